@@ -1,0 +1,27 @@
+# Compiler settings for every target, and the function that makes a folder a library.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# Contraction would let the compiler fuse one form of a kernel and not another, and their results must be equal.
+add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+
+if(VOXMILL_SANITIZE)
+  add_compile_options(-fsanitize=${VOXMILL_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=${VOXMILL_SANITIZE})
+endif()
+
+# voxmill_library(FOLDER DEPENDENCY...) builds src/FOLDER as voxmill_FOLDER.
+function(voxmill_library folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.h)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  add_library(voxmill_${folder} STATIC ${sources})
+  set_target_properties(voxmill_${folder} PROPERTIES LINKER_LANGUAGE CXX)
+  target_include_directories(voxmill_${folder} PUBLIC ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(voxmill_${folder} PUBLIC ${ARGN})
+endfunction()

@@ -1,0 +1,46 @@
+# A folder may use only those above it.
+
+#KERNELS
+if(VOXMILL_PARTS STREQUAL "kernels")
+  return()
+endif()
+
+find_package(Threads REQUIRED)
+add_library(core_libraries INTERFACE)
+if(VOXMILL_PARTS STREQUAL "core")
+  target_include_directories(core_libraries SYSTEM INTERFACE ${PROJECT_SOURCE_DIR}/.core-headers)
+  target_compile_definitions(core_libraries INTERFACE FMT_HEADER_ONLY)
+else()
+  find_package(fmt REQUIRED)
+  find_package(nlohmann_json 3.11 REQUIRED)
+  target_link_libraries(core_libraries INTERFACE fmt::fmt nlohmann_json::nlohmann_json)
+endif()
+
+voxmill_library(base core_libraries Threads::Threads)
+voxmill_library(transcript voxmill_base)
+voxmill_library(runtime voxmill_transcript)
+if(VOXMILL_PARTS STREQUAL "core")
+  return()
+endif()
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(ffmpeg REQUIRED IMPORTED_TARGET libavformat libavcodec libswresample libavutil)
+find_package(CURL REQUIRED)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+find_package(CLI11 REQUIRED)
+find_package(spdlog REQUIRED)
+
+voxmill_library(audio voxmill_runtime PkgConfig::ffmpeg)
+voxmill_library(hub voxmill_base CURL::libcurl OpenSSL::Crypto)
+voxmill_library(transcriber voxmill_runtime voxmill_audio voxmill_hub)
+voxmill_library(jobs voxmill_transcriber)
+voxmill_library(cli voxmill_jobs CLI11::CLI11 spdlog::spdlog)
+target_compile_definitions(voxmill_cli PUBLIC VOXMILL_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(voxmill_hub PRIVATE VOXMILL_VERSION="${PROJECT_VERSION}")
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cli/main.cpp)
+add_executable(voxmill cli/main.cpp)
+target_link_libraries(voxmill PRIVATE voxmill_cli)
+install(TARGETS voxmill)
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE ${PROJECT_SOURCE_DIR}/NOTICE DESTINATION ${CMAKE_INSTALL_DOCDIR})
+endif()

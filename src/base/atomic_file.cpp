@@ -1,0 +1,71 @@
+#include "base/atomic_file.h"
+
+#include <fcntl.h>
+
+#include <cerrno>
+#include <random>
+
+#include "base/error.h"
+
+namespace voxmill {
+namespace {
+
+[[noreturn]] void fail(std::string_view name, int number) {
+  throw Error(ErrorCode::write_failed, "cannot write {}: {}", name, describe_errno(number));
+}
+
+std::filesystem::path folder_of(const std::filesystem::path& path) {
+  return path.has_parent_path() ? path.parent_path() : ".";
+}
+
+// Not built on the final name, which may already be as long as a name can be.
+std::filesystem::path temporary_beside(const std::filesystem::path& path) {
+  std::random_device random;
+  return folder_of(path) / fmt::format(".voxmill-{:08x}{:08x}.part", random(), random());
+}
+
+}  // namespace
+
+void write_all(int descriptor, std::string_view bytes, std::string_view name) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) fail(name, errno);
+    if (written > 0) bytes.remove_prefix(static_cast<size_t>(written));
+  }
+}
+
+AtomicFile::AtomicFile(std::filesystem::path path) : path_(std::move(path)) {
+  std::error_code error;
+  std::filesystem::create_directories(folder_of(path_), error);
+  if (error) fail(path_.native(), error.value());
+
+  // A file with no name vanishes if the process is killed. Network file systems lack them.
+  if (::access("/proc/self/fd", X_OK) == 0) {
+    file_ = FileDescriptor(::open(folder_of(path_).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666));
+  }
+  if (file_) return;
+  temporary_ = temporary_beside(path_);
+  file_ = FileDescriptor(::open(temporary_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666));
+  if (!file_) fail(path_.native(), errno);
+}
+
+AtomicFile::~AtomicFile() {
+  if (!temporary_.empty()) ::unlink(temporary_.c_str());
+}
+
+void AtomicFile::write(std::string_view bytes) { write_all(file_.get(), bytes, path_.native()); }
+
+void AtomicFile::commit() {
+  if (::fdatasync(file_.get()) != 0) fail(path_.native(), errno);
+  if (temporary_.empty()) {
+    temporary_ = temporary_beside(path_);
+    const std::string self = fmt::format("/proc/self/fd/{}", file_.get());
+    if (::linkat(AT_FDCWD, self.c_str(), AT_FDCWD, temporary_.c_str(), AT_SYMLINK_FOLLOW) != 0) {
+      fail(path_.native(), errno);
+    }
+  }
+  if (::close(file_.release()) != 0 || ::rename(temporary_.c_str(), path_.c_str()) != 0) fail(path_.native(), errno);
+  temporary_.clear();
+}
+
+}  // namespace voxmill

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "base/step_progress.h"
+
+namespace voxmill {
+
+// One revision of a Hub model, whole and on disk.
+struct Snapshot {
+  std::string name;      // owner/model
+  std::string revision;  // the commit
+  std::filesystem::path checkpoint_folder;
+  std::filesystem::path compiled_folder;  // where its compiled files belong; it may not exist yet
+};
+
+// Sees a model's config.json before its weights are fetched, and throws to refuse the model.
+using ConfigCheck = std::function<void(const std::filesystem::path& config)>;
+
+// Whether `text` has the form owner/model or owner/model@revision.
+bool is_hub_name(std::string_view text);
+
+class ModelCache {
+ public:
+  // VOXMILL_CACHE, or voxmill under the user's cache folder.
+  static std::filesystem::path default_root();
+
+  explicit ModelCache(std::filesystem::path root);
+
+  // The cached snapshot, fetched first if there is none. A cached one opens no connection and writes nothing.
+  Snapshot fetch(std::string_view hub_name, const ConfigCheck& check, const StepObserver& observer) const;
+
+  // Where the compiled files of a checkpoint folder outside the cache belong.
+  std::filesystem::path compiled_folder_for(const std::filesystem::path& checkpoint_folder) const;
+
+ private:
+  std::filesystem::path root_;
+};
+
+}  // namespace voxmill

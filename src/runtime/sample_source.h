@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "transcript/transcript.h"
+
+namespace voxmill {
+
+// One recording as mono samples at kSampleRate, finite and nominally within [-1, 1].
+class SampleSource {
+ public:
+  static constexpr int kSampleRate = 16000;
+
+  virtual ~SampleSource() = default;
+
+  // Fills the front of `samples` and returns how many. Zero means the end. Throws Error.
+  virtual std::size_t read(std::span<float> samples) = 0;
+
+  // The time in the file of the first sample.
+  virtual double start_seconds() const { return 0; }
+
+  // The length that the file claims. It is for showing progress, and may be wrong.
+  virtual std::optional<double> expected_seconds() const { return std::nullopt; }
+
+  // Complete once read() has returned zero.
+  virtual std::vector<Warning> warnings() const { return {}; }
+};
+
+}  // namespace voxmill

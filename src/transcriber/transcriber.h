@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+
+#include "audio/audio_input.h"
+#include "runtime/engine_options.h"
+#include "runtime/listener.h"
+#include "transcriber/model_options.h"
+
+namespace voxmill {
+
+class Engine;
+
+// Audio in, transcripts out. Chunks of all inputs share the replicas, so inputs finish in any order.
+class Transcriber {
+ public:
+  // Fetches and compiles the model if need be. Throws Error.
+  Transcriber(const ModelOptions& model, const EngineOptions& engine, const StepObserver& observer);
+
+  // Cancels what is unfinished: those listeners get a `cancelled` error.
+  ~Transcriber();
+
+  // Waits while the queue of inputs is full. A bad input is reported to the listener, not thrown.
+  void submit(AudioInput input, Listener listener);
+
+ private:
+  std::unique_ptr<Engine> engine_;
+};
+
+}  // namespace voxmill

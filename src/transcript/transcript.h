@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace voxmill {
+
+// Times are seconds from the start of the file.
+struct Word {
+  std::string text;  // with its punctuation
+  double start = 0;
+  double end = 0;
+  float confidence = 0;
+  int channel = 0;
+
+  bool operator==(const Word&) const = default;
+};
+
+struct Warning {
+  std::string code;
+  std::string message;
+  std::optional<double> start;
+  std::optional<double> end;
+};
+
+struct Transcript {
+  double duration = 0;  // of the audio that was decoded
+  std::string model;    // NAME@REVISION:PRECISION
+  std::optional<std::string> language;
+  std::vector<Word> words;
+  std::vector<Warning> warnings;
+};
+
+}  // namespace voxmill

@@ -1,0 +1,20 @@
+find_package(GTest REQUIRED)
+
+# voxmill_tests(FOLDER DEPENDENCY...) builds tests/FOLDER as the program FOLDER_tests.
+function(voxmill_tests folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(${folder}_tests ${sources})
+  target_include_directories(${folder}_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(${folder}_tests PRIVATE voxmill_${folder} GTest::gmock_main ${ARGN})
+  add_test(NAME ${folder} COMMAND ${folder}_tests)
+endfunction()
+
+voxmill_tests(base)
+voxmill_tests(transcript)
+voxmill_tests(runtime)
+voxmill_tests(audio)
+voxmill_tests(hub)
+voxmill_tests(jobs)
