@@ -1,4 +1,5 @@
 find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
 
 # voxmill_tests(FOLDER DEPENDENCY...) builds tests/FOLDER as the program FOLDER_tests.
 function(voxmill_tests folder)
@@ -8,7 +9,7 @@ function(voxmill_tests folder)
   endif()
   add_executable(${folder}_tests ${sources})
   target_include_directories(${folder}_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-  target_link_libraries(${folder}_tests PRIVATE voxmill_${folder} GTest::gmock_main ${ARGN})
+  target_link_libraries(${folder}_tests PRIVATE voxmill_${folder} GTest::gmock_main rapidcheck ${ARGN})
   add_test(NAME ${folder} COMMAND ${folder}_tests)
 endfunction()
 
