@@ -1,0 +1,39 @@
+"""Fixtures for the end-to-end tests, which run the built program."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+REPOSITORY = Path(__file__).resolve().parents[1]
+
+
+def built_program(name):
+    path = Path(os.environ.get("VOXMILL_BUILD") or REPOSITORY / "build").resolve() / name
+    if not path.is_file():
+        pytest.fail(f"{path} is missing: run scripts/test, or set VOXMILL_BUILD to a build with tests", pytrace=False)
+    return path
+
+
+@pytest.fixture(scope="session")
+def voxmill_binary():
+    return built_program("voxmill")
+
+
+@pytest.fixture(scope="session")
+def tiny_checkpoint(tmp_path_factory):
+    """A small Parakeet with random weights: any sound gives the same nonsense words each time, in milliseconds."""
+    folder = tmp_path_factory.mktemp("tiny-checkpoint")
+    subprocess.run([built_program("make_tiny_checkpoint"), folder], check=True)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    if not (setting := os.environ.get("VOXMILL_CORPUS")):
+        pytest.skip("VOXMILL_CORPUS is not set")
+    folder = Path(setting).resolve()
+    if not folder.is_dir():
+        pytest.fail(f"VOXMILL_CORPUS names {folder}, which is not a folder", pytrace=False)
+    return folder
