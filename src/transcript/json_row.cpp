@@ -1,0 +1,112 @@
+#include "transcript/json_row.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <string_view>
+
+#include "transcript/segments.h"
+
+namespace voxmill {
+namespace {
+
+constexpr std::string_view kReferencePrefix = "reference_";
+constexpr std::array<std::string_view, 9> kOwnKeys = {"audio_filepath", "duration", "model",    "language", "text",
+                                                      "words",          "segments", "warnings", "error"};
+
+// Bytes that are not UTF-8, as a file's name may hold, become U+FFFD.
+std::string json_string(std::string_view text) {
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+std::string string_or_null(const std::optional<std::string>& text) { return text ? json_string(*text) : "null"; }
+
+// The library would print the shortest form, and the format promises three decimals.
+std::string json_number(double value) { return std::isfinite(value) ? fmt::format("{:.3f}", value) : "null"; }
+
+std::string json_of(const Word& word) {
+  return fmt::format(R"({{"word":{},"start":{},"end":{},"confidence":{},"channel":{}}})", json_string(word.text),
+                     json_number(word.start), json_number(word.end), json_number(word.confidence), word.channel);
+}
+
+std::string json_of(const Segment& segment) {
+  return fmt::format(R"({{"start":{},"end":{},"text":{},"channel":{}}})", json_number(segment.start),
+                     json_number(segment.end), json_string(segment.text), segment.channel);
+}
+
+std::string json_of(const Warning& warning) {
+  std::string json =
+      fmt::format(R"({{"code":{},"message":{})", json_string(warning.code), json_string(warning.message));
+  if (warning.start) json += R"(,"start":)" + json_number(*warning.start);
+  if (warning.end) json += R"(,"end":)" + json_number(*warning.end);
+  return json + '}';
+}
+
+template <typename Item>
+std::string json_of(const std::vector<Item>& items) {
+  std::string json = "[";
+  for (const Item& item : items) {
+    if (json.size() > 1) json += ',';
+    json += json_of(item);
+  }
+  return json + ']';
+}
+
+// "text" becomes "reference_text", so a "reference_text" beside it must move on as well.
+bool needs_prefix(std::string_view key, const RowOrigin& origin) {
+  while (key.starts_with(kReferencePrefix)) key.remove_prefix(kReferencePrefix.size());
+  return std::find(kOwnKeys.begin(), kOwnKeys.end(), key) != kOwnKeys.end() && origin.other_keys.contains(key);
+}
+
+// JSON allows these raw, but a terminal obeys U+007F to U+009F, and some readers split lines at U+2028 and U+2029.
+std::string escape_remaining_controls(std::string_view json) {
+  std::string escaped;
+  escaped.reserve(json.size());
+  while (!json.empty()) {
+    std::size_t size = 1;
+    if (json[0] == '\x7f') {
+      escaped += "\\u007f";
+    } else if (json[0] == '\xc2' && json.size() > 1 && static_cast<unsigned char>(json[1]) < 0xa0) {
+      escaped += fmt::format("\\u{:04x}", static_cast<unsigned char>(json[1]));
+      size = 2;
+    } else if (json.starts_with("\u2028") || json.starts_with("\u2029")) {
+      escaped += json.starts_with("\u2028") ? "\\u2028" : "\\u2029";
+      size = 3;
+    } else {
+      escaped += json[0];
+    }
+    json.remove_prefix(size);
+  }
+  return escaped;
+}
+
+std::string row_around(std::string_view members, const RowOrigin& origin) {
+  std::string row = fmt::format(R"({{"audio_filepath":{},{})", string_or_null(origin.audio_filepath), members);
+  for (const auto& [key, value] : origin.other_keys) {
+    const std::string name = needs_prefix(key, origin) ? std::string(kReferencePrefix) + key : key;
+    row += fmt::format(",{}:{}", json_string(name), value);
+  }
+  row += '}';
+  return escape_remaining_controls(row);
+}
+
+}  // namespace
+
+std::string json_row(const RowOrigin& origin, const Transcript& transcript) {
+  return row_around(
+      fmt::format(R"("duration":{},"model":{},"language":{},"text":{},"words":{},"segments":{},"warnings":{})",
+                  json_number(transcript.duration), json_string(transcript.model),
+                  string_or_null(transcript.language ? transcript.language : origin.language),
+                  json_string(text_of(transcript.words)), json_of(transcript.words),
+                  json_of(segments_of(transcript.words)), json_of(transcript.warnings)),
+      origin);
+}
+
+std::string json_row(const RowOrigin& origin, const Error& error) {
+  return row_around(fmt::format(R"("error":{{"code":{},"message":{}}})", json_string(name_of(error.code())),
+                                json_string(error.what())),
+                    origin);
+}
+
+}  // namespace voxmill

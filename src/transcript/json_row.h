@@ -1,0 +1,25 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "base/error.h"
+#include "transcript/transcript.h"
+
+namespace voxmill {
+
+// What a row repeats about its input.
+struct RowOrigin {
+  std::optional<std::string> audio_filepath;  // as given; none if a manifest's row lacks it
+  std::optional<std::string> language;        // as the user states it
+  // Each value is JSON text. A key that the row has a use for gets the prefix "reference_".
+  std::map<std::string, std::string, std::less<>> other_keys;
+};
+
+// One JSON object on one line, without the newline. It is valid UTF-8 and holds no raw control character.
+std::string json_row(const RowOrigin& origin, const Transcript& transcript);
+std::string json_row(const RowOrigin& origin, const Error& error);
+
+}  // namespace voxmill

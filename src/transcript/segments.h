@@ -1,0 +1,28 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "transcript/transcript.h"
+
+namespace voxmill {
+
+// A pause of this length ends a segment, whatever the punctuation.
+inline constexpr double kSegmentPauseSeconds = 1.5;
+
+// A sentence, or the part of one between long pauses.
+struct Segment {
+  double start = 0;
+  double end = 0;
+  std::string text;
+  int channel = 0;
+};
+
+// The words, joined by spaces.
+std::string text_of(std::span<const Word> words);
+
+// Every word is in exactly one segment, in order.
+std::vector<Segment> segments_of(std::span<const Word> words);
+
+}  // namespace voxmill
