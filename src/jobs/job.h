@@ -1,1 +1,55 @@
 #pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/error.h"
+#include "base/step_progress.h"
+#include "jobs/progress_meter.h"
+#include "runtime/engine_options.h"
+#include "transcriber/model_options.h"
+#include "transcript/transcript.h"
+
+namespace voxmill {
+
+enum class OutputFormat { txt, jsonl };
+
+struct Job {
+  std::vector<std::string> inputs;  // files, folders, manifests and "-"
+  OutputFormat format = OutputFormat::txt;
+  std::optional<std::filesystem::path> output_folder;  // none for standard output
+  ModelOptions model;
+  EngineOptions engine;
+};
+
+struct JobSummary {
+  std::size_t done = 0;
+  std::size_t failed = 0;
+  std::size_t skipped = 0;  // files in folders that are neither audio nor video
+  double audio_seconds = 0;
+  double elapsed_seconds = 0;  // since the model was ready
+};
+
+// The user's side of a job. The first two are called on one thread, and the rest on the one that runs the job.
+class JobObserver {
+ public:
+  virtual ~JobObserver() = default;
+
+  virtual void on_model_step(const StepProgress& step) = 0;
+  virtual void on_model_ready() = 0;
+
+  // Writes to standard output, or throws Error.
+  virtual void print(std::string_view bytes) = 0;
+  virtual void on_warning(std::string_view input, const Warning& warning) = 0;
+  virtual void on_failure(const Error& error) = 0;
+};
+
+// Transcribes every input. One that fails is reported and the rest go on, unless standard output has failed.
+// The model is opened when the first input needs it. Throws Error if nothing can run.
+JobSummary run_job(const Job& job, JobObserver& observer, ProgressMeter& meter);
+
+}  // namespace voxmill

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "jobs/input.h"
+
+namespace voxmill {
+
+// The input for the file at `path`, which the user wrote as `given`. It has an error if there is no such file.
+Input file_input(const std::filesystem::path& path, const std::string& given);
+
+// Stands for a folder, a manifest or a file that cannot be used.
+Input failed_input(const std::filesystem::path& path, Error cause);
+
+// The error for an errno value from finding or reading a path.
+Error path_error(int number);
+
+}  // namespace voxmill

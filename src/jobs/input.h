@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "audio/audio_input.h"
+#include "base/error.h"
+#include "transcript/json_row.h"
+
+namespace voxmill {
+
+// One recording of a job, or something that should have been one.
+struct Input {
+  AudioInput audio;
+  std::string label;        // names it in messages
+  std::string heading;      // names it above its text
+  std::string output_name;  // before the format's extension; it may still hold ".." or begin with "/"
+  RowOrigin origin;
+  std::optional<double> stated_seconds;  // what a manifest says of its length
+  std::uintmax_t file_bytes = 0;
+  std::optional<Error> error;  // the cause, if it has failed already
+};
+
+// Returns whether to go on.
+using InputVisitor = std::function<bool(Input)>;
+
+}  // namespace voxmill

@@ -1,0 +1,51 @@
+#include "jobs/input_list.h"
+
+#include "jobs/file_input.h"
+#include "jobs/folder.h"
+#include "jobs/manifest.h"
+#include "jobs/paths.h"
+
+namespace voxmill {
+namespace {
+
+Input standard_input() {
+  return {.label = "standard input",
+          .heading = "stdin",
+          .output_name = "stdin",
+          .origin = {.audio_filepath = std::string(kStandardInputArgument)}};
+}
+
+Input lone_file(const std::string& argument) {
+  Input input = file_input(argument, argument);
+  input.output_name = std::filesystem::path(argument).filename();
+  // NeMo's own manifests often have this extension.
+  if (!input.error && lower_case_extension(argument) == ".json") {
+    input.error = Error(ErrorCode::not_audio, "not audio; if it is a manifest, give it the extension .jsonl");
+  }
+  return input;
+}
+
+}  // namespace
+
+std::size_t visit_inputs(const std::vector<std::string>& arguments,
+                         const std::optional<std::filesystem::path>& output_folder, const InputVisitor& visit) {
+  bool going = true;
+  const InputVisitor forward = [&](Input input) { return going = visit(std::move(input)); };
+  std::size_t skipped = 0;
+  for (const std::string& argument : arguments) {
+    std::error_code ignored;
+    if (argument == kStandardInputArgument) {
+      forward(standard_input());
+    } else if (std::filesystem::is_directory(argument, ignored)) {
+      skipped += visit_folder(argument, output_folder, forward);
+    } else if (is_manifest_name(argument) && !is_url(argument)) {
+      visit_manifest(argument, forward);
+    } else {
+      forward(lone_file(argument));
+    }
+    if (!going) break;
+  }
+  return skipped;
+}
+
+}  // namespace voxmill

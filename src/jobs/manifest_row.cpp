@@ -1,0 +1,156 @@
+#include "jobs/manifest_row.h"
+
+#include <climits>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "jobs/file_input.h"
+
+namespace voxmill {
+namespace {
+
+using nlohmann::json;
+
+[[noreturn]] void fail(std::string_view cause) { throw Error(ErrorCode::bad_manifest_row, "{}", cause); }
+
+// Refuses bad syntax and deep nesting before anything is built. The parser's own callback could do the same, but takes
+// quadratic time on a long array of objects.
+class SyntaxCheck final : public json::json_sax_t {
+ public:
+  bool null() override { return true; }
+  bool boolean(bool) override { return true; }
+  bool number_integer(number_integer_t) override { return true; }
+  bool number_unsigned(number_unsigned_t) override { return true; }
+  bool number_float(number_float_t, const string_t&) override { return true; }
+  bool string(string_t&) override { return true; }
+  bool binary(binary_t&) override { return true; }
+  bool key(string_t&) override { return true; }
+  bool start_object(std::size_t) override { return nest(1); }
+  bool end_object() override { return nest(-1); }
+  bool start_array(std::size_t) override { return nest(1); }
+  bool end_array() override { return nest(-1); }
+
+  bool parse_error(std::size_t position, const std::string&, const json::exception& error) override {
+    // The library's words are "[ID] where - cause; last read: TOKEN", and a token may be megabytes long.
+    std::string_view cause = error.what();
+    cause = cause.substr(0, cause.find("; last read"));
+    const std::size_t dash = cause.find(" - ");
+    cause =
+        (dash != std::string_view::npos ? cause.substr(dash + 3) : cause.substr(cause.find(' ') + 1)).substr(0, 100);
+    fail(fmt::format("the row is not valid JSON at byte {} ({}); write one JSON object a line, in UTF-8", position,
+                     cause));
+  }
+
+ private:
+  bool nest(int change) {
+    depth_ += change;
+    if (depth_ <= kMaxManifestNesting) return true;
+    throw Error(ErrorCode::limit_exceeded, "the row nests more than {} levels deep", kMaxManifestNesting);
+  }
+
+  int depth_ = 0;
+};
+
+json parse_object(std::string_view line) {
+  // The parser would take it for the end of the line.
+  if (line.find('\0') != std::string_view::npos) fail("the row holds a NUL byte; save the manifest as UTF-8");
+  SyntaxCheck check;
+  json::sax_parse(line, &check);
+  json row = json::parse(line);
+  if (!row.is_object()) fail(fmt::format("the row is a JSON {}; write one JSON object a line", row.type_name()));
+  return row;
+}
+
+// Null counts as absent: tables export their empty cells so.
+const json* find_value(const json& row, const char* key) {
+  const auto found = row.find(key);
+  return found == row.end() || found->is_null() ? nullptr : &*found;
+}
+
+[[noreturn]] void fail_value(const char* key, const json& value, std::string_view wanted) {
+  constexpr std::size_t kShown = 40;
+  const std::string text = value.dump(-1, ' ', true);
+  fail(fmt::format(R"("{}" must be {}, not {}{})", key, wanted, text.substr(0, kShown),
+                   text.size() > kShown ? "..." : ""));
+}
+
+bool is_name(const json& value) {
+  const auto* text = value.get_ptr<const std::string*>();
+  return text != nullptr && !text->empty() && text->find('\0') == std::string::npos;
+}
+
+bool is_seconds(const json& value) {
+  return value.is_number() && value.get<double>() >= 0 && value.get<double>() <= kMaxManifestSeconds;
+}
+
+RowOrigin origin_of(const json& row) {
+  RowOrigin origin;
+  for (const auto& [key, value] : row.get_ref<const json::object_t&>()) {
+    if (key == "audio_filepath") {
+      if (value.is_string()) origin.audio_filepath = value.get<std::string>();
+    } else if (key == "language" && (value.is_string() || value.is_null())) {
+      if (is_name(value)) origin.language = value.get<std::string>();
+    } else if (key != "duration") {
+      origin.other_keys.emplace(key, value.dump());
+    }
+  }
+  return origin;
+}
+
+void apply_range(const json& row, Input& input) {
+  const json* offset = find_value(row, "offset");
+  const json* duration = find_value(row, "duration");
+  if (duration != nullptr && is_seconds(*duration) && duration->get<double>() > 0) {
+    input.stated_seconds = duration->get<double>();
+  }
+  if (offset == nullptr) return;
+  if (!is_seconds(*offset)) {
+    fail_value("offset", *offset, fmt::format("a number of seconds from 0 to {:.0f}", kMaxManifestSeconds));
+  }
+  if (duration != nullptr && !input.stated_seconds) {
+    fail_value("duration", *duration, fmt::format("a number of seconds above 0, up to {:.0f}", kMaxManifestSeconds));
+  }
+  const double start = std::abs(offset->get<double>());  // -0.0 would show in the name
+  input.audio.offset_seconds = start;
+  input.audio.length_seconds = input.stated_seconds;
+  const std::string end = input.stated_seconds ? fmt::format("{:.3f}", start + *input.stated_seconds) : "end";
+  input.output_name += fmt::format(".{:.3f}-{}", start, end);
+}
+
+void apply_id(const json& row, Input& input) {
+  const json* id = find_value(row, "id");
+  if (id == nullptr) return;
+  if (!is_name(*id) && !id->is_number()) fail_value("id", *id, "a name or a number");
+  input.output_name = id->is_string() ? id->get<std::string>() : id->dump();
+}
+
+Input input_of(const json& row, const std::filesystem::path& folder) {
+  const json* path = find_value(row, "audio_filepath");
+  if (path == nullptr) fail(R"(the row has no "audio_filepath"; give the recording's path under that key)");
+  if (!is_name(*path)) fail_value("audio_filepath", *path, "a path");
+  const auto& given = path->get_ref<const std::string&>();
+  if (given.size() >= PATH_MAX) fail_value("audio_filepath", *path, fmt::format("under {} bytes long", PATH_MAX));
+  Input input = file_input(folder / given, given);
+  apply_range(row, input);
+  apply_id(row, input);
+  input.heading = input.output_name;
+  return input;
+}
+
+}  // namespace
+
+Input parse_manifest_row(std::string_view line, const std::filesystem::path& folder) {
+  Input input;
+  RowOrigin origin;
+  try {
+    const json row = parse_object(line);
+    origin = origin_of(row);
+    input = input_of(row, folder);
+  } catch (const Error& error) {
+    input.error = error;
+  }
+  input.origin = std::move(origin);
+  return input;
+}
+
+}  // namespace voxmill

@@ -1,0 +1,96 @@
+#include "jobs/output_folder.h"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <climits>
+
+#include "base/atomic_file.h"
+#include "base/error.h"
+#include "jobs/deferred_interrupts.h"
+#include "jobs/paths.h"
+
+namespace voxmill {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path confine(const fs::path& name) {
+  fs::path confined;
+  for (const fs::path& part : name.lexically_normal().relative_path()) {
+    if (part != ".." && part != "." && !part.empty()) confined /= part;
+  }
+  return confined;
+}
+
+// The part of `path` that does not exist yet is taken as it is written.
+fs::path resolve(const fs::path& path) {
+  std::error_code error;
+  fs::path resolved = fs::weakly_canonical(fs::absolute(path), error);
+  if (error) throw Error(ErrorCode::write_failed, "cannot write to {}: {}", path.native(), error.message());
+  return resolved.has_filename() ? resolved : resolved.parent_path();
+}
+
+}  // namespace
+
+OutputFolder::OutputFolder(fs::path folder, std::string extension)
+    : folder_(std::move(folder)), extension_(std::move(extension)) {
+  std::error_code error;
+  fs::create_directories(folder_, error);
+  if (!error && ::access(folder_.c_str(), W_OK | X_OK) != 0) error.assign(errno, std::generic_category());
+  // Space may come free, so a full disk fails inputs one by one.
+  if (error && error.value() != ENOSPC && error.value() != EDQUOT) {
+    throw Error(ErrorCode::usage, "cannot write to the output folder {}: {}; choose another with --output-dir",
+                folder_.native(), error.message());
+  }
+  canonical_folder_ = resolve(folder_);
+}
+
+void OutputFolder::protect(const fs::path& file) {
+  std::error_code error;
+  const fs::path real = fs::canonical(file, error);
+  if (!error && is_within(real, canonical_folder_)) owners_.emplace(real.lexically_relative(canonical_folder_), file);
+}
+
+fs::path OutputFolder::claim(const std::string& name, const std::string& owner) {
+  if (name.size() >= PATH_MAX) {
+    throw Error(ErrorCode::limit_exceeded, R"(the output's name has {} bytes; give the row a short "id")", name.size());
+  }
+  const fs::path stem = confine(name);
+  if (stem.empty()) {
+    throw Error(ErrorCode::bad_manifest_row, R"("{}" cannot name a file; give the row another "id")", name);
+  }
+  const std::string relative = stem.native() + extension_;
+  fs::path file = folder_ / relative;
+  if (const std::string* rival = rival_for(relative)) {
+    throw Error(
+        ErrorCode::name_collision,
+        R"(its output {} collides with that of {}; name a folder above both, or give each an "id" in a manifest)",
+        file.native(), *rival);
+  }
+  owners_.emplace(relative, owner);
+  return file;
+}
+
+const std::string* OutputFolder::rival_for(const std::string& name) const {
+  for (std::size_t size = name.size(); size != std::string::npos; size = name.rfind('/', size - 1)) {
+    if (const auto found = owners_.find(name.substr(0, size)); found != owners_.end()) return &found->second;
+  }
+  const std::string as_folder = name + '/';
+  const auto below = owners_.lower_bound(as_folder);
+  return below != owners_.end() && below->first.starts_with(as_folder) ? &below->second : nullptr;
+}
+
+void OutputFolder::write(const fs::path& file, std::string_view bytes) const {
+  if (!is_within(resolve(file.parent_path()), canonical_folder_)) {
+    throw Error(ErrorCode::write_failed, "cannot write {}: a link leads out of the output folder; remove the link",
+                file.native());
+  }
+  // Ctrl-C could otherwise leave a temporary file behind.
+  const DeferredInterrupts deferred;
+  AtomicFile output(file);
+  output.write(bytes);
+  output.commit();
+}
+
+}  // namespace voxmill

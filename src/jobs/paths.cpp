@@ -1,0 +1,25 @@
+#include "jobs/paths.h"
+
+#include <algorithm>
+#include <cctype>
+
+namespace voxmill {
+
+std::string lower_case_extension(const std::filesystem::path& path) {
+  std::string extension = path.extension();
+  for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return extension;
+}
+
+bool is_within(const std::filesystem::path& path, const std::filesystem::path& folder) {
+  return std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first == folder.end();
+}
+
+bool is_url(std::string_view text) {
+  const std::size_t scheme_size = text.find("://");
+  if (scheme_size == 0 || scheme_size == std::string_view::npos) return false;
+  const std::string_view scheme = text.substr(0, scheme_size);
+  return std::all_of(scheme.begin(), scheme.end(), [](unsigned char letter) { return std::isalnum(letter) != 0; });
+}
+
+}  // namespace voxmill
