@@ -1,0 +1,159 @@
+#include "cli/command_line.h"
+
+#include <CLI/CLI.hpp>
+
+namespace voxmill {
+namespace {
+
+constexpr const char* kModelHelp = "Hub NAME or NAME@REVISION, checkpoint folder or compiled file";
+
+constexpr const char* kMainFooter = R"(Environment:
+  VOXMILL_CACHE               Where models are kept
+  VOXMILL_ISA                 The highest instruction set to use, such as portable or avx2
+
+Run 'voxmill SUBCOMMAND --help' for its options.)";
+
+constexpr const char* kTranscribeFooter = R"(Examples:
+  voxmill transcribe talk.mp3
+  voxmill transcribe recordings -o transcripts
+  voxmill transcribe manifest.jsonl -f jsonl > results.jsonl
+  voxmill transcribe - < call.wav
+
+Exit status: 0 all done, 1 an input failed, 2 nothing could run.)";
+
+// An unset shell variable gives an empty argument.
+std::string refuse_empty(const std::string& text) { return text.empty() ? "is empty" : ""; }
+
+void add_target_options(CLI::App& command, ModelOptions& model) {
+  command.add_option("--device", model.device, "auto (default) or cpu")->option_text("DEVICE");
+  command
+      .add_option("--precision", model.precision, "auto (default: the fastest that keeps accuracy), int8 or float32")
+      ->option_text("PRECISION");
+}
+
+void add_count(CLI::App& command, const std::string& name, int& count, int limit, const std::string& help) {
+  const auto check = [limit](const std::string& text) {
+    // CLI11 would read 010 as 8.
+    int value = 0;
+    const bool good = !text.starts_with('0') && CLI::detail::lexical_cast(text, value) && value >= 1 && value <= limit;
+    return good ? "" : fmt::format("'{}' is not a whole number from 1 to {}", text, limit);
+  };
+  command.add_option(name, count, help)->option_text("N")->check(check)->group("Speed (the defaults suit the machine)");
+}
+
+void add_inputs(CLI::App& command, std::vector<std::string>& inputs) {
+  // As an ordinary list, a folder named [2024] would lose its brackets, and "--" could not follow an input. So ask for
+  // more than there will ever be, and take those that come.
+  constexpr int kEndless = CLI::detail::expected_max_vector_size;
+  command.add_option("INPUT", inputs, "Audio or video files, folders, .jsonl manifests, or - for standard input")
+      ->option_text("...")
+      ->required()
+      ->check(refuse_empty)
+      ->expected(kEndless, kEndless)
+      ->allow_extra_args(false)
+      ->take_all();
+}
+
+const CLI::App* add_transcribe(CLI::App& app, Job& job) {
+  CLI::App& command = *app.add_subcommand("transcribe", "Turn recordings into text");
+  add_inputs(command, job.inputs);
+  command.add_option("-m,--model", job.model.model, fmt::format("{}\n(default: {})", kModelHelp, kDefaultModel))
+      ->option_text("MODEL")
+      ->check(refuse_empty);
+  command
+      .add_option_function<std::string>(
+          "-f,--format",
+          [&job](const std::string& name) { job.format = name == "jsonl" ? OutputFormat::jsonl : OutputFormat::txt; },
+          "txt (default), or jsonl with word times")
+      ->option_text("FORMAT")
+      ->check(CLI::IsMember({"txt", "jsonl"}));
+  command
+      .add_option_function<std::string>(
+          "-o,--output-dir", [&job](const std::string& folder) { job.output_folder = folder; },
+          "Write a file for each input there, not to standard output")
+      ->option_text("DIR")
+      ->check(refuse_empty);
+  add_target_options(command, job.model);
+  add_count(command, "--replicas", job.engine.replicas, EngineOptions::kMaxReplicas,
+            "Copies of the model that run at once");
+  add_count(command, "--threads", job.engine.threads, EngineOptions::kMaxThreads, "Threads in each replica");
+  add_count(command, "--batch-size", job.engine.batch_size, EngineOptions::kMaxBatchSize, "The most chunks in a batch");
+  command.footer(kTranscribeFooter);
+  return &command;
+}
+
+const CLI::App* add_compile(CLI::App& app, CompileCommand& compile) {
+  CLI::App& command = *app.add_subcommand("compile", "Compile a model into one file that needs no cache or network");
+  command.add_option("MODEL", compile.model.model, "Hub NAME or NAME@REVISION, or checkpoint folder")
+      ->option_text("(required)")
+      ->required()
+      ->check(refuse_empty);
+  command
+      .add_option_function<std::string>(
+          "-o,--output", [&compile](const std::string& file) { compile.output = file; },
+          "The file to write, for 'transcribe -m FILE' (required)")
+      ->option_text("FILE")
+      ->required()
+      ->check(refuse_empty);
+  add_target_options(command, compile.model);
+  command.footer("");
+  return &command;
+}
+
+const CLI::App* add_models(CLI::App& app, ModelsCommand& models) {
+  CLI::App& command = *app.add_subcommand("models", "List, download or remove cached models");
+  command.require_subcommand(0, 1)->footer("");
+  command.add_subcommand("list", "List the cached models (default)");
+
+  CLI::App& pull = *command.add_subcommand("pull", "Download and compile a model ahead of its first use");
+  pull.add_option("MODEL", models.model.model, fmt::format("Hub NAME or NAME@REVISION (default: {})", kDefaultModel))
+      ->option_text("(optional)")
+      ->check(refuse_empty);
+  add_target_options(pull, models.model);
+  pull.callback([&models] { models.action = ModelsCommand::Action::pull; });
+
+  CLI::App& remove = *command.add_subcommand("remove", "Delete a model from the cache");
+  remove.add_option("MODEL", models.model.model, "Hub NAME or NAME@REVISION")
+      ->option_text("(required)")
+      ->required()
+      ->check(refuse_empty);
+  remove.callback([&models] { models.action = ModelsCommand::Action::remove; });
+  return &command;
+}
+
+// Such as "voxmill models pull".
+std::string words_parsed(const CLI::App& app) {
+  const std::vector<CLI::App*> chosen = app.get_subcommands();
+  return chosen.empty() ? app.get_name() : fmt::format("{} {}", app.get_name(), words_parsed(*chosen.front()));
+}
+
+}  // namespace
+
+Command parse_command_line(int argc, const char* const* argv) {
+  CLI::App app("Fast batch speech-to-text", "voxmill");
+  bool wants_version = false;
+  app.add_flag("--version", wants_version, "Print the version and the instruction set in use");
+  app.require_subcommand(0, 1)->footer(kMainFooter);
+  Job job;
+  CompileCommand compile;
+  ModelsCommand models;
+  const CLI::App* transcribe_command = add_transcribe(app, job);
+  const CLI::App* compile_command = add_compile(app, compile);
+  const CLI::App* models_command = add_models(app, models);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::CallForHelp&) {
+    return PrintCommand{app.help()};
+  } catch (const CLI::ParseError& error) {
+    throw Error(ErrorCode::usage, "{}; see '{} --help'", error.what(), words_parsed(app));
+  }
+  if (wants_version) {
+    return PrintCommand{fmt::format("voxmill {}\ninstruction set: {}\n", VOXMILL_VERSION, instruction_set_in_use())};
+  }
+  if (transcribe_command->parsed()) return job;
+  if (compile_command->parsed()) return compile;
+  if (models_command->parsed()) return models;
+  throw Error(ErrorCode::usage, "name a subcommand: transcribe, compile or models; see 'voxmill --help'");
+}
+
+}  // namespace voxmill

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <variant>
+
+#include "cli/models_command.h"
+#include "jobs/job.h"
+
+namespace voxmill {
+
+struct CompileCommand {
+  ModelOptions model;
+  std::filesystem::path output;
+};
+
+// The answer to --help or --version.
+struct PrintCommand {
+  std::string text;
+};
+
+using Command = std::variant<Job, CompileCommand, ModelsCommand, PrintCommand>;
+
+// Throws `usage`.
+Command parse_command_line(int argc, const char* const* argv);
+
+}  // namespace voxmill
