@@ -1,0 +1,56 @@
+"""Manifests: one JSON object a line, each naming a recording."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from voxbench import BenchError
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Clip:
+    path: Path
+    row: Row
+
+    @property
+    def text(self) -> str:
+        return str(self.row.get("text") or "")
+
+    @property
+    def duration(self) -> float:
+        return float(self.row["duration"])
+
+
+def read_manifest(manifest: Path) -> list[Clip]:
+    try:
+        lines = manifest.read_bytes().splitlines()
+    except OSError as error:
+        raise BenchError(f"{manifest}: {error.strerror}") from error
+    clips = []
+    for number, line in enumerate(lines, 1):
+        if not line.strip():
+            continue
+        try:
+            row = json.loads(line)
+            clips.append(Clip((manifest.parent / row["audio_filepath"]).absolute(), row))
+        except (ValueError, KeyError, TypeError) as error:
+            raise BenchError(f"{manifest}:{number}: not a JSON object with an audio_filepath") from error
+    if not clips:
+        raise BenchError(f"{manifest}: no rows")
+    return clips
+
+
+def read_set(corpus: Path, name: str) -> list[Clip]:
+    return read_manifest(corpus / name / "manifest.jsonl")
+
+
+def write_manifest(manifest: Path, clips: Iterable[Clip]) -> None:
+    """Keeps only the keys that say what to decode."""
+    with manifest.open("w") as file:
+        for clip in clips:
+            span = {key: clip.row[key] for key in ("offset", "duration") if key in clip.row}
+            print(json.dumps({"audio_filepath": str(clip.path), **span}), file=file)

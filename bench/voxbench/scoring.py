@@ -1,0 +1,23 @@
+"""Word error rate."""
+
+from collections.abc import Callable, Sequence
+
+import jiwer
+from whisper_normalizer.basic import BasicTextNormalizer
+from whisper_normalizer.english import EnglishTextNormalizer
+
+from voxbench import BenchError
+from voxbench.manifest import Clip
+
+Normalizer = Callable[[str], str]
+
+ENGLISH: Normalizer = EnglishTextNormalizer()
+ANY_LANGUAGE: Normalizer = BasicTextNormalizer()
+
+
+def word_error_rate(clips: Sequence[Clip], texts: Sequence[str], normalize: Normalizer = ENGLISH) -> float:
+    """In percent, pooled: all the errors over all the reference words."""
+    references = [normalize(clip.text) for clip in clips]
+    if not any(reference.split() for reference in references):
+        raise BenchError("there is no reference text to score against")
+    return 100 * jiwer.process_words(references, [normalize(text) for text in texts]).wer
