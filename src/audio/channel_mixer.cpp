@@ -1,0 +1,100 @@
+#include "audio/channel_mixer.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <type_traits>
+
+#include "base/error.h"
+
+namespace voxmill {
+namespace {
+
+// Shares of the channels' energy that is left in their average. Two unrelated voices leave a half.
+constexpr double kDifferBelow = 0.8;
+constexpr double kCancelBelow = 0.01;
+
+// Some programs write floats on the scale of 16-bit integers. Anything far louder would overflow when squared.
+constexpr double kLoudest = 32768;
+
+template <typename Sample>
+float to_float(Sample sample) {
+  if constexpr (std::is_floating_point_v<Sample>) {
+    return std::isfinite(sample) ? static_cast<float>(std::clamp<double>(sample, -kLoudest, kLoudest)) : 0;
+  } else if constexpr (std::is_unsigned_v<Sample>) {
+    return static_cast<float>(sample - 128) / 128;
+  } else {
+    return static_cast<float>(sample) / static_cast<float>(std::uint64_t{1} << (8 * sizeof(Sample) - 1));
+  }
+}
+
+template <typename Sample>
+void copy_channel_of(const AVFrame& frame, int channel, std::span<float> samples) {
+  const bool planar = av_sample_fmt_is_planar(static_cast<AVSampleFormat>(frame.format)) != 0;
+  const Sample* first = reinterpret_cast<const Sample*>(frame.extended_data[planar ? channel : 0]);
+  if (!planar) first += channel;
+  const std::size_t stride = planar ? 1 : frame.ch_layout.nb_channels;
+  for (std::size_t i = 0; i < samples.size(); ++i) samples[i] = to_float(first[i * stride]);
+}
+
+void copy_channel(const AVFrame& frame, int channel, std::vector<float>& samples) {
+  samples.resize(frame.nb_samples);
+  switch (av_get_packed_sample_fmt(static_cast<AVSampleFormat>(frame.format))) {
+    case AV_SAMPLE_FMT_U8:
+      return copy_channel_of<std::uint8_t>(frame, channel, samples);
+    case AV_SAMPLE_FMT_S16:
+      return copy_channel_of<std::int16_t>(frame, channel, samples);
+    case AV_SAMPLE_FMT_S32:
+      return copy_channel_of<std::int32_t>(frame, channel, samples);
+    case AV_SAMPLE_FMT_S64:
+      return copy_channel_of<std::int64_t>(frame, channel, samples);
+    case AV_SAMPLE_FMT_FLT:
+      return copy_channel_of<float>(frame, channel, samples);
+    case AV_SAMPLE_FMT_DBL:
+      return copy_channel_of<double>(frame, channel, samples);
+    default:
+      throw Error(ErrorCode::not_audio, "has samples of an unknown type; convert it to WAV");
+  }
+}
+
+double energy_of(std::span<const float> samples) {
+  double energy = 0;
+  for (const float sample : samples) energy += static_cast<double>(sample) * sample;
+  return energy;
+}
+
+}  // namespace
+
+std::span<const float> ChannelMixer::mix(const AVFrame& frame) {
+  const int channels = frame.ch_layout.nb_channels;
+  copy_channel(frame, 0, mix_);
+  if (channels <= 1) return mix_;
+
+  double energy = energy_of(mix_);
+  for (int channel = 1; channel < channels; ++channel) {
+    copy_channel(frame, channel, channel_);
+    energy += energy_of(channel_);
+    for (std::size_t i = 0; i < mix_.size(); ++i) mix_[i] += channel_[i];
+  }
+  for (float& sample : mix_) sample /= static_cast<float>(channels);
+
+  const double mix_energy = energy_of(mix_);
+  most_channels_ = std::max(most_channels_, channels);
+  channel_energy_ += energy / channels;
+  mix_energy_ += mix_energy;
+  // A miswired microphone gives one signal and its inverse, whose average is silence.
+  if (channels == 2 && mix_energy_ < kCancelBelow * channel_energy_) copy_channel(frame, 0, mix_);
+  return mix_;
+}
+
+std::optional<Warning> ChannelMixer::warning() const {
+  if (mix_energy_ >= kDifferBelow * channel_energy_) return std::nullopt;
+  if (most_channels_ == 2 && mix_energy_ < kCancelBelow * channel_energy_) {
+    return Warning{"channels_differ", "the two channels cancel each other, so the first was used alone"};
+  }
+  return Warning{"channels_differ",
+                 fmt::format("the {} channels differ and were mixed; if each holds one speaker, split them into files",
+                             most_channels_)};
+}
+
+}  // namespace voxmill

@@ -1,0 +1,263 @@
+#include "audio/container.h"
+
+extern "C" {
+#include <libavutil/avstring.h>
+}
+
+#include <algorithm>
+#include <cmath>
+#include <mutex>
+#include <span>
+#include <string>
+
+#include "audio/file_ending.h"
+#include "base/error.h"
+
+namespace voxmill {
+namespace {
+
+constexpr int kBufferBytes = 1 << 15;
+constexpr int kLeastProbeScore = 5;  // below it, FFmpeg has seen one sync word, as it would in any noise
+constexpr int kMostErrorsInARow = 100;
+
+// Encoder delay and padding, or the last picture's duration, make a whole file a little shorter than it claims.
+constexpr double kAudioLengthSlack = 0.3;
+constexpr double kVideoLengthSlack = 1.0;
+
+constexpr const char* kPlaylists = "concat,dash,hls,imf,rtp,rtsp,sdp,webm_dash_manifest";
+constexpr const char* kExactlySeekable = "aiff,au,caf,flac,matroska,mov,mp3,nistsphere,ogg,w64,wav";
+// If one of these was written to a pipe, FFmpeg opens it only as a pipe.
+constexpr const char* kPipeSensitive = "aiff,w64";
+
+Error playlist_error() {
+  return {ErrorCode::playlist, "is a playlist or refers to other files, which are never opened; name the recordings"};
+}
+
+Error unknown_format_error() { return {ErrorCode::not_audio, "is not audio or video in any known format"}; }
+
+Error no_track_error() { return {ErrorCode::not_audio, "has no audio track"}; }
+
+// FFmpeg knows these by their file names alone, or not at all.
+bool starts_as_playlist(InputFile& file) {
+  std::string head = file.bytes_at(0, 16);
+  if (head.starts_with("\xEF\xBB\xBF")) head.erase(0, 3);
+  return head.starts_with("#EXTM3U") || head.starts_with("[playlist]");
+}
+
+const std::string& audio_decoder_names() {
+  static const std::string names = [] {
+    std::string list;
+    void* cursor = nullptr;
+    while (const AVCodec* codec = av_codec_iterate(&cursor)) {
+      if (codec->type == AVMEDIA_TYPE_AUDIO && av_codec_is_decoder(codec) != 0) list.append(codec->name).append(",");
+    }
+    return list;
+  }();
+  return names;
+}
+
+std::span<AVStream*> streams_of(const AVFormatContext& format) { return {format.streams, format.nb_streams}; }
+
+bool is_audio(const AVStream* stream) { return stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO; }
+
+bool plays(const AVStream* stream) { return (stream->disposition & AV_DISPOSITION_ATTACHED_PIC) == 0; }
+
+// The track that a player would choose. A broadcast may list tracks that it does not carry.
+AVStream* main_audio_track(const AVFormatContext& format) {
+  const auto rank = [](const AVStream* stream) {
+    return std::pair(stream->codecpar->sample_rate > 0, (stream->disposition & AV_DISPOSITION_DEFAULT) != 0);
+  };
+  AVStream* best = nullptr;
+  for (AVStream* stream : streams_of(format)) {
+    if (is_audio(stream) && (best == nullptr || rank(stream) > rank(best))) best = stream;
+  }
+  return best;
+}
+
+// Zero if it is not known.
+double seconds_of(std::int64_t ticks, AVRational tick) {
+  return ticks == AV_NOPTS_VALUE ? 0 : static_cast<double>(ticks) * av_q2d(tick);
+}
+
+double length_of(const AVFormatContext& format, const AVStream* track) {
+  const double length = track != nullptr ? seconds_of(track->duration, track->time_base) : 0;
+  return length > 0 ? length : seconds_of(format.duration, AVRational{1, AV_TIME_BASE});
+}
+
+}  // namespace
+
+Container::Container(InputFile& file) : file_(file) {
+  static std::once_flag quiet;
+  std::call_once(quiet, av_log_set_level, AV_LOG_QUIET);
+
+  auto* buffer = static_cast<std::uint8_t*>(av_malloc(kBufferBytes));
+  if (buffer == nullptr) throw std::bad_alloc();
+  io_ = ffmpeg::own(avio_alloc_context(buffer, kBufferBytes, 0, this, read_bytes, nullptr, seek_bytes));
+  open();
+  study_ending();
+  find_track();
+}
+
+void Container::open() {
+  if (starts_as_playlist(file_)) throw playlist_error();
+  const AVInputFormat* kind = nullptr;
+  const int score = av_probe_input_buffer2(io_.get(), &kind, "", nullptr, 0, 0);
+  rethrow_read_failure();
+  if (score < kLeastProbeScore) throw unknown_format_error();
+  if (av_match_list(kind->name, kPlaylists, ',') > 0) throw playlist_error();
+
+  int status = open_as(*kind);
+  if (status < 0 && av_match_list(kind->name, kPipeSensitive, ',') > 0 && avio_seek(io_.get(), 0, SEEK_SET) == 0) {
+    io_->seekable = 0;
+    status = open_as(*kind);
+  }
+  if (status >= 0) return;
+  if (wanted_another_file_) throw playlist_error();
+  if (score <= AVPROBE_SCORE_EXTENSION) throw unknown_format_error();
+  throw Error(ErrorCode::not_audio, "is a damaged or unfinished {} file, and cannot be opened ({})",
+              kind->long_name != nullptr ? kind->long_name : kind->name, ffmpeg::describe(status));
+}
+
+int Container::open_as(const AVInputFormat& kind) {
+  AVFormatContext* format = ffmpeg::own(avformat_alloc_context()).release();
+  format->pb = io_.get();
+  format->opaque = this;
+  format->io_open = refuse_to_open;
+
+  AVDictionary* options = nullptr;
+  av_dict_set(&options, "protocol_whitelist", "", 0);
+  av_dict_set(&options, "codec_whitelist", audio_decoder_names().c_str(), 0);  // no picture is ever decoded
+  // A QuickTime reference then comes to refuse_to_open, and does not pass for an empty track.
+  av_dict_set(&options, "enable_drefs", "1", 0);
+  av_dict_set(&options, "use_absolute_path", "1", 0);
+  // Searching plain samples for a hidden codec costs more than decoding them.
+  if (std::string_view(kind.name) == "wav") av_dict_set(&options, "max_probe_packets", "1", 0);
+  const int status = avformat_open_input(&format, "", &kind, &options);
+  av_dict_free(&options);
+  format_.reset(format);
+  rethrow_read_failure();
+  return status;
+}
+
+// Runs before FFmpeg has estimated anything, so that a length is one that the file claims.
+void Container::study_ending() {
+  has_exact_seeking_ = is(kExactlySeekable) && io_->seekable != 0;
+  claimed_until_ = length_of(*format_, main_audio_track(*format_));
+  if (is("wav")) {
+    const WavLength length = wav_length(file_, avio_tell(io_.get()));
+    is_cut_ = length == WavLength::cut;
+    if (length == WavLength::unknown) av_opt_set_int(format_->priv_data, "ignore_length", 1, 0);
+  } else if (is("ogg")) {
+    const OggEnding ending = ogg_ending(file_);
+    is_cut_ = ending.cut;
+    has_exact_seeking_ = !ending.chained;
+  }
+}
+
+void Container::find_track() {
+  const auto playing = std::ranges::count_if(streams_of(*format_), plays);
+  const bool lists_tracks = (format_->ctx_flags & AVFMTCTX_NOHEADER) == 0;
+  track_ = main_audio_track(*format_);
+  // Reading ahead costs more than decoding a short clip, and a plain audio file needs none.
+  if (!lists_tracks || playing > 1 || track_ == nullptr || track_->codecpar->codec_id == AV_CODEC_ID_NONE) {
+    avformat_find_stream_info(format_.get(), nullptr);
+    rethrow_read_failure();
+    track_ = main_audio_track(*format_);
+    if (track_ == nullptr) throw wanted_another_file_ ? playlist_error() : no_track_error();
+    if (format_->nb_streams > 1 && format_->start_time != AV_NOPTS_VALUE) {
+      playback_start_ = seconds_of(format_->start_time, AVRational{1, AV_TIME_BASE});
+    }
+  }
+  // Its frames vary in size, so a time in milliseconds cannot be made exact.
+  if (is("matroska") && track_->codecpar->codec_id == AV_CODEC_ID_VORBIS) has_exact_seeking_ = false;
+  if (const double length = length_of(*format_, track_); length > 0) expected_seconds_ = length;
+
+  // Most containers claim one length for all tracks, so the others must be read to see whether it is reached.
+  if (claimed_until_ > 0 && !is("mov")) return;
+  for (AVStream* stream : streams_of(*format_)) {
+    if (stream != track_) stream->discard = AVDISCARD_ALL;
+  }
+}
+
+Container::Read Container::read(AVPacket& packet) {
+  for (;;) {
+    av_packet_unref(&packet);
+    const int status = av_read_frame(format_.get(), &packet);
+    rethrow_read_failure();
+    if (status < 0) {
+      if (wanted_another_file_ && !has_given_packet_) throw playlist_error();
+      const bool at_end = status == AVERROR_EOF || avio_feof(io_.get()) != 0;
+      return at_end || ++errors_in_a_row_ > kMostErrorsInARow ? Read::end : Read::damage;
+    }
+    errors_in_a_row_ = 0;
+    const AVRational tick = format_->streams[packet.stream_index]->time_base;
+    const double start = seconds_of(packet.pts != AV_NOPTS_VALUE ? packet.pts : packet.dts, tick);
+    packets_until_ = std::max(packets_until_, start + seconds_of(packet.duration, tick));
+    // An empty packet would tell the decoder that the track is over.
+    if (packet.stream_index == track_->index && packet.size > 0) {
+      has_given_packet_ = true;
+      return Read::packet;
+    }
+  }
+}
+
+bool Container::seek(double seconds) {
+  const double ticks = seconds / av_q2d(track_->time_base);
+  if (!(std::abs(ticks) < 1e17)) return false;
+  const int status = av_seek_frame(format_.get(), track_->index, std::llround(ticks), AVSEEK_FLAG_BACKWARD);
+  rethrow_read_failure();
+  return status >= 0;
+}
+
+bool Container::ends_early(const Outcome& outcome) const {
+  if (errors_in_a_row_ > kMostErrorsInARow) return true;
+  if (is_cut_) return *is_cut_;
+  if (is("mp3")) {
+    // What follows its last frame is a tag. It has no clock, so damage also leaves it shorter than it claims.
+    if (outcome.damaged) return false;
+  } else if (outcome.last_packet_bad) {
+    return true;
+  }
+  const double slack = playback_start_ ? kVideoLengthSlack : kAudioLengthSlack;
+  return std::max(outcome.decoded_until, packets_until_) < claimed_until_ - slack;
+}
+
+bool Container::is(const char* names) const { return av_match_list(format_->iformat->name, names, ',') > 0; }
+
+void Container::rethrow_read_failure() const {
+  if (read_failure_) std::rethrow_exception(read_failure_);
+}
+
+int Container::read_bytes(void* self, std::uint8_t* bytes, int count) {
+  auto& container = *static_cast<Container*>(self);
+  try {
+    const std::span buffer(reinterpret_cast<char*>(bytes), static_cast<std::size_t>(count));
+    const auto filled = static_cast<int>(container.file_.read_at(container.position_, buffer));
+    container.position_ += filled;
+    return filled > 0 ? filled : AVERROR_EOF;
+  } catch (...) {
+    container.read_failure_ = std::current_exception();
+    return AVERROR(EIO);
+  }
+}
+
+// FFmpeg turns every relative move into an absolute one.
+std::int64_t Container::seek_bytes(void* self, std::int64_t offset, int whence) {
+  auto& container = *static_cast<Container*>(self);
+  try {
+    if (whence == AVSEEK_SIZE) return container.file_.size();
+    if (whence != SEEK_SET || offset < 0) return AVERROR(EINVAL);
+    return container.position_ = offset;
+  } catch (...) {
+    container.read_failure_ = std::current_exception();
+    return AVERROR(EIO);
+  }
+}
+
+int Container::refuse_to_open(AVFormatContext* format, AVIOContext** /*io*/, const char* /*url*/, int /*flags*/,
+                              AVDictionary** /*options*/) {
+  if (format->opaque != nullptr) static_cast<Container*>(format->opaque)->wanted_another_file_ = true;
+  return AVERROR(EPERM);
+}
+
+}  // namespace voxmill

@@ -1,0 +1,121 @@
+#include "audio/input_file.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <limits>
+#include <vector>
+
+#include "base/atomic_file.h"
+#include "base/error.h"
+
+namespace voxmill {
+namespace {
+
+constexpr std::int64_t kMaxPipedGigabytes = 64;
+
+[[noreturn]] void fail_to_read(int number) {
+  if (number == ENOENT || number == ENOTDIR) throw Error(ErrorCode::not_found, "no such file; check the path");
+  throw Error(ErrorCode::unreadable, "cannot be read: {}", describe_errno(number));
+}
+
+std::string temporary_folder() {
+  const char* folder = std::getenv("TMPDIR");
+  return folder != nullptr && *folder != '\0' ? folder : "/tmp";
+}
+
+std::string spool_name() { return fmt::format("a copy of the piped input in {} (set by TMPDIR)", temporary_folder()); }
+
+FileDescriptor unnamed_file() {
+  std::string path = temporary_folder() + "/voxmill-XXXXXX";
+  FileDescriptor file(::mkostemp(path.data(), O_CLOEXEC));
+  if (!file) {
+    const int number = errno;
+    throw Error(ErrorCode::write_failed, "cannot write {}: {}", spool_name(), describe_errno(number));
+  }
+  ::unlink(path.c_str());
+  return file;
+}
+
+std::size_t read_pipe(int pipe, std::span<char> bytes) {
+  for (;;) {
+    const ssize_t count = ::read(pipe, bytes.data(), bytes.size());
+    if (count >= 0) return static_cast<std::size_t>(count);
+    if (errno == EAGAIN) {
+      // The program that started this one may have left the pipe non-blocking.
+      pollfd readable{.fd = pipe, .events = POLLIN};
+      ::poll(&readable, 1, -1);
+    } else if (errno != EINTR) {
+      fail_to_read(errno);
+    }
+  }
+}
+
+}  // namespace
+
+InputFile::InputFile(const std::optional<std::filesystem::path>& path)
+    : file_(path ? ::open(path->c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY) : ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)) {
+  struct stat status {};
+  if (!file_ || ::fstat(file_.get(), &status) != 0) fail_to_read(errno);
+  if (S_ISDIR(status.st_mode)) fail_to_read(EISDIR);
+  if (S_ISREG(status.st_mode)) {
+    first_ = std::clamp<std::int64_t>(::lseek(file_.get(), 0, SEEK_CUR), 0, status.st_size);
+    size_ = status.st_size - first_;
+  } else {
+    if (::isatty(file_.get()) != 0) throw Error(ErrorCode::unreadable, "is a terminal; pipe audio in, or name a file");
+    pipe_ = std::exchange(file_, unnamed_file());
+    spool_until(1);
+  }
+  if (size_ == 0) throw Error(ErrorCode::empty_file, "is empty (0 bytes)");
+}
+
+std::size_t InputFile::read_at(std::int64_t position, std::span<char> bytes) {
+  const auto wanted = static_cast<std::int64_t>(bytes.size());
+  if (position > std::numeric_limits<std::int64_t>::max() - wanted) return 0;
+  spool_until(position + wanted);
+  const std::int64_t available = std::min(wanted, size_ - position);
+  std::int64_t filled = 0;
+  while (filled < available) {
+    const ssize_t count = ::pread(file_.get(), bytes.data() + filled, available - filled, first_ + position + filled);
+    if (count == 0) break;
+    if (count < 0 && errno != EINTR) fail_to_read(errno);
+    if (count > 0) filled += count;
+  }
+  return static_cast<std::size_t>(filled);
+}
+
+std::string InputFile::bytes_at(std::int64_t position, std::size_t count) {
+  std::string bytes(count, '\0');
+  bytes.resize(read_at(position, bytes));
+  return bytes;
+}
+
+std::int64_t InputFile::size() {
+  spool_until(std::numeric_limits<std::int64_t>::max());
+  return size_;
+}
+
+void InputFile::spool_until(std::int64_t size) {
+  if (!pipe_) return;
+  const std::string name = spool_name();
+  std::vector<char> buffer(1 << 16);
+  while (size_ < size) {
+    const std::size_t count = read_pipe(pipe_.get(), buffer);
+    if (count == 0) {
+      pipe_ = FileDescriptor();
+      return;
+    }
+    write_all(file_.get(), {buffer.data(), count}, name);
+    size_ += static_cast<std::int64_t>(count);
+    if (size_ > kMaxPipedGigabytes * 1'000'000'000) {
+      throw Error(ErrorCode::limit_exceeded, "is over {} GB, the limit for a pipe; name it as a file",
+                  kMaxPipedGigabytes);
+    }
+  }
+}
+
+}  // namespace voxmill

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "base/file_descriptor.h"
+
+namespace voxmill {
+
+// The bytes of an input, to be read in any order. A pipe is copied to an unnamed temporary file as far as it is read,
+// so that it decodes exactly as a file would.
+class InputFile {
+ public:
+  // No path means standard input.
+  explicit InputFile(const std::optional<std::filesystem::path>& path);
+
+  // Returns how many bytes it filled, which is fewer than all only at the end.
+  std::size_t read_at(std::int64_t position, std::span<char> bytes);
+  std::string bytes_at(std::int64_t position, std::size_t count);
+
+  // Waits for the end of a pipe.
+  std::int64_t size();
+
+ private:
+  void spool_until(std::int64_t size);
+
+  FileDescriptor file_;
+  FileDescriptor pipe_;     // open while it has more to give
+  std::int64_t first_ = 0;  // standard input may be a file that is partly read
+  std::int64_t size_ = 0;
+};
+
+}  // namespace voxmill

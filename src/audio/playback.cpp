@@ -1,0 +1,165 @@
+#include "audio/playback.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "base/error.h"
+#include "runtime/sample_source.h"
+
+namespace voxmill {
+namespace {
+
+constexpr int kRate = SampleSource::kSampleRate;
+
+// All in seconds.
+constexpr double kJitter = 0.2;             // timestamps wander this far from the count of samples
+constexpr double kClockRestart = 1;         // a step back by more is a new clock, as in joined files
+constexpr double kLongestGap = 3600;        // and so is a step forward by more
+constexpr double kMostSilence = 24 * 3600;  // in one file, so that a few packets cannot claim years
+constexpr double kLateStart = 0.5;          // a track that starts later gets silence in front
+constexpr double kRunUp = 2;                // for the decoder and the filter to settle after a seek
+
+std::int64_t samples_in(double seconds) { return std::llround(seconds * kRate); }
+
+double seconds_in(std::int64_t samples) { return static_cast<double>(samples) / kRate; }
+
+}  // namespace
+
+Playback::Playback(InputFile& file) : file_(file) { start(); }
+
+void Playback::start() {
+  Decoder& decoder = decoder_.emplace(file_);
+  position_ = silence_ = unaligned_ = 0;
+  decoded_until_ = 0;
+  expected_seconds_ = decoder.container().expected_seconds();
+  next_frame_ = decoder.next();
+  if (next_frame_ == nullptr) return;
+  Resampler::check_rate(next_frame_->sample_rate);
+  if (const std::int64_t bit_rate = decoder.bit_rate(); !expected_seconds_ && bit_rate > 0) {
+    expected_seconds_ = 8 * static_cast<double>(file_.size()) / static_cast<double>(bit_rate);
+  }
+
+  const double first = decoder.time_of(*next_frame_).value_or(0);
+  const double delay = first - decoder.container().playback_start().value_or(first);
+  if (delay > 0 && delay <= kLongestGap) {
+    (delay < kLateStart ? position_ : silence_) = samples_in(delay);
+    decoded_until_ = seconds_in(samples_in(delay));
+  }
+  origin_ = first - decoded_until_;
+}
+
+void Playback::skip_to(std::int64_t position) {
+  const bool is_far = seconds_in(position) > decoded_until_ + 2 * kRunUp;
+  if (is_far && next_frame_ != nullptr && decoder_->container().has_exact_seeking() && !seek(position)) start();
+  while (position_ < position && !take(position - position_).empty()) {
+  }
+  mixer_ = {};
+  if (damage_ && damage_->end <= seconds_in(position_)) damage_.reset();
+}
+
+// Lands a little before `position`, on the samples that decoding from the start would give.
+bool Playback::seek(std::int64_t position) {
+  const std::int64_t delay = position_ + silence_;
+  const std::int64_t first_frame = next_frame_->nb_samples;
+  const double target = seconds_in(position);
+  if (!decoder_->seek(origin_ + target - kRunUp)) return false;
+  // The first frame after a seek may be cut short, or timed as if it were the file's first.
+  if (decoder_->next() == nullptr || (next_frame_ = decoder_->next()) == nullptr) return false;
+  const std::optional<double> time = decoder_->time_of(*next_frame_);
+  const int rate = next_frame_->sample_rate;
+  Resampler::check_rate(rate);
+  if (!time || *time - origin_ < seconds_in(delay) || *time - origin_ > target) return false;
+
+  // Matroska rounds times to milliseconds. Frames of one size lie on a grid, which gives the rest.
+  std::int64_t sample = std::llround((*time - origin_ - seconds_in(delay)) * rate);
+  const double tick = av_q2d(decoder_->container().track().time_base) * rate;
+  const double off_grid = std::remainder(static_cast<double>(sample - first_frame), next_frame_->nb_samples);
+  if (tick > 1.5 && std::abs(off_grid) <= 1.5 * tick) sample -= std::llround(off_grid);
+
+  // The filter must start where a sample of the file and one of the output coincide.
+  const std::int64_t period = rate / std::gcd(rate, kRate);
+  unaligned_ = (period - sample % period) % period;
+  position_ = delay + (sample + unaligned_) / period * (period * kRate / rate);
+  silence_ = 0;
+  decoded_until_ = seconds_in(delay) + static_cast<double>(sample) / rate;
+  decoder_->take_damage();
+  return position_ <= position;
+}
+
+std::span<const float> Playback::take(std::int64_t count) {
+  while (taken_ == ready_.size() && !at_end_) {
+    ready_.clear();
+    taken_ = 0;
+    decode_more();
+  }
+  const auto samples = std::span(ready_).subspan(taken_, std::min<std::size_t>(count, ready_.size() - taken_));
+  taken_ += samples.size();
+  position_ += std::ssize(samples);
+  return samples;
+}
+
+void Playback::decode_more() {
+  if (silence_ > 0) {
+    ready_.resize(std::min<std::int64_t>(silence_, kRate));
+    silence_ -= std::ssize(ready_);
+  } else if (next_frame_ != nullptr) {
+    add(*std::exchange(next_frame_, nullptr));
+  } else if ((next_frame_ = decoder_->next()) != nullptr) {
+    fill_gap_before(*next_frame_);
+  } else {
+    resampler_.finish(ready_);
+    ends_early_ = decoder_->ends_early(decoded_until_);
+    if (decoder_->take_damage() && !ends_early_) note_damage(decoded_until_, decoded_until_);
+    at_end_ = true;
+  }
+}
+
+void Playback::fill_gap_before(const AVFrame& frame) {
+  const std::optional<double> time = decoder_->time_of(frame);
+  const double gap = time ? *time - origin_ - decoded_until_ : 0;
+  const bool is_new_clock = gap < -kClockRestart || gap > kLongestGap || silence_added_ + gap > kMostSilence;
+  if (is_new_clock) origin_ += gap;
+  if (is_new_clock || gap <= kJitter) return;
+
+  resampler_.finish(ready_);
+  silence_ = samples_in(gap);
+  note_damage(decoded_until_, decoded_until_ + gap);
+  decoded_until_ += seconds_in(silence_);
+  silence_added_ += gap;
+}
+
+void Playback::add(const AVFrame& frame) {
+  Resampler::check_rate(frame.sample_rate);
+  if (decoder_->take_damage()) note_damage(decoded_until_, decoded_until_);
+  const std::span<const float> samples = mixer_.mix(frame);
+  const std::int64_t dropped = std::min<std::int64_t>(unaligned_, std::ssize(samples));
+  unaligned_ -= dropped;
+  resampler_.convert(samples.subspan(dropped), frame.sample_rate, ready_);
+  decoded_until_ += static_cast<double>(frame.nb_samples) / frame.sample_rate;
+}
+
+// One warning spans all the damage, however much there is.
+void Playback::note_damage(double start, double end) {
+  if (!damage_) damage_ = Warning{.code = "damaged", .start = start};
+  damage_->end = end;
+}
+
+std::vector<Warning> Playback::warnings() const {
+  std::vector<Warning> warnings;
+  if (damage_) {
+    Warning& damage = warnings.emplace_back(*damage_);
+    damage.message = fmt::format("some audio is damaged or missing, first at {:.1f} s; words there may be lost",
+                                 damage.start.value_or(0));
+  }
+  if (ends_early_) {
+    warnings.push_back(
+        {.code = "truncated",
+         .message = fmt::format("the file ends early, at {:.1f} s; it may be an unfinished copy", decoded_until_),
+         .start = decoded_until_});
+  }
+  if (const std::optional<Warning> channels = mixer_.warning()) warnings.push_back(*channels);
+  return warnings;
+}
+
+}  // namespace voxmill

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "audio/channel_mixer.h"
+#include "audio/decoder.h"
+#include "audio/resampler.h"
+
+namespace voxmill {
+
+// A file's audio as a player would give it, in mono at SampleSource::kSampleRate: a late start and lost packets are
+// silence. A position counts samples from the start of playback.
+class Playback {
+ public:
+  explicit Playback(InputFile& file);
+
+  // The position of the next sample. A track that starts just after the picture starts above zero.
+  std::int64_t position() const { return position_; }
+
+  // Up to `count` samples, which last until the next call. None means the end.
+  std::span<const float> take(std::int64_t count);
+
+  // Moves to `position`, or to the end if that comes first. Call it once, before take().
+  void skip_to(std::int64_t position);
+
+  std::optional<double> expected_seconds() const { return expected_seconds_; }
+
+  // About what was taken.
+  std::vector<Warning> warnings() const;
+
+ private:
+  void start();
+  bool seek(std::int64_t position);
+  void decode_more();
+  void fill_gap_before(const AVFrame& frame);
+  void add(const AVFrame& frame);
+  void note_damage(double start, double end);
+
+  InputFile& file_;
+  std::optional<Decoder> decoder_;
+  ChannelMixer mixer_;
+  Resampler resampler_;
+
+  const AVFrame* next_frame_ = nullptr;  // decoded, and waiting for the silence before it to be taken
+  std::vector<float> ready_;
+  std::size_t taken_ = 0;       // of ready_
+  std::int64_t silence_ = 0;    // samples that are due between ready_ and next_frame_
+  std::int64_t unaligned_ = 0;  // samples of the file to drop after a seek
+  std::int64_t position_ = 0;
+  bool at_end_ = false;
+
+  double origin_ = 0;         // the container's time at position zero
+  double decoded_until_ = 0;  // seconds from position zero
+  double silence_added_ = 0;
+  std::optional<double> expected_seconds_;
+  std::optional<Warning> damage_;
+  bool ends_early_ = false;
+};
+
+}  // namespace voxmill

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "audio/ffmpeg.h"
+
+namespace voxmill {
+
+// Brings mono samples to SampleSource::kSampleRate. Samples at that rate pass untouched.
+class Resampler {
+ public:
+  // Throws unless `rate` is one that convert() takes.
+  static void check_rate(int rate);
+
+  // Both append to `output`. The rate may change between calls.
+  void convert(std::span<const float> samples, int rate, std::vector<float>& output);
+  void finish(std::vector<float>& output);
+
+ private:
+  void run(std::span<const float> samples, std::vector<float>& output);
+
+  int rate_ = 0;
+  ffmpeg::Owned<SwrContext> filter_;
+};
+
+}  // namespace voxmill
