@@ -1,9 +1,11 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/step_progress.h"
 
@@ -15,6 +17,16 @@ struct Snapshot {
   std::string revision;  // the commit
   std::filesystem::path checkpoint_folder;
   std::filesystem::path compiled_folder;  // where its compiled files belong; it may not exist yet
+};
+
+// What the cache holds of one revision of a Hub model, or of one checkpoint folder outside it.
+struct CachedModel {
+  std::string name;               // owner/model, or the folder's path
+  std::string revision;           // the commit; empty for a folder
+  std::vector<std::string> refs;  // the branches and tags that stand for it
+  bool is_whole = true;           // false while a download is unfinished
+  std::vector<std::filesystem::path> compiled_files;
+  std::uint64_t bytes = 0;
 };
 
 // Sees a model's config.json before its weights are fetched, and throws to refuse the model.
@@ -35,6 +47,12 @@ class ModelCache {
 
   // Where the compiled files of a checkpoint folder outside the cache belong.
   std::filesystem::path compiled_folder_for(const std::filesystem::path& checkpoint_folder) const;
+
+  std::vector<CachedModel> list() const;
+
+  // Both return what they removed. A name without a revision means all its revisions.
+  std::vector<CachedModel> remove(std::string_view hub_name) const;
+  std::vector<CachedModel> remove_compiled(const std::filesystem::path& checkpoint_folder) const;
 
  private:
   std::filesystem::path root_;

@@ -1,0 +1,93 @@
+#include "cli/models_command.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <string>
+#include <vector>
+
+#include "base/atomic_file.h"
+#include "base/error.h"
+#include "cli/status_text.h"
+#include "hub/model_cache.h"
+#include "jobs/printable.h"
+
+namespace voxmill {
+namespace {
+
+using Row = std::array<std::string, 4>;
+
+void print(std::string_view line) { write_all(STDOUT_FILENO, printable(line) + "\n", "standard output"); }
+
+// As `--model` and `models remove` take it.
+std::string name_of(const CachedModel& model) {
+  return model.revision.empty() ? model.name : model.name + "@" + model.revision;
+}
+
+std::string joined(const std::vector<std::string>& words) {
+  std::string text;
+  for (const std::string& word : words) text += text.empty() ? word : "," + word;
+  return text.empty() ? "-" : text;
+}
+
+std::string state_of(const CachedModel& model) {
+  if (!model.is_whole) return "partial";
+  return model.compiled_files.empty() ? "downloaded" : "compiled";
+}
+
+void print_table(const std::vector<Row>& rows) {
+  const auto width = [&](std::size_t column) {
+    return std::ranges::max(rows, {}, [&](const Row& row) { return row[column].size(); })[column].size();
+  };
+  const std::array widths{width(0), width(1), width(2)};
+  for (const Row& row : rows) {
+    print(fmt::format("{:{}}  {:{}}  {:{}}  {}", row[0], widths[0], row[1], widths[1], row[2], widths[2], row[3]));
+  }
+}
+
+void list(const std::filesystem::path& root) {
+  std::vector<Row> rows{{"MODEL", "REFS", "STATE", "SIZE"}};
+  double bytes = 0;
+  for (const CachedModel& model : ModelCache(root).list()) {
+    rows.push_back({name_of(model), joined(model.refs), state_of(model), size_text(static_cast<double>(model.bytes))});
+    bytes += static_cast<double>(model.bytes);
+  }
+  if (rows.size() == 1) return print(fmt::format("no models in {}", root.native()));
+  print_table(rows);
+  print(fmt::format("{} in {}", size_text(bytes), root.native()));
+}
+
+void remove(const std::string& name, const std::filesystem::path& root) {
+  const ModelCache cache(root);
+  std::vector<CachedModel> removed;
+  if (is_hub_name(name)) removed = cache.remove(name);
+  // A folder's relative path can have the form of a Hub name.
+  if (removed.empty()) removed = cache.remove_compiled(name);
+  if (removed.empty()) {
+    throw Error(ErrorCode::bad_model, "{} is not in the cache at {}; see 'voxmill models list'", name, root.native());
+  }
+  for (const CachedModel& model : removed) {
+    print(fmt::format("removed {}{} ({})", model.revision.empty() ? "the compiled files of " : "", name_of(model),
+                      size_text(static_cast<double>(model.bytes))));
+  }
+}
+
+}  // namespace
+
+int run(const ModelsCommand& command, const StepObserver& observer) {
+  switch (command.action) {
+    case ModelsCommand::Action::list:
+      list(ModelCache::default_root());
+      break;
+    case ModelsCommand::Action::pull:
+      print(prepare_model(command.model, observer));
+      break;
+    case ModelsCommand::Action::remove:
+      remove(command.model.model, ModelCache::default_root());
+      break;
+  }
+  return 0;
+}
+
+}  // namespace voxmill

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <string>
+
+namespace voxmill {
+
+// The Hub names a file kept in Git by its blob's SHA-1, and a large file by its SHA-256.
+enum class HashKind { git_blob, sha256 };
+
+// In lower-case hexadecimal. `on_progress` gets the count of bytes done.
+std::string hash_file(const std::filesystem::path& path, HashKind kind,
+                      const std::function<void(std::uint64_t)>& on_progress);
+
+}  // namespace voxmill

@@ -1,0 +1,215 @@
+#include "hub/http_client.h"
+
+#include <curl/curl.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <exception>
+#include <filesystem>
+#include <fstream>
+#include <iterator>
+#include <stdexcept>
+
+#include "base/error.h"
+#include "hub/environment.h"
+
+namespace voxmill {
+namespace {
+
+constexpr long kConnectSeconds = 15;
+constexpr long kMostRedirects = 10;
+
+template <typename Value>
+void set(CURL* curl, CURLoption option, Value value) {
+  if (const CURLcode code = curl_easy_setopt(curl, option, value); code != CURLE_OK) {
+    throw Error(ErrorCode::download_failed, "libcurl refuses option {}: {}", static_cast<int>(option),
+                curl_easy_strerror(code));
+  }
+}
+
+std::string part_of(const std::string& address, CURLUPart which) {
+  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> url(curl_url(), curl_url_cleanup);
+  char* found = nullptr;
+  if (!url || curl_url_set(url.get(), CURLUPART_URL, address.c_str(), 0) != CURLUE_OK ||
+      curl_url_get(url.get(), which, &found, 0) != CURLUE_OK) {
+    return "";
+  }
+  const std::unique_ptr<char, decltype(&curl_free)> part(found, curl_free);
+  return part.get();
+}
+
+// Tools disagree on which of these variables comes first, so all are trusted. The library itself reads none.
+void trust_named_certificates(CURL* curl) {
+  std::string bundle;
+  std::string folders = environment_value("SSL_CERT_DIR");
+  for (const char* variable : {"SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE"}) {
+    const std::string path = environment_value(variable);
+    if (path.empty()) continue;
+    if (std::error_code ignored; std::filesystem::is_directory(path, ignored)) {
+      folders += folders.empty() ? path : ":" + path;
+      continue;
+    }
+    std::ifstream file(path, std::ios::binary);
+    if (!file) throw Error(ErrorCode::download_failed, "{} names {}, which cannot be read", variable, path);
+    bundle.append(std::istreambuf_iterator<char>(file), {}).append("\n");
+  }
+  curl_blob blob{.data = bundle.data(), .len = bundle.size(), .flags = CURL_BLOB_COPY};
+  if (!bundle.empty()) {
+    set(curl, CURLOPT_CAINFO_BLOB, &blob);
+    set(curl, CURLOPT_PROXY_CAINFO_BLOB, &blob);
+  }
+  if (!folders.empty()) {
+    set(curl, CURLOPT_CAPATH, folders.c_str());
+    set(curl, CURLOPT_PROXY_CAPATH, folders.c_str());
+  }
+}
+
+bool is_passing(CURLcode code) {
+  constexpr std::array kPassing{CURLE_COULDNT_RESOLVE_HOST, CURLE_COULDNT_RESOLVE_PROXY,
+                                CURLE_COULDNT_CONNECT,      CURLE_OPERATION_TIMEDOUT,
+                                CURLE_PARTIAL_FILE,         CURLE_GOT_NOTHING,
+                                CURLE_SEND_ERROR,           CURLE_RECV_ERROR,
+                                CURLE_SSL_CONNECT_ERROR,    CURLE_HTTP2,
+                                CURLE_HTTP2_STREAM};
+  return std::ranges::find(kPassing, code) != kPassing.end();
+}
+
+// One request and its redirects.
+struct Exchange {
+  CURL* curl = nullptr;
+  std::function<bool(const HttpResponse&)> is_enough;
+  HttpClient::BodySink sink;
+  std::uint64_t from = 0;
+  std::uint64_t received = 0;
+  HttpResponse response;
+  bool stopped = false;
+  std::exception_ptr thrown;  // an exception may not pass through libcurl
+
+  bool take_header(std::string_view line) {
+    curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &response.status);
+    line = line.substr(0, line.find_last_not_of(" \t\r\n") + 1);
+    if (line.empty()) return !(response.status / 100 == 3 && is_enough && is_enough(response));
+    if (line.starts_with("HTTP/")) {
+      std::erase_if(response.headers, [](const auto& header) { return !header.first.starts_with("x-"); });
+    } else if (const std::size_t colon = line.find(':'); colon != std::string_view::npos) {
+      std::string name(line.substr(0, colon));
+      for (char& c : name) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+      response.headers.emplace(name, line.substr(std::min(line.find_first_not_of(" \t", colon + 1), line.size())));
+    }
+    return true;
+  }
+
+  bool take_body(std::string_view bytes) {
+    if (response.status / 100 != 2) return false;
+    sink((response.status == 206 ? from : 0) + received, bytes);
+    received += bytes.size();
+    return true;
+  }
+
+  template <bool (Exchange::*take)(std::string_view)>
+  static std::size_t callback(char* bytes, std::size_t /*one*/, std::size_t count, void* self) {
+    auto& exchange = *static_cast<Exchange*>(self);
+    try {
+      exchange.stopped = !(exchange.*take)({bytes, count});
+      return exchange.stopped ? 0 : count;
+    } catch (...) {
+      exchange.thrown = std::current_exception();
+      return 0;
+    }
+  }
+
+  HttpResponse perform(const std::string& url) {
+    std::array<char, CURL_ERROR_SIZE> detail{};
+    set(curl, CURLOPT_URL, url.c_str());
+    set(curl, CURLOPT_HEADERFUNCTION, callback<&Exchange::take_header>);
+    set(curl, CURLOPT_HEADERDATA, this);
+    set(curl, CURLOPT_WRITEFUNCTION, callback<&Exchange::take_body>);
+    set(curl, CURLOPT_WRITEDATA, this);
+    set(curl, CURLOPT_ERRORBUFFER, detail.data());
+    const CURLcode code = curl_easy_perform(curl);
+    set(curl, CURLOPT_ERRORBUFFER, static_cast<char*>(nullptr));
+    if (thrown) std::rethrow_exception(thrown);
+
+    if (code != CURLE_OK && !stopped) {
+      response.failure = detail.front() != '\0' ? detail.data() : curl_easy_strerror(code);
+      // It may quote the server.
+      std::erase_if(response.failure, [](char c) { return c < ' ' || c > '~'; });
+      response.may_pass = is_passing(code);
+    } else {
+      if (stopped && !sink) response.status = 200;
+      response.may_pass = response.status == 408 || response.status == 429 || response.status >= 500;
+      curl_off_t seconds = 0;
+      curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &seconds);
+      response.retry_after_seconds = seconds;
+    }
+    return response;
+  }
+};
+
+}  // namespace
+
+std::string HttpResponse::header(const std::string& name) const {
+  const auto found = headers.find(name);
+  return found != headers.end() ? found->second : "";
+}
+
+struct HttpClient::Session {
+  std::string base_url;
+  std::string host;
+  std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers{nullptr, curl_slist_free_all};
+  std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> curl{curl_easy_init(), curl_easy_cleanup};
+};
+
+HttpClient::HttpClient(const std::string& base_url, const std::string& token, long stall_seconds)
+    : session_(std::make_unique<Session>()) {
+  const std::string scheme = part_of(base_url, CURLUPART_SCHEME);
+  if (scheme != "http" && scheme != "https") throw std::invalid_argument("not an HTTP or HTTPS address");
+  session_->base_url = base_url.substr(0, base_url.find_last_not_of('/') + 1);
+  session_->host = part_of(base_url, CURLUPART_HOST);
+
+  CURL* curl = session_->curl.get();
+  if (curl == nullptr) throw Error(ErrorCode::download_failed, "libcurl cannot start");
+  set(curl, CURLOPT_USERAGENT, "voxmill/" VOXMILL_VERSION);
+  set(curl, CURLOPT_ACCEPT_ENCODING, "identity");
+  set(curl, CURLOPT_FOLLOWLOCATION, 1L);
+  set(curl, CURLOPT_MAXREDIRS, kMostRedirects);
+  set(curl, CURLOPT_REDIR_PROTOCOLS_STR, scheme == "https" ? "https" : "http,https");
+  set(curl, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
+  set(curl, CURLOPT_CONNECTTIMEOUT, kConnectSeconds);
+  set(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
+  set(curl, CURLOPT_LOW_SPEED_TIME, stall_seconds);
+  set(curl, CURLOPT_BUFFERSIZE, 1L << 18);
+  trust_named_certificates(curl);
+  // libcurl reads every proxy variable but this one, which the Hub's own client does read.
+  const std::string proxy = environment_value("HTTP_PROXY");
+  if (scheme == "http" && !proxy.empty() && environment_value("http_proxy").empty()) {
+    set(curl, CURLOPT_PROXY, proxy.c_str());
+  }
+  if (!token.empty()) {
+    // libcurl drops this header when a redirect changes the host, the port or the scheme.
+    session_->headers.reset(curl_slist_append(nullptr, ("Authorization: Bearer " + token).c_str()));
+    set(curl, CURLOPT_HTTPHEADER, session_->headers.get());
+  }
+}
+
+HttpClient::~HttpClient() = default;
+
+const std::string& HttpClient::host() const { return session_->host; }
+
+HttpResponse HttpClient::head(const std::string& path, const std::function<bool(const HttpResponse&)>& is_enough) {
+  CURL* curl = session_->curl.get();
+  set(curl, CURLOPT_NOBODY, 1L);
+  set(curl, CURLOPT_RANGE, static_cast<const char*>(nullptr));
+  return Exchange{.curl = curl, .is_enough = is_enough}.perform(session_->base_url + path);
+}
+
+HttpResponse HttpClient::get(const std::string& path, std::uint64_t from, const BodySink& sink) {
+  CURL* curl = session_->curl.get();
+  set(curl, CURLOPT_HTTPGET, 1L);
+  const std::string range = fmt::format("{}-", from);
+  set(curl, CURLOPT_RANGE, from > 0 ? range.c_str() : nullptr);
+  return Exchange{.curl = curl, .sink = sink, .from = from}.perform(session_->base_url + path);
+}
+
+}  // namespace voxmill

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace voxmill {
+
+struct HttpResponse {
+  long status = 0;
+  // Names are in lower case. Those that start with x- last across redirects, and their first value stands.
+  std::map<std::string, std::string> headers;
+  std::string failure;    // why the exchange broke off, if it did
+  bool may_pass = false;  // a failure or a status that another try may not meet
+  long retry_after_seconds = 0;
+
+  std::string header(const std::string& name) const;
+  bool succeeded() const { return failure.empty() && status >= 200 && status < 300; }
+};
+
+// Requests to one server, through the proxy and with the certificates that the environment names. It follows
+// redirects, but never from HTTPS to HTTP, and the token goes to no other host or port.
+class HttpClient {
+ public:
+  // Throws std::invalid_argument unless `base_url` is an HTTP or HTTPS address.
+  HttpClient(const std::string& base_url, const std::string& token, long stall_seconds);
+  ~HttpClient();
+
+  // The server, without any password that its address holds.
+  const std::string& host() const;
+
+  // Stops at a redirect, and counts it a success, if `is_enough` accepts it.
+  HttpResponse head(const std::string& path, const std::function<bool(const HttpResponse&)>& is_enough);
+
+  // Gets a part of the body and its position in the whole. That restarts at zero if the server knows no ranges.
+  using BodySink = std::function<void(std::uint64_t position, std::string_view bytes)>;
+  HttpResponse get(const std::string& path, std::uint64_t from, const BodySink& sink);
+
+ private:
+  struct Session;
+  std::unique_ptr<Session> session_;
+};
+
+}  // namespace voxmill

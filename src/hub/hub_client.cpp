@@ -1,0 +1,206 @@
+#include "hub/hub_client.h"
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <chrono>
+#include <stdexcept>
+#include <thread>
+
+#include "base/error.h"
+#include "hub/environment.h"
+
+namespace voxmill {
+namespace {
+
+// Tries in a row that bring nothing. With no network, the first request should fail soon.
+constexpr int kTriesToFind = 3;
+constexpr int kTriesToDownload = 6;
+constexpr long kLongestWaitSeconds = 60;
+constexpr std::uint64_t kStallSeconds = 30;
+constexpr std::uint64_t kSlowToCheckBytes = 100'000'000;
+
+std::optional<std::uint64_t> number_in(std::string_view text) {
+  std::uint64_t number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
+}
+
+bool is_offline() {
+  std::string value = environment_value("HF_HUB_OFFLINE");
+  for (char& c : value) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return value == "1" || value == "on" || value == "yes" || value == "true";
+}
+
+HttpClient connect(const std::string& label) {
+  if (is_offline()) {
+    throw Error(ErrorCode::download_failed,
+                "{} is not in the cache, and HF_HUB_OFFLINE forbids a download; unset it, or name a local model",
+                label);
+  }
+  const std::string token = environment_value("HF_TOKEN");
+  if (std::ranges::any_of(token, [](char c) { return c <= ' ' || c > '~'; })) {
+    throw Error(ErrorCode::usage, "HF_TOKEN holds a space or a character that no token has; copy it again");
+  }
+  const std::string endpoint = environment_value("HF_ENDPOINT");
+  const std::uint64_t stall = number_in(environment_value("HF_HUB_DOWNLOAD_TIMEOUT")).value_or(kStallSeconds);
+  try {
+    return {endpoint.empty() ? "https://huggingface.co" : endpoint, token,
+            static_cast<long>(std::clamp<std::uint64_t>(stall, 1, 3600))};
+  } catch (const std::invalid_argument&) {
+    throw Error(ErrorCode::usage, "HF_ENDPOINT is not an address that starts with https:// or http://");
+  }
+}
+
+void wait_before_retry(const HttpResponse& response, int failures) {
+  const std::chrono::milliseconds backoff(125 << failures);
+  const std::chrono::milliseconds asked(1000 * std::clamp(response.retry_after_seconds, 0L, kLongestWaitSeconds));
+  std::this_thread::sleep_for(std::max(backoff, asked));
+}
+
+// The Hub describes a large file in the redirect to its storage, whose own ETag is no hash of it.
+bool describes_linked_file(const HttpResponse& response) {
+  return response.headers.contains("x-linked-etag") && response.headers.contains("x-linked-size");
+}
+
+void report(const StepObserver& observer, const std::string& step, std::uint64_t done, std::uint64_t total) {
+  if (observer) observer({.step = step, .done_bytes = done, .total_bytes = total});
+}
+
+}  // namespace
+
+HubClient::HubClient(HubName model)
+    : label_(model.revision.empty() ? model.name : model.name + "@" + model.revision),
+      model_(std::move(model)),
+      has_token_(!environment_value("HF_TOKEN").empty()),
+      http_(connect(label_)) {}
+
+std::string HubClient::path_of(const std::string& name) const {
+  return fmt::format("/{}/resolve/{}/{}", model_.name, model_.revision_segment(), name);
+}
+
+std::optional<HubFile> HubClient::find(const std::string& name) {
+  for (int failures = 1;; ++failures) {
+    const HttpResponse response = http_.head(path_of(name), describes_linked_file);
+    if (response.succeeded()) {
+      HubFile file = describe(name, response);
+      pin(file.commit);
+      has_found_file_ = true;
+      return file;
+    }
+    // A mirror may not say what it lacks. Once one file has been found, it is not the model.
+    const std::string cause = response.header("x-error-code");
+    if (response.status == 404 && (cause == "EntryNotFound" || (cause.empty() && has_found_file_))) return std::nullopt;
+    if (!response.may_pass || failures == kTriesToFind) fail(response);
+    wait_before_retry(response, failures);
+  }
+}
+
+HubFile HubClient::require(const std::string& name) {
+  if (std::optional<HubFile> file = find(name)) return *file;
+  throw Error(ErrorCode::bad_model, "{} has no {}; voxmill needs a checkpoint in the layout of transformers", label_,
+              name);
+}
+
+HubFile HubClient::describe(const std::string& name, const HttpResponse& response) const {
+  const auto linked_or = [&](const std::string& linked, const std::string& plain) {
+    return response.header(response.headers.contains(linked) ? linked : plain);
+  };
+  const auto lacks = [&](std::string_view what) {
+    return Error(ErrorCode::download_failed, "cannot download {}: {} gives no valid {} for {}; check HF_ENDPOINT",
+                 label_, http_.host(), what, name);
+  };
+  const std::string commit = response.header("x-repo-commit");
+  if (!is_commit(commit) || (is_commit(model_.revision) && commit != model_.revision)) throw lacks("commit");
+
+  const std::optional<std::uint64_t> size = number_in(linked_or("x-linked-size", "content-length"));
+  if (!size) throw lacks("size");
+
+  std::string hash = linked_or("x-linked-etag", "etag");
+  if (hash.starts_with("W/")) hash.erase(0, 2);
+  std::erase(hash, '"');
+  if (!is_hex(hash) || (hash.size() != 40 && hash.size() != 64)) throw lacks("hash");
+  return {name, commit, *size, hash.size() == 40 ? HashKind::git_blob : HashKind::sha256, hash};
+}
+
+void HubClient::download(const HubFile& file, const std::filesystem::path& folder, const StepObserver& observer) {
+  PartialFile partial(folder / file.name);
+  const std::string checking = "checking " + file.name;
+  const auto on_progress = [&](std::uint64_t done) {
+    if (file.size >= kSlowToCheckBytes) report(observer, checking, done, file.size);
+  };
+  for (;;) {
+    // What an earlier run left may be the wrong part, so it earns one fresh start.
+    const bool is_resumed = partial.size() > 0;
+    const bool fits = partial.size() <= file.size && receive(file, partial, observer);
+    if (fits && hash_file(partial.path(), file.hash_kind, on_progress) == file.hash) {
+      return partial.commit();
+    }
+    partial.clear();
+    if (!is_resumed) {
+      throw Error(ErrorCode::download_failed,
+                  "cannot download {}: {} from {} does not match its hash and was discarded; try again, and check any "
+                  "proxy or mirror",
+                  label_, file.name, http_.host());
+    }
+  }
+}
+
+// Fills `partial` to the file's size. Returns false if the server sends more than that.
+bool HubClient::receive(const HubFile& file, PartialFile& partial, const StepObserver& observer) {
+  struct TooLong {};
+  const std::string step = "downloading " + file.name;
+  const auto keep = [&](std::uint64_t position, std::string_view bytes) {
+    if (position + bytes.size() > file.size) throw TooLong{};
+    if (position != partial.size()) partial.clear();
+    partial.append(bytes);
+    report(observer, step, partial.size(), file.size);
+  };
+
+  partial.check_room(file.size);
+  if (partial.size() < file.size) report(observer, step, partial.size(), file.size);
+  std::uint64_t furthest = partial.size();
+  for (int failures = 0; partial.size() < file.size;) {
+    HttpResponse response;
+    try {
+      response = http_.get(path_of(file.name), partial.size(), keep);
+    } catch (const TooLong&) {
+      return false;
+    }
+    if (partial.size() == file.size) break;
+    if (response.succeeded()) response = {.failure = "the file stops short", .may_pass = true};
+    failures = partial.size() > furthest ? 0 : failures + 1;
+    furthest = std::max(furthest, partial.size());
+    if (!response.may_pass || failures == kTriesToDownload) fail(response, "; the next run resumes the download");
+    wait_before_retry(response, failures);
+  }
+  return true;
+}
+
+void HubClient::fail(const HttpResponse& response, std::string_view advice) const {
+  const std::string& host = http_.host();
+  if (!response.failure.empty()) {
+    throw Error(ErrorCode::download_failed,
+                "cannot download {} from {}: {}; check the network and the proxy and certificate variables{}", label_,
+                host, response.failure, advice);
+  }
+  const std::string cause = response.header("x-error-code");
+  std::string_view meaning = response.may_pass ? "the server is busy or failing; try again later" : "check HF_ENDPOINT";
+  if (cause == "GatedRepo") {
+    meaning = "the model is gated; accept its terms on its Hub page, and set HF_TOKEN to a token of that account";
+  } else if (cause == "RevisionNotFound") {
+    meaning = "the model has no such revision";
+  } else if (response.status == 401 || response.status == 403) {
+    // The Hub answers so for a model that does not exist, too.
+    meaning = has_token_ ? "check the name, and that HF_TOKEN is valid and may read this model"
+                         : "check the name, and set HF_TOKEN if the model is private";
+  } else if (response.status == 404) {
+    meaning = "there is no such model or revision; check the name";
+  } else if (response.status == 407) {
+    meaning = "the proxy wants a user name and password";
+  }
+  throw Error(ErrorCode::download_failed, "cannot download {}: {} answers HTTP {}; {}{}", label_, host, response.status,
+              meaning, advice);
+}
+
+}  // namespace voxmill

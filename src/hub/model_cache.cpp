@@ -1,0 +1,265 @@
+#include "hub/model_cache.h"
+
+#include <algorithm>
+#include <fstream>
+#include <optional>
+
+#include "base/atomic_file.h"
+#include "base/error.h"
+#include "base/file_lock.h"
+#include "hub/environment.h"
+#include "hub/hub_client.h"
+#include "hub/hub_name.h"
+
+// Under the cache's root:
+//   v1/hub/OWNER/MODEL/COMMIT/checkpoint/   the published files; NAME.part until its hash has been checked
+//   v1/hub/OWNER/MODEL/COMMIT/compiled/
+//   v1/hub/OWNER/MODEL/refs/REVISION        the commit that a branch or tag had when it was fetched
+//   v1/folders/PATH/                        the compiled files of the checkpoint folder /PATH
+//   v1/locks/OWNER/MODEL                    apart from the model, because removing a lock would break it
+
+namespace voxmill {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kLayout = "v1";
+constexpr std::size_t kShortestCommit = 7;
+
+constexpr const char* kConfig = "config.json";
+constexpr const char* kProcessorConfig = "processor_config.json";
+constexpr const char* kOlderProcessorConfig = "preprocessor_config.json";
+constexpr const char* kTokenizer = "tokenizer.json";
+constexpr const char* kWeights = "model.safetensors";
+
+bool is_file(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored);
+}
+
+// In order. None if there is no such folder.
+std::vector<fs::path> entries_of(const fs::path& folder) {
+  std::vector<fs::path> entries;
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
+       entry.increment(error)) {
+    entries.push_back(entry->path());
+  }
+  std::ranges::sort(entries);
+  return entries;
+}
+
+std::uint64_t bytes_in(const fs::path& folder) {
+  std::uint64_t bytes = 0;
+  for (const fs::path& entry : entries_of(folder)) {
+    std::error_code error;
+    const std::uintmax_t size = fs::file_size(entry, error);
+    if (!error) bytes += size;
+  }
+  return bytes;
+}
+
+std::vector<fs::path> compiled_files_in(const fs::path& folder) {
+  std::vector<fs::path> files = entries_of(folder);
+  std::erase_if(files, [](const fs::path& file) { return file.extension() != ".safetensors" || !is_file(file); });
+  return files;
+}
+
+void erase(const fs::path& path) {
+  std::error_code error;
+  fs::remove_all(path, error);
+  if (error) throw Error(ErrorCode::write_failed, "cannot remove {}: {}", path.native(), error.message());
+}
+
+void erase_if_empty(const fs::path& folder) { ::rmdir(folder.c_str()); }
+
+bool has_processor_config(const fs::path& checkpoint) {
+  return is_file(checkpoint / kProcessorConfig) || is_file(checkpoint / kOlderProcessorConfig);
+}
+
+bool is_whole(const fs::path& checkpoint) {
+  return is_file(checkpoint / kConfig) && has_processor_config(checkpoint) && is_file(checkpoint / kTokenizer) &&
+         is_file(checkpoint / kWeights);
+}
+
+std::string commit_in(const fs::path& ref) {
+  std::string commit;
+  std::ifstream(ref) >> commit;
+  return is_commit(commit) ? commit : "";
+}
+
+// All that the cache holds of one model.
+class ModelFolder {
+ public:
+  ModelFolder(const fs::path& root, std::string name) : name_(std::move(name)), path_(root / kLayout / "hub" / name_) {}
+
+  fs::path refs() const { return path_ / "refs"; }
+
+  Snapshot snapshot(const std::string& commit) const {
+    return {name_, commit, path_ / commit / "checkpoint", path_ / commit / "compiled"};
+  }
+
+  std::vector<std::string> commits() const {
+    std::vector<std::string> commits;
+    for (const fs::path& entry : entries_of(path_)) {
+      if (is_commit(entry.filename().native())) commits.push_back(entry.filename());
+    }
+    return commits;
+  }
+
+  // The commit that a revision stands for here: as it was fetched, or by its first digits. Empty if there is none.
+  std::string resolve(const HubName& model) const {
+    if (std::string commit = commit_in(refs() / model.revision_segment()); !commit.empty()) return commit;
+    if (model.revision.size() < kShortestCommit) return "";
+    std::vector<std::string> matches = commits();
+    std::erase_if(matches, [&](const std::string& commit) { return !commit.starts_with(model.revision); });
+    return matches.size() == 1 ? matches.front() : "";
+  }
+
+  CachedModel describe(const std::string& commit) const {
+    const Snapshot files = snapshot(commit);
+    CachedModel model{.name = name_,
+                      .revision = commit,
+                      .is_whole = is_whole(files.checkpoint_folder),
+                      .compiled_files = compiled_files_in(files.compiled_folder),
+                      .bytes = bytes_in(files.checkpoint_folder) + bytes_in(files.compiled_folder)};
+    for (const fs::path& ref : entries_of(refs())) {
+      if (commit_in(ref) == commit) model.refs.push_back(revision_in_segment(ref.filename()));
+    }
+    return model;
+  }
+
+  void remove(const std::string& commit) const {
+    for (const fs::path& ref : entries_of(refs())) {
+      if (commit_in(ref) == commit) erase(ref);
+    }
+    erase(path_ / commit);
+    erase_if_empty(refs());
+    erase_if_empty(path_);
+  }
+
+ private:
+  std::string name_;
+  fs::path path_;
+};
+
+// Everything is looked up before the weights are fetched, so that a model that cannot run costs no long download.
+void download_rest(HubClient& hub, const fs::path& checkpoint, const StepObserver& observer) {
+  std::vector<HubFile> files;
+  if (!has_processor_config(checkpoint)) {
+    std::optional<HubFile> file = hub.find(kProcessorConfig);
+    if (!file) file = hub.find(kOlderProcessorConfig);
+    files.push_back(file ? *file : hub.require(kProcessorConfig));
+  }
+  for (const char* name : {kTokenizer, kWeights}) {
+    if (!is_file(checkpoint / name)) files.push_back(hub.require(name));
+  }
+  for (const HubFile& file : files) hub.download(file, checkpoint, observer);
+}
+
+void list_folders(const fs::path& top, const fs::path& below, std::vector<CachedModel>& models) {
+  if (std::vector<fs::path> files = compiled_files_in(top / below); !files.empty()) {
+    models.push_back({.name = "/" / below, .compiled_files = std::move(files), .bytes = bytes_in(top / below)});
+  }
+  for (const fs::path& entry : entries_of(top / below)) {
+    if (std::error_code ignored; !fs::is_symlink(entry, ignored)) list_folders(top, below / entry.filename(), models);
+  }
+}
+
+HubName parse_name(std::string_view text) {
+  if (std::optional<HubName> name = HubName::parse(text)) return *name;
+  throw Error(ErrorCode::bad_model, "{} is not a model's name, which has the form OWNER/MODEL[@REVISION]", text);
+}
+
+}  // namespace
+
+bool is_hub_name(std::string_view text) { return HubName::parse(text).has_value(); }
+
+fs::path ModelCache::default_root() {
+  if (const std::string root = environment_value("VOXMILL_CACHE"); !root.empty()) return root;
+  if (const fs::path caches = environment_value("XDG_CACHE_HOME"); caches.is_absolute()) return caches / "voxmill";
+  if (const fs::path home = environment_value("HOME"); !home.empty()) return home / ".cache" / "voxmill";
+  throw Error(ErrorCode::usage, "there is no folder for the cache, because HOME is not set; set VOXMILL_CACHE");
+}
+
+ModelCache::ModelCache(fs::path root) : root_(std::move(root)) {}
+
+Snapshot ModelCache::fetch(std::string_view hub_name, const ConfigCheck& check, const StepObserver& observer) const {
+  HubName model = parse_name(hub_name);
+  const ModelFolder folder(root_, model.name);
+  const fs::path ref = folder.refs() / model.revision_segment();
+  const std::string known = folder.resolve(model);
+  if (!known.empty() && is_whole(folder.snapshot(known).checkpoint_folder)) return folder.snapshot(known);
+
+  HubClient hub(model);
+  if (!known.empty()) hub.pin(known);
+  const HubFile config = hub.require(kConfig);
+  Snapshot snapshot = folder.snapshot(config.commit);
+
+  // A run that waited here finds its files already in place.
+  const FileLock lock(root_ / kLayout / "locks" / model.name);
+  const bool is_new = entries_of(snapshot.checkpoint_folder).empty();
+  try {
+    if (!is_file(snapshot.checkpoint_folder / kConfig)) hub.download(config, snapshot.checkpoint_folder, observer);
+    if (check) check(snapshot.checkpoint_folder / kConfig);
+    download_rest(hub, snapshot.checkpoint_folder, observer);
+  } catch (const Error& error) {
+    if (is_new && error.code() == ErrorCode::bad_model) folder.remove(config.commit);
+    throw;
+  }
+  if (model.revision != config.commit) {
+    AtomicFile file(ref);
+    file.write(config.commit + "\n");
+    file.commit();
+  }
+  return snapshot;
+}
+
+fs::path ModelCache::compiled_folder_for(const fs::path& checkpoint_folder) const {
+  std::error_code error;
+  fs::path real = fs::absolute(checkpoint_folder, error);
+  if (!error) real = fs::weakly_canonical(real, error);
+  if (error) throw Error(ErrorCode::bad_model, "cannot read {}: {}", checkpoint_folder.native(), error.message());
+  if (!real.has_filename()) real = real.parent_path();
+  return root_ / kLayout / "folders" / real.relative_path();
+}
+
+std::vector<CachedModel> ModelCache::list() const {
+  std::vector<CachedModel> models;
+  for (const fs::path& owner : entries_of(root_ / kLayout / "hub")) {
+    for (const fs::path& model : entries_of(owner)) {
+      const ModelFolder folder(root_, owner.filename() / model.filename());
+      for (const std::string& commit : folder.commits()) models.push_back(folder.describe(commit));
+    }
+  }
+  list_folders(root_ / kLayout / "folders", "", models);
+  return models;
+}
+
+std::vector<CachedModel> ModelCache::remove(std::string_view hub_name) const {
+  const HubName model = parse_name(hub_name);
+  const ModelFolder folder(root_, model.name);
+  if (folder.commits().empty()) return {};
+
+  const FileLock lock(root_ / kLayout / "locks" / model.name);
+  const std::string chosen = folder.resolve(model);
+  std::vector<CachedModel> removed;
+  for (const std::string& commit : folder.commits()) {
+    if (!model.revision.empty() && commit != chosen) continue;
+    removed.push_back(folder.describe(commit));
+    folder.remove(commit);
+  }
+  return removed;
+}
+
+std::vector<CachedModel> ModelCache::remove_compiled(const fs::path& checkpoint_folder) const {
+  const fs::path folder = compiled_folder_for(checkpoint_folder);
+  const CachedModel model{
+      .name = checkpoint_folder, .compiled_files = compiled_files_in(folder), .bytes = bytes_in(folder)};
+  if (model.compiled_files.empty()) return {};
+  for (const fs::path& file : model.compiled_files) erase(file);
+  erase_if_empty(folder);
+  return {model};
+}
+
+}  // namespace voxmill
