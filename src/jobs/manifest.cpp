@@ -1,5 +1,6 @@
 #include "jobs/manifest.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <memory>
@@ -47,19 +48,22 @@ class LineReader {
   bool after_carriage_return_ = false;
 };
 
-// Said once for the file, since every row of it would fail.
-void require_utf8(std::string_view first_line) {
+// Any line may begin with a byte-order mark, as manifests are joined with cat.
+std::string_view content_of(std::string_view line) {
+  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+  if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
+  return line.substr(std::min(line.find_first_not_of(" \t"), line.size()));
+}
+
+// These are said once for the file, since every row of it would fail.
+void require_json_lines(std::string_view first_line) {
   if (first_line.starts_with("\xff\xfe") || first_line.starts_with("\xfe\xff") ||
       first_line.substr(0, 4).find('\0') != std::string_view::npos) {
     throw Error(ErrorCode::unreadable, "the manifest is UTF-16 or binary; save it as UTF-8");
   }
-}
-
-// Any line may begin with a byte-order mark, as manifests are joined with cat.
-bool is_blank(std::string_view line) {
-  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-  if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
-  return line.find_first_not_of(" \t") == std::string_view::npos;
+  if (content_of(first_line) == "[") {
+    throw Error(ErrorCode::unreadable, "the manifest is a JSON array; write one object a line, as jq -c '.[]' does");
+  }
 }
 
 Input input_of_line(std::string_view line, const std::filesystem::path& folder) {
@@ -81,12 +85,12 @@ void visit_manifest(const std::filesystem::path& manifest, const InputVisitor& v
     try {
       if (!reader) reader.emplace(manifest);
       if (!reader->read(line)) break;
-      if (number == 1) require_utf8(line);
+      if (number == 1) require_json_lines(line);
     } catch (const Error& error) {
       visit(failed_input(manifest, error));
       return;
     }
-    if (line.size() <= kMaxManifestRowBytes && is_blank(line)) continue;
+    if (line.size() <= kMaxManifestRowBytes && content_of(line).empty()) continue;
     has_rows = true;
     Input input = input_of_line(line, manifest.parent_path());
     input.label = fmt::format("{}:{}{}{}", manifest.native(), number, input.label.empty() ? "" : ": ", input.label);

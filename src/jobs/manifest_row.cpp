@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "jobs/file_input.h"
+#include "jobs/paths.h"
 
 namespace voxmill {
 namespace {
@@ -130,7 +131,7 @@ Input input_of(const json& row, const std::filesystem::path& folder) {
   if (!is_name(*path)) fail_value("audio_filepath", *path, "a path");
   const auto& given = path->get_ref<const std::string&>();
   if (given.size() >= PATH_MAX) fail_value("audio_filepath", *path, fmt::format("under {} bytes long", PATH_MAX));
-  Input input = file_input(folder / given, given);
+  Input input = file_input(find_spelling(folder, given), given);
   apply_range(row, input);
   apply_id(row, input);
   input.heading = input.output_name;

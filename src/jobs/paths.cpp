@@ -1,7 +1,10 @@
 #include "jobs/paths.h"
 
+#include <utf8proc.h>
+
 #include <algorithm>
 #include <cctype>
+#include <cstdlib>
 
 namespace voxmill {
 
@@ -13,6 +16,19 @@ std::string lower_case_extension(const std::filesystem::path& path) {
 
 bool is_within(const std::filesystem::path& path, const std::filesystem::path& folder) {
   return std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first == folder.end();
+}
+
+std::filesystem::path find_spelling(const std::filesystem::path& folder, const std::string& name) {
+  std::error_code ignored;
+  if (std::filesystem::exists(folder / name, ignored)) return folder / name;
+  for (const auto normalise : {utf8proc_NFC, utf8proc_NFD}) {
+    utf8proc_uint8_t* spelling = normalise(reinterpret_cast<const utf8proc_uint8_t*>(name.c_str()));
+    if (spelling == nullptr) break;
+    std::filesystem::path path = folder / reinterpret_cast<const char*>(spelling);
+    std::free(spelling);
+    if (std::filesystem::exists(path, ignored)) return path;
+  }
+  return folder / name;
 }
 
 bool is_url(std::string_view text) {

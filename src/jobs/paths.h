@@ -12,6 +12,10 @@ std::string lower_case_extension(const std::filesystem::path& path);
 // Whether `path` is `folder` or lies below it. Both must be canonical.
 bool is_within(const std::filesystem::path& path, const std::filesystem::path& folder);
 
+// `folder / name`, with its accents composed or decomposed if only that file exists. macOS takes the two for the same
+// name, so lists made there mix them.
+std::filesystem::path find_spelling(const std::filesystem::path& folder, const std::string& name);
+
 // Whether `text` begins like "https://".
 bool is_url(std::string_view text);
 
