@@ -1,0 +1,175 @@
+"""A bad input or a failed write costs only itself, and says why."""
+
+import os
+import resource
+import shutil
+import signal
+import subprocess
+
+import pytest
+from harness import PATIENCE, files_in, lines_of, rows_of, wait_for, write_manifest, write_wav
+
+PLAYLISTS = {
+    "list.m3u8": "#EXTM3U\n#EXT-X-TARGETDURATION:2\n#EXT-X-MEDIA-SEQUENCE:0\n#EXTINF:2,\na.wav\n#EXT-X-ENDLIST\n",
+    "concat.wav": "ffconcat version 1.0\nfile a.wav\n",
+}
+
+
+@pytest.fixture(autouse=True)
+def good_files(tmp_path):
+    write_wav(tmp_path / "a.wav", seed=1)
+    write_wav(tmp_path / "z.wav", seed=2)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "code", "cause"),
+    [
+        ("empty.wav", "", "empty_file", "empty"),
+        ("letter.wav", "Dear reader, this is no recording.\n" * 50, "not_audio", "not audio"),
+        ("gone.wav", None, "not_found", "No such file"),
+        ("gone.jsonl", None, "not_found", "No such file"),
+        ("file:///a.wav", None, "unreadable", "URLs are not supported"),
+        *((name, content, "playlist", "playlist") for name, content in PLAYLISTS.items()),
+    ],
+    ids=lambda value: str(value)[:12],
+)
+def test_a_bad_input_is_named_and_the_others_finish(program, tmp_path, name, content, code, cause):
+    if content is not None:
+        (tmp_path / name).write_text(content)
+    result = program.transcribe("a.wav", name, "z.wav", "-o", "out", status=1)
+    (error,) = lines_of(result, "error")
+    assert error.startswith(f"voxmill: error: {name}: ")
+    assert cause in error.removeprefix(f"voxmill: error: {name}: ")
+    assert result.stderr.endswith("; 1 failed\n")
+    assert files_in(tmp_path / "out") == ["a.wav.txt", "z.wav.txt"]
+
+    before, failed, after = rows_of(program.transcribe("a.wav", name, "z.wav", "-f", "jsonl", status=1))
+    assert before["text"] and after["text"]
+    assert failed == {"audio_filepath": name, "error": {"code": code, "message": error.split(": ", 2)[2]}}
+
+
+@pytest.mark.parametrize("name", PLAYLISTS)
+def test_a_playlist_opens_nothing_that_it_names(program, tmp_path, name):
+    # Opening this pipe would wait for a writer for ever.
+    os.mkfifo(tmp_path / "pipe.wav")
+    (tmp_path / name).write_text(PLAYLISTS[name].replace("a.wav", "pipe.wav"))
+    assert program.transcribe(name, status=1).stdout == ""
+
+
+def test_bad_rows_name_the_manifest_and_the_line(program, tmp_path):
+    write_manifest(
+        tmp_path / "m.jsonl",
+        {"audio_filepath": "a.wav"},
+        "",
+        '{"audio_filepath": "a.wav",',
+        {"path": "a.wav"},
+        {"audio_filepath": "gone.wav", "id": "g"},
+        {"audio_filepath": "a.wav", "offset": 99},
+        {"audio_filepath": "z.wav"},
+    )
+    result = program.transcribe("m.jsonl", "-f", "jsonl", status=1)
+    rows = rows_of(result)
+    codes = [None, "bad_manifest_row", "bad_manifest_row", "not_found", "bad_manifest_row", None]
+    assert [row.get("error", {}).get("code") for row in rows] == codes
+    assert rows[3]["id"] == "g"
+    causes = {3: "not valid JSON", 4: "audio_filepath", 5: "gone.wav: No such file", 6: "past the end"}
+    for error, (line, cause) in zip(lines_of(result, "error"), causes.items(), strict=True):
+        assert f"m.jsonl:{line}: " in error
+        assert cause in error
+
+
+def test_a_file_that_ends_early_gives_its_text_and_a_warning(program, tmp_path):
+    audio = write_wav(tmp_path / "cut.wav", seconds=6)
+    os.truncate(audio, audio.stat().st_size // 2)
+    result = program.transcribe("cut.wav", "-f", "jsonl")
+    (row,) = rows_of(result)
+    assert row["text"]
+    assert row["duration"] == pytest.approx(3, abs=0.01)
+    assert [warning["code"] for warning in row["warnings"]] == ["truncated"]
+    (warning,) = lines_of(result, "warning")
+    assert "cut.wav" in warning
+    assert "ends early" in warning
+
+
+def test_a_collision_fails_the_later_input(program, tmp_path):
+    write_wav(tmp_path / "other/a.wav", seconds=5, seed=3)
+    (error,) = lines_of(program.transcribe("a.wav", "other/a.wav", "-o", "out", status=1), "error")
+    assert error.startswith("voxmill: error: other/a.wav: its output out/a.wav.txt collides with that of a.wav")
+    assert (tmp_path / "out/a.wav.txt").read_text() == program.transcribe("a.wav").stdout
+
+
+def test_an_output_never_replaces_its_manifest(program, tmp_path):
+    manifest = write_manifest(tmp_path / "m.jsonl", {"audio_filepath": "a.wav", "id": "m"})
+    before = manifest.read_text()
+    program.transcribe("m.jsonl", "-o", ".", "-f", "jsonl", status=1)
+    assert manifest.read_text() == before
+
+
+@pytest.fixture
+def one_large_output(tmp_path):
+    """Arguments for a job whose second output alone is over 1 MB."""
+    write_wav(tmp_path / "large.wav")
+    large = {"audio_filepath": "large.wav", "notes": "x" * 1_000_000}
+    write_manifest(tmp_path / "m.jsonl", {"audio_filepath": "a.wav"}, large, {"audio_filepath": "z.wav"})
+    return ["m.jsonl", "-f", "jsonl", "-o", "out"]
+
+
+def test_a_full_disk_fails_only_what_does_not_fit(program, tmp_path, one_large_output):
+    (tmp_path / "out").mkdir()
+    # The small disk exists only inside the namespace, so it is listed there.
+    script = 'mount -t tmpfs -o size=256k tmpfs out || exit 99; "$@"; status=$?; ls -A out; exit $status'
+    small_disk = ["unshare", "--map-root-user", "--mount", "sh", "-c", script, "sh"]
+    if not shutil.which("unshare") or subprocess.run([*small_disk, "true"], cwd=tmp_path).returncode != 0:
+        pytest.skip("this user cannot mount a small disk")
+    result = program.transcribe(*one_large_output, under=small_disk, status=1)
+    (error,) = lines_of(result, "error")
+    assert "large.wav: cannot write out/large.wav.jsonl: No space left on device" in error
+    assert result.stdout.split() == ["a.wav.jsonl", "z.wav.jsonl"]
+
+
+def test_a_write_that_fails_midway_keeps_the_earlier_output(program, tmp_path, one_large_output):
+    earlier = write_manifest(tmp_path / "out/large.wav.jsonl", "from an earlier run")
+    result = program.transcribe(
+        *one_large_output, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, 500_000)), status=1
+    )
+    (error,) = lines_of(result, "error")
+    assert "large.wav: cannot write out/large.wav.jsonl: File too large" in error
+    assert files_in(tmp_path / "out") == ["a.wav.jsonl", "large.wav.jsonl", "z.wav.jsonl"]
+    assert earlier.read_text() == "from an earlier run\n"
+
+
+def test_a_full_standard_output_ends_the_run(program):
+    with open("/dev/full", "wb") as full:
+        result = program.transcribe("a.wav", "z.wav", stdout=full, status=1)
+    assert lines_of(result, "error") == ["voxmill: error: a.wav: cannot write standard output: No space left on device"]
+
+
+def test_a_standard_output_without_a_reader_ends_the_run(program):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open(writer, "wb") as pipe:
+        result = program.transcribe(*["a.wav"] * 200, stdout=pipe, status=1)
+    assert lines_of(result, "error") == ["voxmill: error: a.wav: cannot write standard output: Broken pipe"]
+
+
+def test_a_closed_standard_output_is_an_error(program):
+    result = program.transcribe("a.wav", preexec_fn=lambda: os.close(1), status=1)
+    assert "cannot write standard output" in result.stderr
+
+
+@pytest.mark.parametrize("interrupt", [signal.SIGINT, signal.SIGTERM], ids=lambda number: number.name)
+def test_an_interrupt_leaves_only_whole_files(program, tmp_path, interrupt):
+    rows = [{"audio_filepath": "a.wav", "id": n, "notes": "x" * 100_000} for n in range(100)]
+    write_manifest(tmp_path / "m.jsonl", *rows)
+    # Standard input never ends, so the run cannot finish first.
+    with program.start_transcribing(
+        *("m.jsonl", "-", "-f", "jsonl", "-o", "out"),
+        stdin=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(interrupt, signal.SIG_DFL),
+    ) as process:
+        wait_for((tmp_path / "out/0.jsonl").exists)
+        process.send_signal(interrupt)
+        assert process.wait(PATIENCE) == -interrupt
+    for name in files_in(tmp_path / "out"):
+        assert name.removesuffix(".jsonl").isdigit()
+        assert (tmp_path / "out" / name).read_text().endswith('x"}\n')

@@ -1,0 +1,62 @@
+"""The command line itself, and runs that cannot start."""
+
+import re
+
+import pytest
+from harness import lines_of, write_wav
+
+
+def test_version_shows_the_instruction_set(program):
+    program.environment["VOXMILL_ISA"] = "portable"
+    assert re.fullmatch(r"voxmill \d+\.\d+\.\d+\ninstruction set: portable\n", program.run("--version").stdout)
+    program.environment["VOXMILL_ISA"] = "abacus"
+    assert "abacus" in program.run("--version", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("command", "mentions"),
+    [
+        ("", "transcribe compile models VOXMILL_CACHE"),
+        ("transcribe", "--model --format --output-dir --device --precision --replicas --threads --batch-size"),
+        ("compile", "MODEL --output --precision"),
+        ("models", "list pull remove"),
+    ],
+)
+def test_help_goes_to_standard_output(program, command, mentions):
+    result = program.run(*command.split(), "--help")
+    assert [word for word in mentions.split() if word not in result.stdout] == []
+    assert result.stderr == ""
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("", "subcommand"),
+        ("translate", "translate"),
+        ("transcribe", "INPUT"),
+        ("transcribe a.wav --fast", "--fast"),
+        ("transcribe a.wav -f doc", "txt,jsonl"),
+        ("transcribe a.wav --replicas 0", "--replicas"),
+        ("transcribe a.wav --threads 1.5", "--threads"),
+        ("transcribe a.wav --batch-size 99999999999", "--batch-size"),
+        ("transcribe a.wav --device abacus", "abacus"),
+        ("transcribe a.wav --precision int3", "int3"),
+        ("transcribe a.wav -o a.wav", "output folder a.wav"),
+        ("transcribe - -", "only once"),
+        ("compile owner/model", "--output"),
+        ("models remove", "MODEL"),
+    ],
+)
+def test_a_usage_error_comes_before_the_model_is_fetched(program, tmp_path, arguments, cause):
+    write_wav(tmp_path / "a.wav")
+    result = program.run(*arguments.split(), status=2)
+    (error,) = result.stderr.splitlines()
+    assert cause in error
+    assert result.stdout == ""
+
+
+def test_missing_inputs_need_no_model(program, tmp_path):
+    (tmp_path / "empty").mkdir()
+    missing, empty = lines_of(program.run("transcribe", "gone.wav", "empty", status=1), "error")
+    assert "gone.wav: No such file" in missing
+    assert "empty: the folder has no file" in empty
