@@ -20,6 +20,8 @@ Input file_input(const std::filesystem::path& path, const std::string& given) {
   } else if (const int number = errno; is_url(given)) {
     input.label = given;
     input.error = Error(ErrorCode::unreadable, "URLs are not supported; download the file, or pipe it in and name -");
+  } else if (number == ENOENT && given.find('\\') != std::string::npos) {
+    input.error = Error(ErrorCode::not_found, "{}; separate folders with /, not \\", describe_errno(number));
   } else {
     input.error = path_error(number);
   }
@@ -31,8 +33,9 @@ Input failed_input(const std::filesystem::path& path, Error cause) {
 }
 
 Error path_error(int number) {
-  if (number == ENOENT || number == ENOTDIR)
+  if (number == ENOENT || number == ENOTDIR) {
     return {ErrorCode::not_found, "{}; check the path", describe_errno(ENOENT)};
+  }
   return {ErrorCode::unreadable, "cannot be read: {}", describe_errno(number)};
 }
 

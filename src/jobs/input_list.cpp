@@ -18,8 +18,9 @@ Input standard_input() {
 Input lone_file(const std::string& argument) {
   Input input = file_input(argument, argument);
   input.output_name = std::filesystem::path(argument).filename();
-  // NeMo's own manifests often have this extension.
-  if (!input.error && lower_case_extension(argument) == ".json") {
+  // NeMo's own manifests often end in .json.
+  const std::string extension = lower_case_extension(argument);
+  if (!input.error && (extension == ".json" || extension == ".ndjson")) {
     input.error = Error(ErrorCode::not_audio, "not audio; if it is a manifest, give it the extension .jsonl");
   }
   return input;

@@ -149,10 +149,14 @@ class JobRun {
           write_transcript(*result);
         }
       } catch (const Error& error) {
-        observer_.on_failure(naming(result->input, error));
         if (cause == nullptr) ++summary_.failed;
-        // Later rows would follow half of this one, if they could be written at all.
-        if (!folder_) return results_.abandon();
+        const Error failure = naming(result->input, error);
+        if (!folder_) {
+          // Later rows would follow half of this one, if they could be written at all.
+          observer_.on_failure({failure.code(), "{}; the run stops here", failure.what()});
+          return results_.abandon();
+        }
+        observer_.on_failure(failure);
       }
     }
   }

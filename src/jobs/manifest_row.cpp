@@ -1,5 +1,6 @@
 #include "jobs/manifest_row.h"
 
+#include <algorithm>
 #include <climits>
 #include <cmath>
 #include <nlohmann/json.hpp>
@@ -18,6 +19,8 @@ using nlohmann::json;
 // quadratic time on a long array of objects.
 class SyntaxCheck final : public json::json_sax_t {
  public:
+  explicit SyntaxCheck(std::string_view line) : line_(line) {}
+
   bool null() override { return true; }
   bool boolean(bool) override { return true; }
   bool number_integer(number_integer_t) override { return true; }
@@ -38,8 +41,9 @@ class SyntaxCheck final : public json::json_sax_t {
     const std::size_t dash = cause.find(" - ");
     cause =
         (dash != std::string_view::npos ? cause.substr(dash + 3) : cause.substr(cause.find(' ') + 1)).substr(0, 100);
-    fail(fmt::format("the row is not valid JSON at byte {} ({}); write one JSON object a line, in UTF-8", position,
-                     cause));
+    const std::string_view rest = line_.substr(std::min(position - 1, line_.size()), 12);
+    fail(fmt::format("the row is not valid JSON at byte {}{} ({}); write one JSON object a line, in UTF-8", position,
+                     rest.empty() ? "" : fmt::format(", at '{}'", rest), cause));
   }
 
  private:
@@ -49,13 +53,14 @@ class SyntaxCheck final : public json::json_sax_t {
     throw Error(ErrorCode::limit_exceeded, "the row nests more than {} levels deep", kMaxManifestNesting);
   }
 
+  std::string_view line_;
   int depth_ = 0;
 };
 
 json parse_object(std::string_view line) {
   // The parser would take it for the end of the line.
   if (line.find('\0') != std::string_view::npos) fail("the row holds a NUL byte; save the manifest as UTF-8");
-  SyntaxCheck check;
+  SyntaxCheck check(line);
   json::sax_parse(line, &check);
   json row = json::parse(line);
   if (!row.is_object()) fail(fmt::format("the row is a JSON {}; write one JSON object a line", row.type_name()));
@@ -71,8 +76,8 @@ const json* find_value(const json& row, const char* key) {
 [[noreturn]] void fail_value(const char* key, const json& value, std::string_view wanted) {
   constexpr std::size_t kShown = 40;
   const std::string text = value.dump(-1, ' ', true);
-  fail(fmt::format(R"("{}" must be {}, not {}{})", key, wanted, text.substr(0, kShown),
-                   text.size() > kShown ? "..." : ""));
+  fail(fmt::format(R"("{}" must be {}, not {}{}{})", key, wanted, value.is_string() ? "the string " : "",
+                   text.substr(0, kShown), text.size() > kShown ? "..." : ""));
 }
 
 bool is_name(const json& value) {
@@ -123,6 +128,8 @@ void apply_id(const json& row, Input& input) {
   if (id == nullptr) return;
   if (!is_name(*id) && !id->is_number()) fail_value("id", *id, "a name or a number");
   input.output_name = id->is_string() ? id->get<std::string>() : id->dump();
+  // A table writes 12 as 12.0 once its column has an empty cell.
+  if (id->is_number() && input.output_name.ends_with(".0")) input.output_name.resize(input.output_name.size() - 2);
 }
 
 Input input_of(const json& row, const std::filesystem::path& folder) {

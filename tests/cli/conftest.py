@@ -1,4 +1,6 @@
 import contextlib
+import shutil
+import subprocess
 
 import pytest
 from harness import Program, Terminal, write_wav
@@ -21,3 +23,19 @@ def program(voxmill_binary, tiny_checkpoint, warm_cache, tmp_path):
 def terminal():
     with contextlib.closing(Terminal()) as opened:
         yield opened
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    """Makes a launcher under which a folder is a small disk. The disk ends with the run, which prints its files."""
+
+    def launcher(folder, kilobytes):
+        (tmp_path / folder).mkdir()
+        mount = f"mount -t tmpfs -o size={kilobytes}k tmpfs {folder} || exit 99"
+        script = f'{mount}; "$@"; status=$?; find {folder} -type f -printf "%P\\n" | sort; exit $status'
+        command = ["unshare", "--map-root-user", "--mount", "sh", "-c", script, "sh"]
+        if not shutil.which("unshare") or subprocess.run([*command, "true"], cwd=tmp_path).returncode != 0:
+            pytest.skip("this user cannot mount a small disk")
+        return command
+
+    return launcher

@@ -2,8 +2,9 @@
 
 import os
 import resource
-import shutil
+import select
 import signal
+import socket
 import subprocess
 
 import pytest
@@ -54,6 +55,24 @@ def test_a_playlist_opens_nothing_that_it_names(program, tmp_path, name):
     os.mkfifo(tmp_path / "pipe.wav")
     (tmp_path / name).write_text(PLAYLISTS[name].replace("a.wav", "pipe.wav"))
     assert program.transcribe(name, status=1).stdout == ""
+
+
+@pytest.mark.parametrize("playlist", PLAYLISTS.values(), ids=PLAYLISTS)
+def test_a_playlist_makes_no_connection_however_it_is_given(program, tmp_path, playlist):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        text = playlist.replace("a.wav", f"http://127.0.0.1:{server.getsockname()[1]}/a.wav")
+        (tmp_path / "in").mkdir()
+        (tmp_path / "in/list.mp3").write_text(text)
+        write_manifest(tmp_path / "m.jsonl", {"audio_filepath": "in/list.mp3"})
+        result = program.transcribe("in/list.mp3", "in", "m.jsonl", "-", "-f", "jsonl", input=text.encode(), status=1)
+        assert select.select([server], [], [], 0)[0] == []
+    assert [row["error"]["code"] for row in rows_of(result)] == ["playlist"] * 4
+
+
+def test_an_empty_standard_input_is_named(program):
+    result = program.transcribe("-", "a.wav", "-f", "jsonl", input=b"", status=1)
+    assert [row.get("error", {}).get("code") for row in rows_of(result)] == ["empty_file", None]
+    assert "error: standard input: is empty" in result.stderr
 
 
 def test_bad_rows_name_the_manifest_and_the_line(program, tmp_path):
@@ -114,14 +133,8 @@ def one_large_output(tmp_path):
     return ["m.jsonl", "-f", "jsonl", "-o", "out"]
 
 
-def test_a_full_disk_fails_only_what_does_not_fit(program, tmp_path, one_large_output):
-    (tmp_path / "out").mkdir()
-    # The small disk exists only inside the namespace, so it is listed there.
-    script = 'mount -t tmpfs -o size=256k tmpfs out || exit 99; "$@"; status=$?; ls -A out; exit $status'
-    small_disk = ["unshare", "--map-root-user", "--mount", "sh", "-c", script, "sh"]
-    if not shutil.which("unshare") or subprocess.run([*small_disk, "true"], cwd=tmp_path).returncode != 0:
-        pytest.skip("this user cannot mount a small disk")
-    result = program.transcribe(*one_large_output, under=small_disk, status=1)
+def test_a_full_disk_fails_only_what_does_not_fit(program, small_disk, one_large_output):
+    result = program.transcribe(*one_large_output, under=small_disk("out", kilobytes=256), status=1)
     (error,) = lines_of(result, "error")
     assert "large.wav: cannot write out/large.wav.jsonl: No space left on device" in error
     assert result.stdout.split() == ["a.wav.jsonl", "z.wav.jsonl"]
@@ -141,7 +154,8 @@ def test_a_write_that_fails_midway_keeps_the_earlier_output(program, tmp_path, o
 def test_a_full_standard_output_ends_the_run(program):
     with open("/dev/full", "wb") as full:
         result = program.transcribe("a.wav", "z.wav", stdout=full, status=1)
-    assert lines_of(result, "error") == ["voxmill: error: a.wav: cannot write standard output: No space left on device"]
+    (error,) = lines_of(result, "error")
+    assert "a.wav: cannot write standard output: No space left on device; the run stops here" in error
 
 
 def test_a_standard_output_without_a_reader_ends_the_run(program):
@@ -149,7 +163,8 @@ def test_a_standard_output_without_a_reader_ends_the_run(program):
     os.close(reader)
     with open(writer, "wb") as pipe:
         result = program.transcribe(*["a.wav"] * 200, stdout=pipe, status=1)
-    assert lines_of(result, "error") == ["voxmill: error: a.wav: cannot write standard output: Broken pipe"]
+    (error,) = lines_of(result, "error")
+    assert "a.wav: cannot write standard output: Broken pipe" in error
 
 
 def test_a_closed_standard_output_is_an_error(program):

@@ -69,8 +69,7 @@ TEST_F(Inputs, StopWhenTheVisitorDoes) {
 }
 
 TEST_F(Inputs, ExplainUrlsAndManifestsNamedJson) {
-  EXPECT_EQ(list({"file:///m.jsonl", folder_.write("m.json", kRowA)}),
-            (Names{"unreadable", "not_audio"}));
+  EXPECT_EQ(list({"file:///m.jsonl", folder_.write("m.json", kRowA)}), (Names{"unreadable", "not_audio"}));
   EXPECT_THAT(cause(0), HasSubstr("URLs are not supported"));
   EXPECT_THAT(cause(1), HasSubstr(".jsonl"));
 }
@@ -142,6 +141,12 @@ TEST_F(Manifest, FindsAFileWhoseAccentsAreEncodedTheOtherWay) {
   EXPECT_EQ(inputs_.at(1).audio.path, folder_ / "the\u0301.wav");
 }
 
+TEST_F(Manifest, ExplainsAWindowsPath) {
+  create({"audio/a.wav"});
+  EXPECT_EQ(list_rows(R"({"audio_filepath": "audio\\a.wav"})"), Names{"not_found"});
+  EXPECT_THAT(cause(0), HasSubstr("separate folders with /"));
+}
+
 TEST_F(Manifest, OfTheWrongKindFailsOnceWithTheCause) {
   const std::string utf16("{\0}\0\n\0{\0}\0\n\0", 12);
   for (const auto& [bytes, part] : std::vector<std::pair<std::string, std::string>>{
@@ -158,8 +163,9 @@ TEST_F(Manifest, CutsOnlyWithAnOffsetAndNamesTheRange) {
                          {"audio_filepath": "a.wav", "offset": 1.5, "duration": 2}
                          {"audio_filepath": "a.wav", "offset": 0}
                          {"audio_filepath": "a.wav", "offset": 1, "id": "call/7"}
-                         {"audio_filepath": "a.wav", "id": 12})"),
-            (Names{"a.wav", "a.wav", "a.wav.1.500-3.500", "a.wav.0.000-end", "call/7", "12"}));
+                         {"audio_filepath": "a.wav", "id": 12}
+                         {"audio_filepath": "a.wav", "id": 13.0})"),
+            (Names{"a.wav", "a.wav", "a.wav.1.500-3.500", "a.wav.0.000-end", "call/7", "12", "13"}));
   EXPECT_EQ(inputs_[0].audio.length_seconds, std::nullopt);
   EXPECT_EQ(inputs_[0].stated_seconds, 2);
   EXPECT_EQ(inputs_[2].audio.offset_seconds, 1.5);
@@ -179,6 +185,7 @@ TEST_F(Manifest, ABadRowNamesItsLineAndCauseAndFailsAlone) {
       {"{\"audio_filepath\": \"caf\xe9.wav\"}", "ill-formed UTF-8"},
       {std::string(kRowA) + '\0' + "x", "NUL"},
       {R"({"audio_filepath": "a.wav", "n": 1e999})", "overflow"},
+      {R"({"audio_filepath": "a.wav", "n": NaN})", "at byte 34, at 'NaN}'"},
       {R"(["a.wav"])", "JSON array"},
       {R"({"audio": "a.wav"})", R"(no "audio_filepath")"},
       {R"({"audio_filepath": 7})", "must be a path, not 7"},
@@ -186,7 +193,7 @@ TEST_F(Manifest, ABadRowNamesItsLineAndCauseAndFailsAlone) {
       {R"({"audio_filepath": "a.wav\u0000x"})", "must be a path"},
       {R"({"audio_filepath": "a.wav", "offset": -1})", R"("offset" must be)"},
       {R"({"audio_filepath": "a.wav", "offset": 1e300})", R"("offset" must be)"},
-      {R"({"audio_filepath": "a.wav", "offset": "1,5"})", R"(not "1,5")"},
+      {R"({"audio_filepath": "a.wav", "offset": "1,5"})", R"(not the string "1,5")"},
       {R"({"audio_filepath": "a.wav", "offset": 1, "duration": 0})", R"("duration" must be)"},
       {R"({"audio_filepath": "a.wav", "id": ["x"]})", R"("id" must be)"},
   };
