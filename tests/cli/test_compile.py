@@ -50,6 +50,21 @@ def test_a_checkpoint_that_is_cut_short_is_refused_and_leaves_no_file(program, c
     assert files_in(tmp_path / "new") == []
 
 
+@pytest.mark.parametrize("name", ["config.json", "model.safetensors", "tokenizer.json"])
+@pytest.mark.parametrize("content", [None, "", "{}", "<html>Not found</html>"])
+def test_a_missing_or_wrong_file_of_a_checkpoint_is_named(program, checkpoint, name, content):
+    (checkpoint / name).unlink()
+    if content is not None:
+        (checkpoint / name).write_text(content)
+    assert name in refusal(program, checkpoint.name)
+
+
+def test_compiling_onto_a_full_disk_leaves_no_file(program, checkpoint, small_disk):
+    result = program.run("compile", checkpoint, "-o", "out/tiny.bin", under=small_disk("out", kilobytes=4), status=2)
+    assert "cannot write out/tiny.bin: No space left on device" in result.stderr
+    assert result.stdout == ""
+
+
 def test_another_kind_of_model_is_refused_by_its_type(program, checkpoint):
     config = checkpoint / "config.json"
     config.write_text(json.dumps(json.loads(config.read_text()) | {"model_type": "bert"}))

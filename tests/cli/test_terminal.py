@@ -10,8 +10,8 @@ SUMMARY = r"voxmill: \d+ files?, [\d.]+ audio hours, [\d.]+x real time.*"
 
 def start_a_job_that_waits_for_its_reader(program, tmp_path, terminal):
     write_wav(tmp_path / "a.wav", seconds=3)
-    write_manifest(tmp_path / "m.jsonl", *[{"audio_filepath": "a.wav", "notes": "x" * 2_000_000}] * 2)
-    return program.start_transcribing("m.jsonl", "-f", "jsonl", stderr=terminal.device)
+    write_manifest(tmp_path / "m.jsonl", *[{"audio_filepath": "a.wav", "notes": "x" * 100_000}] * 2)
+    return program.start_transcribing("m.jsonl", "-f", "jsonl", stderr=terminal.device, pipesize=4096)
 
 
 def test_progress_shows_speed_and_time_left_and_gives_way_to_the_summary(program, tmp_path, terminal):

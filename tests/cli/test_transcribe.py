@@ -155,3 +155,11 @@ def test_many_rows_come_out_in_order(program, tmp_path):
     rows = [{"audio_filepath": "a.wav", "offset": 0, "duration": 0.1 + n % 7 / 10, "id": n} for n in range(300)]
     result = program.transcribe(write_manifest(tmp_path / "m.jsonl", *rows), "-f", "jsonl", "--replicas", "3")
     assert [row["id"] for row in rows_of(result)] == list(range(300))
+
+
+def test_speed_flags_change_no_byte(program, tmp_path):
+    for seed, seconds in enumerate([35, 0.3, 4, 1, 9, 2, 2, 6]):
+        write_wav(tmp_path / f"in/{seed}.wav", seconds, seed)
+    expected = program.transcribe("in", "-f", "jsonl").stdout
+    for flags in ["--batch-size 1", "--batch-size 7", "--replicas 1", "--replicas 8", "--replicas 1 --threads 2"]:
+        assert program.transcribe("in", "-f", "jsonl", *flags.split()).stdout == expected, flags
