@@ -1,0 +1,94 @@
+#include "backends/cpu/packed_weights.h"
+
+#include "base/error.h"
+#include "kernels/instruction_sets.h"
+#include "kernels/packing.h"
+
+namespace voxmill {
+namespace {
+
+// Every entry is whole cache lines, so every entry starts on one.
+constexpr std::int64_t kLineFloats = 16;
+
+bool is_int8(const Tensor& tensor, Precision precision) {
+  return tensor.kind == TensorKind::matrix && precision == Precision::int8;
+}
+
+TensorEntry entry_of(const std::string& name, const std::string& dtype, const std::vector<std::int64_t>& shape) {
+  std::uint64_t bytes = dtype == "F32" ? sizeof(float) : 1;
+  for (const std::int64_t size : shape) bytes *= size;
+  return {name, dtype, shape, bytes};
+}
+
+// The floats come first.
+std::vector<TensorEntry> entries_of(const Tensor& tensor, Precision precision) {
+  if (!tensor.is_weight()) return {};
+  if (tensor.kind == TensorKind::elements) {
+    return {entry_of(tensor.name, "F32", {round_up(std::int64_t{tensor.rows} * tensor.columns, kLineFloats)})};
+  }
+  const int outputs = round_up(tensor.rows, kernels::kBlockOutputs);
+  const int panels = outputs / kernels::kPanelOutputs;
+  if (!is_int8(tensor, precision)) {
+    return {entry_of(tensor.name, "F32", {panels, tensor.columns, kernels::kPanelOutputs})};
+  }
+  return {entry_of(tensor.name + ".scales", "F32", {outputs}),
+          entry_of(tensor.name, "U8", {panels, kernels::padded_depth(tensor.columns) / 4, kernels::kPanelOutputs, 4})};
+}
+
+template <typename T>
+std::uint64_t write_values(AtomicFile& file, const std::vector<T>& values) {
+  file.write({reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)});
+  return values.size() * sizeof(T);
+}
+
+std::uint64_t write_weight(const Tensor& tensor, Precision precision, AtomicFile& file) {
+  std::vector<float> values = tensor.load();
+  if (std::ssize(values) != std::int64_t{tensor.rows} * tensor.columns) {
+    throw Error(ErrorCode::internal, "the weight {} was loaded at the wrong size", tensor.name);
+  }
+  if (tensor.kind == TensorKind::elements) {
+    values.resize(round_up<std::size_t>(values.size(), kLineFloats));
+    return write_values(file, values);
+  }
+  const ConstMatrix matrix{values.data(), tensor.rows, tensor.columns, tensor.columns};
+  if (!is_int8(tensor, precision)) return write_values(file, kernels::pack_floats(matrix, tensor.is_paired));
+  const kernels::PackedInt8 packed = kernels::pack_int8(*kernels::best_kernels(), matrix, tensor.is_paired);
+  const std::uint64_t scale_bytes = write_values(file, packed.scales);
+  return scale_bytes + write_values(file, packed.panels);
+}
+
+}  // namespace
+
+void write_packed_weights(const Program& program, Precision precision, const Metadata& metadata, AtomicFile& file,
+                          const StepObserver& observer) {
+  std::vector<TensorEntry> entries;
+  StepProgress progress{.step = "compiling the model"};
+  for (const Tensor& tensor : program.tensors) {
+    for (const TensorEntry& entry : entries_of(tensor, precision)) progress.total_bytes += entries.emplace_back(entry).bytes;
+  }
+  file.write(safetensors_header(entries, metadata));
+  for (const Tensor& tensor : program.tensors) {
+    if (!tensor.is_weight()) continue;
+    progress.done_bytes += write_weight(tensor, precision, file);
+    if (observer) observer(progress);
+  }
+}
+
+PackedWeights::PackedWeights(const Program& program, Precision precision, const Safetensors& file)
+    : mapping_(file.file().map()), floats_(program.tensors.size()), bytes_(program.tensors.size()) {
+  const auto address_of = [&](const TensorEntry& expected) {
+    const TensorEntry& found = file.entry(expected.name);
+    if (found.dtype != expected.dtype || found.shape != expected.shape || found.bytes != expected.bytes ||
+        found.offset % sizeof(float) != 0) {
+      throw Error(ErrorCode::bad_model, "the tensor {} in {} is damaged", expected.name, file.file().name());
+    }
+    return mapping_.data() + found.offset;
+  };
+  for (std::size_t id = 0; id < program.tensors.size(); ++id) {
+    const std::vector<TensorEntry> entries = entries_of(program.tensors[id], precision);
+    if (!entries.empty()) floats_[id] = reinterpret_cast<const float*>(address_of(entries[0]));
+    if (entries.size() > 1) bytes_[id] = reinterpret_cast<const std::uint8_t*>(address_of(entries[1]));
+  }
+}
+
+}  // namespace voxmill

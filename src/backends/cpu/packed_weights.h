@@ -1,0 +1,39 @@
+#pragma once
+
+// A program's weights as the CPU kernels want them, in a safetensors file. The file is the same on every CPU.
+
+#include <cstdint>
+#include <vector>
+
+#include "base/atomic_file.h"
+#include "base/safetensors.h"
+#include "base/step_progress.h"
+#include "graph/program.h"
+#include "kernels/kernels.h"
+
+namespace voxmill {
+
+enum class Precision { int8, float32 };
+
+// Loads, packs and writes one weight at a time, so it needs little memory.
+void write_packed_weights(const Program& program, Precision precision, const Metadata& metadata, AtomicFile& file,
+                          const StepObserver& observer);
+
+class PackedWeights {
+ public:
+  // Maps the file. Throws bad_model unless it has each weight at the right size.
+  PackedWeights(const Program& program, Precision precision, const Safetensors& file);
+
+  // By tensor. For an int8 matrix, its scales.
+  const std::vector<const float*>& floats() const { return floats_; }
+
+  // The panels are null unless the weight is an int8 matrix.
+  kernels::Int8Weights int8(Value weight) const { return {bytes_[weight.tensor], floats_[weight.tensor]}; }
+
+ private:
+  Mapping mapping_;
+  std::vector<const float*> floats_;
+  std::vector<const std::uint8_t*> bytes_;
+};
+
+}  // namespace voxmill

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "backends/host/host_memory.h"
+#include "graph/backend.h"
+
+namespace voxmill {
+
+// What the back ends that work in main memory share: the arena, the loop over nodes, and the ops that only move rows.
+class HostExecutor : public Executor {
+ public:
+  HostExecutor(HostMemory memory, Team& team, std::stop_token stop)
+      : memory_(std::move(memory)), team_(team), stop_(std::move(stop)) {}
+
+  void set_lengths(Space space, std::span<const int> lengths) final { memory_.set_lengths(space, lengths); }
+  void write(Value input, int first_row, std::span<const float> values) final;
+  void write_indices(Value input, std::span<const int> indices) final;
+  void run(GraphId graph) final;
+  std::span<const float> read(Value output) final;
+
+ protected:
+  virtual void run_node(const Node& node) = 0;
+
+  void apply(const op::Frame& op, Value result);
+  void apply(const op::Gather& op, Value result);
+  void apply(const op::Store& op, Value result);
+
+  Epilogue epilogue_of(const op::Linear& op) const;
+  AttentionHead head_of(const op::RelativeAttention& op, int sequence, int head) const;
+
+  HostMemory memory_;
+  Team& team_;
+
+ private:
+  float* indexed_row(Value table, Value indices, int row) const;
+
+  std::stop_token stop_;
+};
+
+}  // namespace voxmill

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+namespace voxmill {
+
+// The cores that this process may keep busy: those of its affinity mask, within its cgroup's quota.
+int usable_cores();
+
+// The tightest CPU quota of the process's cgroup (version 1 or 2) and its parents, in cores. `root` stands for "/".
+std::optional<double> cgroup_quota(const std::filesystem::path& root);
+
+}  // namespace voxmill

@@ -1,0 +1,37 @@
+#include "base/json_text.h"
+
+#include "base/error.h"
+#include "base/model_file.h"
+
+namespace voxmill {
+
+nlohmann::json parse_model_json(std::string_view text, std::string_view name) {
+  const auto limit_depth = [&](int depth, nlohmann::json::parse_event_t /*event*/, nlohmann::json& /*value*/) {
+    if (depth > kMaxModelJsonDepth) {
+      throw Error(ErrorCode::bad_model, "{} is nested more than {} deep", name, kMaxModelJsonDepth);
+    }
+    return true;
+  };
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+    throw Error(ErrorCode::bad_model, "{} is saved as UTF-16; save it as UTF-8", name);
+  }
+  try {
+    return nlohmann::json::parse(text, limit_depth);
+  } catch (const nlohmann::json::parse_error& error) {
+    throw Error(ErrorCode::bad_model, "{} is not JSON in UTF-8 (see byte {})", name, error.byte);
+  } catch (const nlohmann::json::out_of_range&) {
+    throw Error(ErrorCode::bad_model, "{} holds a number that is too large", name);
+  }
+}
+
+nlohmann::json read_model_json(const std::filesystem::path& path) {
+  const ModelFile file(path);
+  if (file.size() > kMaxModelJsonBytes) {
+    throw Error(ErrorCode::bad_model, "{} is larger than {} MB", file.name(), kMaxModelJsonBytes >> 20);
+  }
+  std::string text(file.size(), '\0');
+  file.read(0, text.data(), text.size());
+  return parse_model_json(text, file.name());
+}
+
+}  // namespace voxmill

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <nlohmann/json.hpp>
+#include <string_view>
+
+namespace voxmill {
+
+// Limits on the JSON in a model's files.
+inline constexpr std::size_t kMaxModelJsonBytes = std::size_t{64} << 20;
+inline constexpr int kMaxModelJsonDepth = 32;
+
+// Both throw bad_model, with a message that begins with the name.
+nlohmann::json parse_model_json(std::string_view text, std::string_view name);
+nlohmann::json read_model_json(const std::filesystem::path& path);
+
+}  // namespace voxmill

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <utility>
+
+namespace voxmill {
+
+// Pages from the system. They take memory only once they are touched.
+class Mapping {
+ public:
+  Mapping() = default;
+  Mapping(Mapping&& other) noexcept { *this = std::move(other); }
+  Mapping& operator=(Mapping&& other) noexcept;
+  ~Mapping();
+
+  // Both throw std::bad_alloc if the system refuses.
+  static Mapping of_file(int descriptor, std::size_t bytes);  // read-only
+  static Mapping of_zeros(std::size_t bytes);
+
+  std::byte* data() const { return data_; }
+  std::size_t size() const { return size_; }
+
+ private:
+  Mapping(std::size_t bytes, int protection, int flags, int descriptor);
+
+  std::byte* data_ = nullptr;
+  std::size_t size_ = 0;
+};
+
+}  // namespace voxmill

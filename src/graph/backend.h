@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <stop_token>
+
+#include "base/team.h"
+#include "graph/program.h"
+
+namespace voxmill {
+
+// One replica's memory for a program. Graphs share the arena, so write a graph's inputs, run it and read its outputs
+// before turning to another. One thread uses it at a time.
+class Executor {
+ public:
+  virtual ~Executor() = default;
+
+  // The space's rows are these sequences, end to end.
+  virtual void set_lengths(Space space, std::span<const int> lengths) = 0;
+
+  virtual void write(Value input, int first_row, std::span<const float> values) = 0;
+  virtual void write_indices(Value input, std::span<const int> indices) = 0;
+  virtual void run(GraphId graph) = 0;
+
+  // Row by row, and valid until the next write or run.
+  virtual std::span<const float> read(Value output) = 0;
+};
+
+// A program's weights on a device, shared by its executors. The program must outlive it.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  // Once `stop` is requested, a run throws `cancelled` at its next node.
+  virtual std::unique_ptr<Executor> make_executor(Team& team, std::stop_token stop) const = 0;
+};
+
+}  // namespace voxmill

@@ -1,0 +1,161 @@
+#include "graph/builder.h"
+
+#include <utility>
+
+#include "base/error.h"
+
+namespace voxmill {
+namespace {
+
+void require(bool fits, const std::string& node) {
+  if (!fits) throw Error(ErrorCode::internal, "the operands of {} do not fit together", node);
+}
+
+}  // namespace
+
+Value Builder::add_tensor(Tensor tensor) {
+  const Value value{static_cast<int>(program_.tensors.size()), 0, tensor.columns};
+  program_.tensors.push_back(std::move(tensor));
+  return value;
+}
+
+Value Builder::add_temporary(std::string name, Space space, int columns) {
+  return add_tensor({std::move(name), TensorKind::temporary, program_.space_capacities.at(space.id), columns, space});
+}
+
+Value Builder::add_weight(Weight weight, TensorKind kind, bool is_paired) {
+  return add_tensor({std::move(weight.name), kind, weight.rows, weight.columns, {}, is_paired, std::move(weight.load)});
+}
+
+Value Builder::add_vector(const std::string& node, std::optional<Weight> weight, int size) {
+  if (!weight) throw Error(ErrorCode::internal, "{} needs a bias", node);
+  require(weight->rows * weight->columns == size, node);
+  return add_weight(*std::move(weight));
+}
+
+Value Builder::add_node(std::string name, Op op, std::vector<Value> reads, Space space, int columns) {
+  const Value result = columns > 0 ? add_temporary(name, space, columns) : Value{};
+  std::erase_if(reads, [](Value value) { return !value; });
+  program_.graphs.back().nodes.push_back({std::move(name), std::move(op), std::move(reads), result});
+  return result;
+}
+
+Space Builder::space(int capacity) {
+  program_.space_capacities.push_back(capacity);
+  return {static_cast<int>(program_.space_capacities.size()) - 1};
+}
+
+Value Builder::state(std::string name, int rows, int columns) {
+  return add_tensor({std::move(name), TensorKind::state, rows, columns});
+}
+
+Value Builder::table(Weight weight) { return add_weight(std::move(weight)); }
+
+GraphId Builder::begin(std::string name) {
+  program_.graphs.push_back({std::move(name)});
+  return {static_cast<int>(program_.graphs.size()) - 1};
+}
+
+Value Builder::input(std::string name, Space space, int columns) {
+  return program_.graphs.back().inputs.emplace_back(add_temporary(std::move(name), space, columns));
+}
+
+Value Builder::output(Value value) {
+  require(value.columns == program_[value].columns, program_[value].name);
+  return program_.graphs.back().outputs.emplace_back(value);
+}
+
+Value Builder::frame(std::string name, Value samples, Space frames, int size, int hop, float preemphasis) {
+  require(program_[samples].columns == 1, name);
+  return add_node(std::move(name), op::Frame{samples, hop, preemphasis}, {samples}, frames, size);
+}
+
+Value Builder::linear(Value input, Affine layer, const LinearOptions& options) {
+  const bool paired = is_paired(options.activation);
+  const int outputs = layer.weight.rows;
+  const int columns = paired ? outputs / 2 : outputs;
+  require(layer.weight.columns == input.columns && (!paired || outputs % 2 == 0), layer.name);
+  require(!options.residual || (options.residual.columns == columns && same_rows(input, options.residual)), layer.name);
+  const op::Linear op{
+      input,
+      add_weight(std::move(layer.weight), options.keep_float ? TensorKind::float_matrix : TensorKind::matrix, paired),
+      layer.bias ? add_vector(layer.name, std::move(layer.bias), outputs) : Value{},
+      options.residual,
+      options.activation,
+      options.scale};
+  return add_node(std::move(layer.name), op, {input, options.residual}, space_of(input), columns);
+}
+
+Value Builder::normalize(std::string name, Value input, float epsilon) {
+  return add_node(std::move(name), op::Normalize{input, epsilon}, {input}, space_of(input), input.columns);
+}
+
+Value Builder::subsample(Value input, Space result, Affine first, std::vector<SeparableConv> stages) {
+  const int channels = first.weight.columns;
+  const auto taps_of = [&](Affine& layer) { return add_vector(layer.name, std::move(layer.weight), 9 * channels); };
+  const auto bias_of = [&](Affine& layer) { return add_vector(layer.name, std::move(layer.bias), channels); };
+  op::Subsample op{input, taps_of(first), bias_of(first)};
+  for (auto& [depthwise, pointwise] : stages) {
+    require(pointwise.weight.rows == channels && pointwise.weight.columns == channels, pointwise.name);
+    op.stages.push_back({taps_of(depthwise), bias_of(depthwise),
+                         add_weight(std::move(pointwise.weight), TensorKind::float_matrix), bias_of(pointwise)});
+  }
+  const int bins = halved(input.columns, 1 + static_cast<int>(stages.size()));
+  return add_node(std::move(first.name), std::move(op), {input}, result, bins * channels);
+}
+
+Value Builder::layer_norm(Value input, Affine layer, float epsilon) {
+  const op::LayerNorm op{input, add_vector(layer.name, std::move(layer.weight), input.columns),
+                         add_vector(layer.name, std::move(layer.bias), input.columns), epsilon};
+  return add_node(std::move(layer.name), op, {input}, space_of(input), input.columns);
+}
+
+Value Builder::relative_attention(Value queries, Value keys, Value values, AttentionWeights weights) {
+  const int size = queries.columns;
+  require(keys.columns == size && values.columns == size && same_rows(queries, keys) && same_rows(queries, values) &&
+              weights.positions.columns * weights.heads == size &&
+              weights.positions.rows % (2 * weights.heads) == weights.heads,
+          weights.name);
+  const op::RelativeAttention op{queries,
+                                 keys,
+                                 values,
+                                 add_vector(weights.name, std::move(weights.content_bias), size),
+                                 add_vector(weights.name, std::move(weights.position_bias), size),
+                                 add_weight(std::move(weights.positions), TensorKind::float_matrix),
+                                 weights.heads};
+  return add_node(std::move(weights.name), op, {queries, keys, values}, space_of(queries), size);
+}
+
+Value Builder::depthwise_conv1d(Value input, Affine layer) {
+  require(layer.weight.columns == input.columns && layer.weight.rows % 2 == 1, layer.name);
+  const op::DepthwiseConv1d op{input, add_weight(std::move(layer.weight)),
+                               add_vector(layer.name, std::move(layer.bias), input.columns)};
+  return add_node(std::move(layer.name), op, {input}, space_of(input), input.columns);
+}
+
+Value Builder::gather(Value table, Value indices) {
+  return add_node(program_[table].name + ".gather", op::Gather{table, indices}, {table, indices}, space_of(indices),
+                  table.columns);
+}
+
+void Builder::store(Value input, Value state, Value indices) {
+  std::string name = program_[state].name + ".store";
+  require(program_[state].kind == TensorKind::state && state.columns == input.columns && same_rows(input, indices), name);
+  add_node(std::move(name), op::Store{input, state, indices}, {input, indices}, {}, 0);
+}
+
+Value Builder::lstm_cell(std::string name, Value gates, Value cell) {
+  require(gates.columns == 4 * cell.columns && same_rows(gates, cell), name);
+  return add_node(std::move(name), op::LstmCell{gates, cell}, {gates, cell}, space_of(cell), 2 * cell.columns);
+}
+
+Value Builder::add_relu(std::string name, Value left, Value right) {
+  require(left.columns == right.columns && same_rows(left, right), name);
+  return add_node(std::move(name), op::AddRelu{left, right}, {left, right}, space_of(left), left.columns);
+}
+
+Value Builder::select(std::string name, Value logits) {
+  return add_node(std::move(name), op::Select{logits}, {logits}, space_of(logits), 2);
+}
+
+}  // namespace voxmill

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "graph/program.h"
+
+namespace voxmill {
+
+struct Weight {
+  std::string name;
+  int rows = 0;
+  int columns = 0;
+  WeightLoader load;
+};
+
+// A layer's weight and bias. Its node takes the name.
+struct Affine {
+  std::string name;
+  Weight weight;
+  std::optional<Weight> bias;
+};
+
+struct LinearOptions {
+  Activation activation = Activation::none;
+  float scale = 1;
+  Value residual;
+  bool keep_float = false;
+};
+
+struct AttentionWeights {
+  std::string name;
+  int heads = 0;
+  Weight content_bias, position_bias, positions;
+};
+
+struct SeparableConv {
+  Affine depthwise, pointwise;
+};
+
+// Adds to a program. See ops.h for what each op means. Shapes that do not fit throw an error that names the node.
+class Builder {
+ public:
+  explicit Builder(Program& program) : program_(program) {}
+
+  Space space(int capacity);
+  Value state(std::string name, int rows, int columns);
+  Value table(Weight weight);
+
+  // What follows goes into a new graph.
+  GraphId begin(std::string name);
+  Value input(std::string name, Space space, int columns);
+  Value output(Value value);
+
+  Value frame(std::string name, Value samples, Space frames, int size, int hop, float preemphasis);
+  Value linear(Value input, Affine layer, const LinearOptions& options = {});
+  Value normalize(std::string name, Value input, float epsilon);
+  Value subsample(Value input, Space result, Affine first, std::vector<SeparableConv> stages);
+  Value layer_norm(Value input, Affine layer, float epsilon);
+  Value relative_attention(Value queries, Value keys, Value values, AttentionWeights weights);
+  Value depthwise_conv1d(Value input, Affine layer);
+  Value gather(Value table, Value indices);
+  void store(Value input, Value state, Value indices);
+  Value lstm_cell(std::string name, Value gates, Value cell);
+  Value add_relu(std::string name, Value left, Value right);
+  Value select(std::string name, Value logits);
+
+ private:
+  Value add_tensor(Tensor tensor);
+  Value add_temporary(std::string name, Space space, int columns);
+  Value add_weight(Weight weight, TensorKind kind = TensorKind::elements, bool is_paired = false);
+  Value add_vector(const std::string& node, std::optional<Weight> weight, int size);
+  Value add_node(std::string name, Op op, std::vector<Value> reads, Space space, int columns);
+  Space space_of(Value value) const { return program_[value].space; }
+  bool same_rows(Value a, Value b) const { return space_of(a).id == space_of(b).id; }
+
+  Program& program_;
+};
+
+}  // namespace voxmill

@@ -1,0 +1,54 @@
+#include "graph/memory_plan.h"
+
+#include <algorithm>
+#include <map>
+
+namespace voxmill {
+namespace {
+
+std::size_t bytes_of(const Tensor& tensor) {
+  return round_up(sizeof(float) * tensor.rows * tensor.columns, MemoryPlan::kAlignment);
+}
+
+// Takes the lowest gap that fits, which keeps a graph's values on few pages.
+void plan_graph(const Program& program, const Graph& graph, MemoryPlan& plan) {
+  std::map<int, std::size_t> last_read;
+  for (std::size_t step = 0; step < graph.nodes.size(); ++step) {
+    for (const Value value : graph.nodes[step].reads) last_read[value.tensor] = step;
+  }
+  for (const Value value : graph.outputs) last_read[value.tensor] = graph.nodes.size();
+
+  std::map<std::size_t, int> alive;  // by offset
+  const auto place = [&](Value value) {
+    const std::size_t bytes = bytes_of(program[value]);
+    std::size_t offset = 0;
+    for (const auto& [start, tensor] : alive) {
+      if (offset + bytes <= start) break;
+      offset = start + bytes_of(program.tensors[tensor]);
+    }
+    alive[offset] = value.tensor;
+    plan.offsets[value.tensor] = offset;
+    plan.arena_bytes = std::max(plan.arena_bytes, offset + bytes);
+  };
+
+  for (const Value value : graph.inputs) place(value);
+  for (std::size_t step = 0; step < graph.nodes.size(); ++step) {
+    if (graph.nodes[step].result) place(graph.nodes[step].result);
+    std::erase_if(alive, [&](const auto& entry) { return last_read[entry.second] <= step; });
+  }
+}
+
+}  // namespace
+
+MemoryPlan plan_memory(const Program& program) {
+  MemoryPlan plan{.offsets = std::vector<std::size_t>(program.tensors.size())};
+  for (const Graph& graph : program.graphs) plan_graph(program, graph, plan);
+  for (std::size_t id = 0; id < program.tensors.size(); ++id) {
+    if (program.tensors[id].kind != TensorKind::state) continue;
+    plan.offsets[id] = plan.state_bytes;
+    plan.state_bytes += bytes_of(program.tensors[id]);
+  }
+  return plan;
+}
+
+}  // namespace voxmill

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "graph/ops.h"
+
+namespace voxmill {
+
+// A kind of row, such as mel frames. How many there are, and how they divide into sequences, is set before each run.
+struct Space {
+  int id = -1;
+};
+
+struct GraphId {
+  int id = -1;
+};
+
+// Gives a weight as folded floats, row by row. It is called only when a model is compiled or run by the reference.
+using WeightLoader = std::function<std::vector<float>()>;
+
+enum class TensorKind {
+  elements,      // a weight that is read as it is
+  matrix,        // a weight that is multiplied, which a back end may narrow
+  float_matrix,  // the same, but it must stay float32
+  state,         // starts as zeros, is shared by all graphs and outlives their runs
+  temporary,     // inputs and outputs too; it lives in the arena
+};
+
+struct Tensor {
+  std::string name;
+  TensorKind kind = TensorKind::temporary;
+  int rows = 0;  // for a temporary, the most that its space holds
+  int columns = 0;
+  Space space;
+  bool is_paired = false;  // a matrix whose activation joins two outputs
+  WeightLoader load;
+
+  bool is_weight() const { return kind != TensorKind::state && kind != TensorKind::temporary; }
+};
+
+struct Node {
+  std::string name;
+  Op op;
+  std::vector<Value> reads;
+  Value result;
+};
+
+struct Graph {
+  std::string name;
+  std::vector<Value> inputs;
+  std::vector<Value> outputs;
+  std::vector<Node> nodes;
+};
+
+// A model's graphs, which run one at a time.
+struct Program {
+  std::vector<int> space_capacities;
+  std::vector<Tensor> tensors;
+  std::vector<Graph> graphs;
+
+  const Tensor& operator[](Value value) const { return tensors[value.tensor]; }
+};
+
+}  // namespace voxmill

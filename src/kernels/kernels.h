@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstddef>
+
+#include "base/operands.h"
+#include "kernels/layout.h"
+
+namespace voxmill::kernels {
+
+struct BlockRange {
+  int first = 0;
+  int end = 0;
+};
+
+// Three neighbouring time steps for a 3x3 convolution of stride 2. Each is [1 + bins + 1][channels], with zero borders.
+struct Conv2dRows {
+  const float* rows[3] = {};
+  const float* taps = nullptr;  // [9][output channels]
+  const float* bias = nullptr;
+};
+
+// Room to spare for the widest tile and for rounding to panels.
+[[gnu::always_inline]] constexpr std::size_t attention_scratch_floats(int length, int head_size) {
+  const auto rows = static_cast<std::size_t>(length) + 64;
+  const auto columns = static_cast<std::size_t>(head_size) + 16;
+  return 2 * rows * columns + 16 * (rows + columns);
+}
+
+// The kernels of one instruction set. A row's result never depends on the rows beside it or on how work is split.
+struct Kernels {
+  const char* name;
+
+  // Rotates and rounds each row. `scratch` holds padded_depth(input.columns) floats.
+  void (*quantize)(ConstMatrix input, const RoundingLimits& limits, QuantizedRows output, float* scratch);
+
+  // Each writes the columns of `output` that belong to `blocks`.
+  void (*linear_int8)(QuantizedRows input, Int8Weights weights, const Epilogue& epilogue, Matrix output,
+                      BlockRange blocks);
+  void (*linear_float)(ConstMatrix input, const float* panels, const Epilogue& epilogue, Matrix output,
+                       BlockRange blocks);
+
+  // `positions` is a packed float matrix.
+  void (*relative_attention)(const AttentionHead& head, const float* positions, Matrix output, float* scratch);
+
+  // Rows `first` onward of a centred convolution over `sequence`, then SiLU. `taps` has a row for each time step.
+  void (*depthwise_conv1d)(ConstMatrix sequence, ConstMatrix taps, const float* bias, int first, Matrix output);
+
+  // `output` is [bins][channels]. The first spreads one input channel over all, and ends in ReLU.
+  void (*spreading_conv2d)(const Conv2dRows& input, Matrix output);
+  void (*depthwise_conv2d)(const Conv2dRows& input, Matrix output);
+
+  void (*layer_norm)(ConstMatrix input, const float* gain, const float* bias, float epsilon, Matrix output);
+
+  // Each column less its mean, over its sample deviation plus epsilon.
+  void (*normalize_columns)(ConstMatrix input, float epsilon, Matrix output);
+
+  // `gates` is input, forget, candidate and output, side by side. `output` is the new hidden state, then the new cell.
+  void (*lstm_cell)(ConstMatrix gates, ConstMatrix cell, Matrix output);
+
+  void (*add_relu)(ConstMatrix left, ConstMatrix right, Matrix output);
+
+  Choice (*select)(const float* logits, int count);
+};
+
+}  // namespace voxmill::kernels

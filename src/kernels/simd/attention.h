@@ -1,0 +1,138 @@
+#pragma once
+
+// Attention with relative positions, a tile of queries at a time: the square of scores never exists, and of the
+// position table only the band that the tile needs is multiplied.
+
+#include "kernels/kernels.h"
+#include "kernels/simd/float_tile.h"
+#include "kernels/simd/functions.h"
+
+namespace voxmill::kernels::VOXMILL_TARGET {
+
+// Hands out parts of a scratch buffer, each starting on a cache line if the buffer does.
+struct Carver {
+  float* next;
+
+  VOXMILL_INLINE Matrix take(int rows, int columns) {
+    const Matrix part{next, rows, columns, round_up(columns, kLanes)};
+    next += rows * part.stride;
+    return part;
+  }
+};
+
+template <int Distance, int... Lane>
+VOXMILL_INLINE void swap_corners(Floats& upper, Floats& lower, std::integer_sequence<int, Lane...> /*lanes*/) {
+  const Floats was = upper;
+  upper = __builtin_shufflevector(was, lower, ((Lane & Distance) != 0 ? kWidth + Lane - Distance : Lane)...);
+  lower = __builtin_shufflevector(was, lower, ((Lane & Distance) != 0 ? kWidth + Lane : Lane + Distance)...);
+}
+
+template <int Distance = 1>
+VOXMILL_INLINE void transpose(Floats (&square)[kWidth]) {
+  if constexpr (Distance < kWidth) {
+    VOXMILL_UNROLL
+    for (int row = 0; row < kWidth; ++row) {
+      if ((row & Distance) != 0) continue;
+      swap_corners<Distance>(square[row], square[row | Distance], std::make_integer_sequence<int, kWidth>{});
+    }
+    transpose<2 * Distance>(square);
+  }
+}
+
+// Panels in which each key is an output. Those past the end repeat the last key, and their scores are not read.
+inline void pack_keys(ConstMatrix keys, float* panels) {
+  for (int first = 0; first < round_up(keys.rows, kPanelOutputs); first += kWidth) {
+    float* lanes = panels + Index{first - first % kPanelOutputs} * keys.columns + first % kPanelOutputs;
+    for_each_vector(keys.columns, [&](Index column, auto span) {
+      Floats square[kWidth];
+      VOXMILL_UNROLL
+      for (int row = 0; row < kWidth; ++row) square[row] = span.read(keys[smaller(first + row, keys.rows - 1)] + column);
+      transpose(square);
+      VOXMILL_UNROLL
+      for (int row = 0; row < kWidth; ++row) {
+        if (column + row < keys.columns) store(lanes + (column + row) * kPanelOutputs, square[row]);
+      }
+    });
+  }
+}
+
+// Panels in which each channel is an output.
+inline void pack_values(ConstMatrix values, float* panels) {
+  const Index length = values.rows;
+  if (values.columns % kPanelOutputs != 0) {
+    const Index last_panel = values.columns / kPanelOutputs;
+    std::memset(panels + last_panel * length * kPanelOutputs, 0, length * kPanelOutputs * sizeof(float));
+  }
+  for (int row = 0; row < values.rows; ++row) {
+    for_each_vector(values.columns, [&](Index column, auto span) {
+      store(panels + (column / kPanelOutputs * length + row) * kPanelOutputs + column % kPanelOutputs,
+            span.read(values[row] + column));
+    });
+  }
+}
+
+inline void bias_and_scale(ConstMatrix queries, const float* bias, Matrix output) {
+  const float scale = 1 / __builtin_sqrtf(static_cast<float>(queries.columns));
+  for (int row = 0; row < queries.rows; ++row) {
+    for_each_vector(queries.columns, [&](Index at, auto span) {
+      store(output[row] + at, (span.read(queries[row] + at) + span.read(bias + at)) * scale);
+    });
+  }
+}
+
+// Turns scores into softmax weights that are not yet divided by their sum, and returns that sum. Both rows have room
+// for whole vectors, which spares the loops their tails.
+inline float weigh(float* scores, const float* position_scores, int length) {
+  const Index padded = round_up(length, kLanes);
+  const auto within = [&](Index at) { return lane_numbers() < static_cast<int>(length - at); };
+  const float top = largest_of(padded, [&](Index at, auto /*span*/) {
+    const Floats score = load<Floats>(scores + at) + load<Floats>(position_scores + at);
+    store(scores + at, score);
+    return within(at) ? score : splat(-__builtin_inff());
+  });
+  return sum_of(padded, [&](Index at, auto /*span*/) {
+    const Floats weight = exponential(load<Floats>(scores + at) - top);
+    store(scores + at, weight);
+    return within(at) ? weight : Floats{};
+  });
+}
+
+inline void relative_attention(const AttentionHead& head, const float* positions, Matrix output, float* scratch) {
+  const int length = head.keys.rows;
+  const int size = head.keys.columns;
+  const int padded_length = round_up(length, kPanelOutputs);
+  Carver carver{scratch};
+  float* key_panels = carver.take(size, padded_length).data;
+  float* value_panels = carver.take(length, size).data;
+  const Matrix biased = carver.take(kTileRows, size);
+  const Matrix mixed = carver.take(kTileRows, round_up(size, kPanelOutputs));
+  const Matrix scores = carver.take(kTileRows, padded_length);
+  const Matrix band = carver.take(kTileRows, padded_length + 2 * kPanelOutputs);
+  pack_keys(head.keys, key_panels);
+  pack_values(head.values, value_panels);
+
+  for (int first = 0; first < length; first += kTileRows) {
+    const int rows = smaller(kTileRows, length - first);
+    const ConstMatrix queries = head.queries.row_range(first, rows);
+    bias_and_scale(queries, head.content_bias, biased);
+    multiply_floats(biased.row_range(0, rows), key_panels, scores);
+
+    const int origin = head.centre - first;  // the table's row for this tile's first query and key 0
+    const int band_first = (origin - (rows - 1)) / kPanelOutputs * kPanelOutputs;
+    const int band_size = round_up(origin + length, kPanelOutputs) - band_first;
+    bias_and_scale(queries, head.position_bias, biased);
+    multiply_floats(biased.row_range(0, rows), positions + Index{band_first} * size, band.column_range(0, band_size));
+
+    float totals[kTileRows];
+    for (int row = 0; row < rows; ++row) totals[row] = weigh(scores[row], band[row] + origin - row - band_first, length);
+    multiply_floats(scores.row_range(0, rows).column_range(0, length), value_panels, mixed);
+    for (int row = 0; row < rows; ++row) {
+      const float share = 1 / totals[row];
+      for_each_vector(size, [&](Index at, auto span) {
+        span.write(output[first + row] + at, load<Floats>(mixed[row] + at) * share);
+      });
+    }
+  }
+}
+
+}  // namespace voxmill::kernels::VOXMILL_TARGET

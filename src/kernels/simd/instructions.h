@@ -1,0 +1,108 @@
+#pragma once
+
+// All that differs between instruction sets: the vector width, the tile that fills the registers, and three or four
+// instructions that the compiler's vector types cannot express.
+
+#include <cstdint>
+
+#if defined(VOXMILL_EMULATED)
+#define SIMDE_ENABLE_NATIVE_ALIASES
+#if defined(VOXMILL_NEON_DOT)
+#include <simde/arm/neon/dot.h>
+#include <simde/arm/neon/fma.h>
+#else
+#include <simde/x86/avx512/dpbusd.h>
+#include <simde/x86/avx512/fmadd.h>
+#include <simde/x86/avx512/madd.h>
+#include <simde/x86/avx512/maddubs.h>
+#include <simde/x86/fma.h>
+#endif
+#elif defined(VOXMILL_NEON_DOT)
+#include <arm_neon.h>
+#elif !defined(VOXMILL_PORTABLE)
+#include <immintrin.h>
+#endif
+
+#define VOXMILL_INLINE [[gnu::always_inline]] inline
+#define VOXMILL_UNROLL _Pragma("GCC unroll 16")
+
+namespace voxmill::kernels::VOXMILL_TARGET {
+
+#if defined(VOXMILL_AVX512) || defined(VOXMILL_AVX512_VNNI)
+inline constexpr int kWidth = 16;
+inline constexpr int kTileRows = 6;
+inline constexpr int kTilePanels = 4;
+#elif defined(VOXMILL_AVX2)
+inline constexpr int kWidth = 8;
+inline constexpr int kTileRows = 6;
+inline constexpr int kTilePanels = 1;
+#elif defined(VOXMILL_NEON_DOT)
+inline constexpr int kWidth = 4;
+inline constexpr int kTileRows = 6;
+inline constexpr int kTilePanels = 1;
+#else
+inline constexpr int kWidth = 4;
+inline constexpr int kTileRows = 3;
+inline constexpr int kTilePanels = 1;
+#endif
+
+using Floats [[gnu::vector_size(4 * kWidth)]] = float;
+using Ints [[gnu::vector_size(4 * kWidth)]] = std::int32_t;
+using Words [[gnu::vector_size(4 * kWidth)]] = std::uint32_t;
+using Halves [[gnu::vector_size(4 * kWidth)]] = std::uint16_t;
+
+// multiply_add(a, b, c) is a * b + c.
+// add_dots adds to each lane the four products of its unsigned weights and signed activations.
+// Without that, multiply_pairs gives the products summed in twos, and widen_pairs adds a lane's two signed halves.
+
+#if defined(VOXMILL_AVX512_VNNI)
+
+#define VOXMILL_HAS_DOT
+VOXMILL_INLINE Floats multiply_add(Floats a, Floats b, Floats c) { return _mm512_fmadd_ps(a, b, c); }
+VOXMILL_INLINE Ints add_dots(Ints sums, Words weights, Words activations) {
+  return (Ints)_mm512_dpbusd_epi32((__m512i)sums, (__m512i)weights, (__m512i)activations);
+}
+
+#elif defined(VOXMILL_AVX512)
+
+VOXMILL_INLINE Floats multiply_add(Floats a, Floats b, Floats c) { return _mm512_fmadd_ps(a, b, c); }
+VOXMILL_INLINE Halves multiply_pairs(Words weights, Words activations) {
+  return (Halves)_mm512_maddubs_epi16((__m512i)weights, (__m512i)activations);
+}
+VOXMILL_INLINE Ints widen_pairs(Halves pairs) {
+  return (Ints)_mm512_madd_epi16((__m512i)pairs, (__m512i)(Halves{} + 1));
+}
+
+#elif defined(VOXMILL_AVX2)
+
+VOXMILL_INLINE Floats multiply_add(Floats a, Floats b, Floats c) { return _mm256_fmadd_ps(a, b, c); }
+VOXMILL_INLINE Halves multiply_pairs(Words weights, Words activations) {
+  return (Halves)_mm256_maddubs_epi16((__m256i)weights, (__m256i)activations);
+}
+VOXMILL_INLINE Ints widen_pairs(Halves pairs) {
+  return (Ints)_mm256_madd_epi16((__m256i)pairs, (__m256i)(Halves{} + 1));
+}
+
+#elif defined(VOXMILL_NEON_DOT)
+
+#define VOXMILL_HAS_DOT
+VOXMILL_INLINE Floats multiply_add(Floats a, Floats b, Floats c) { return vfmaq_f32(c, a, b); }
+// Both factors must be signed, so the weights lose their 128 here and the row's offset comes out as zero.
+VOXMILL_INLINE Ints add_dots(Ints sums, Words weights, Words activations) {
+  return (Ints)vdotq_s32((int32x4_t)sums, (int8x16_t)(weights ^ 0x80808080U), (int8x16_t)activations);
+}
+
+#else
+
+VOXMILL_INLINE Floats multiply_add(Floats a, Floats b, Floats c) { return a * b + c; }
+VOXMILL_INLINE Halves multiply_pairs(Words weights, Words activations) {
+  using SignedHalves [[gnu::vector_size(4 * kWidth)]] = std::int16_t;
+  const auto low = (Halves)((SignedHalves)((Halves)activations << 8) >> 8);
+  const auto high = (Halves)((SignedHalves)activations >> 8);
+  return ((Halves)weights & 0xFF) * low + ((Halves)weights >> 8) * high;
+}
+VOXMILL_INLINE Ints widen_pairs(Halves pairs) { return ((Ints)((Words)pairs << 16) >> 16) + ((Ints)pairs >> 16); }
+
+#endif
+
+}  // namespace voxmill::kernels::VOXMILL_TARGET

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "kernels/kernels.h"
+#include "kernels/simd/vectors.h"
+
+namespace voxmill::kernels::VOXMILL_TARGET {
+
+inline void layer_norm(ConstMatrix input, const float* gain, const float* bias, float epsilon, Matrix output) {
+  const auto count = static_cast<float>(input.columns);
+  for (int row = 0; row < input.rows; ++row) {
+    const float* from = input[row];
+    float* to = output[row];
+    const float mean = sum_of(input.columns, [&](Index at, auto span) { return span.read(from + at); }) / count;
+    const float squares = sum_of(input.columns, [&](Index at, auto span) {
+      const Floats centred = span.read(from + at) - mean;
+      return centred * centred;
+    });
+    const float factor = 1 / __builtin_sqrtf(squares / count + epsilon);
+    for_each_vector(input.columns, [&](Index at, auto span) {
+      span.write(to + at, multiply_add((span.read(from + at) - mean) * factor, span.read(gain + at), span.read(bias + at)));
+    });
+  }
+}
+
+inline void normalize_columns(ConstMatrix input, float epsilon, Matrix output) {
+  if (input.rows == 0) return;
+  for_each_vector(input.columns, [&](Index at, auto span) {
+    // Measuring from the first row keeps a constant column exactly zero, where epsilon would magnify rounding.
+    const Floats origin = span.read(input[0] + at);
+    const auto value = [&](int row) { return span.read(input[row] + at) - origin; };
+    Floats mean{};
+    for (int row = 0; row < input.rows; ++row) mean += value(row);
+    mean /= static_cast<float>(input.rows);
+    Floats deviation{};
+    for (int row = 0; row < input.rows; ++row) deviation += (value(row) - mean) * (value(row) - mean);
+    deviation /= static_cast<float>(larger(1, input.rows - 1));
+    for (int lane = 0; lane < kWidth; ++lane) deviation[lane] = __builtin_sqrtf(deviation[lane]) + epsilon;
+    for (int row = 0; row < input.rows; ++row) span.write(output[row] + at, (value(row) - mean) / deviation);
+  });
+}
+
+}  // namespace voxmill::kernels::VOXMILL_TARGET

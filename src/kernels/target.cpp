@@ -1,0 +1,29 @@
+// Compiled once for each instruction set, each time into a namespace of its own.
+
+#include "kernels/simd/attention.h"
+#include "kernels/simd/convolution.h"
+#include "kernels/simd/linear.h"
+#include "kernels/simd/normalize.h"
+#include "kernels/simd/quantize.h"
+#include "kernels/simd/search.h"
+
+namespace voxmill::kernels::VOXMILL_TARGET {
+
+extern const Kernels kKernels;
+const Kernels kKernels{
+    .name = VOXMILL_TARGET_NAME,
+    .quantize = quantize,
+    .linear_int8 = linear_int8,
+    .linear_float = linear_float,
+    .relative_attention = relative_attention,
+    .depthwise_conv1d = depthwise_conv1d,
+    .spreading_conv2d = conv2d<true>,
+    .depthwise_conv2d = conv2d<false>,
+    .layer_norm = layer_norm,
+    .normalize_columns = normalize_columns,
+    .lstm_cell = lstm_cell,
+    .add_relu = add_relu,
+    .select = select,
+};
+
+}  // namespace voxmill::kernels::VOXMILL_TARGET
