@@ -26,8 +26,6 @@ constexpr double kVideoLengthSlack = 1.0;
 
 constexpr const char* kPlaylists = "concat,dash,hls,imf,rtp,rtsp,sdp,webm_dash_manifest";
 constexpr const char* kExactlySeekable = "aiff,au,caf,flac,matroska,mov,mp3,nistsphere,ogg,w64,wav";
-// If one of these was written to a pipe, FFmpeg opens it only as a pipe.
-constexpr const char* kPipeSensitive = "aiff,w64";
 
 Error playlist_error() {
   return {ErrorCode::playlist, "is a playlist or refers to other files, which are never opened; name the recordings"};
@@ -106,11 +104,10 @@ void Container::open() {
   if (score < kLeastProbeScore) throw unknown_format_error();
   if (av_match_list(kind->name, kPlaylists, ',') > 0) throw playlist_error();
 
-  int status = open_as(*kind);
-  if (status < 0 && av_match_list(kind->name, kPipeSensitive, ',') > 0 && avio_seek(io_.get(), 0, SEEK_SET) == 0) {
-    io_->seekable = 0;
-    status = open_as(*kind);
-  }
+  // The length in so large a WAV has wrapped. If it could seek, FFmpeg would search the samples past it for chunks.
+  if (std::string_view(kind->name) == "wav" && file_.size() > UINT32_MAX) io_->seekable = 0;
+  const int status = open_as(*kind);
+  io_->seekable = AVIO_SEEKABLE_NORMAL;
   if (status >= 0) return;
   if (wanted_another_file_) throw playlist_error();
   if (score <= AVPROBE_SCORE_EXTENSION) throw unknown_format_error();
@@ -141,7 +138,7 @@ int Container::open_as(const AVInputFormat& kind) {
 
 // Runs before FFmpeg has estimated anything, so that a length is one that the file claims.
 void Container::study_ending() {
-  has_exact_seeking_ = is(kExactlySeekable) && io_->seekable != 0;
+  has_exact_seeking_ = is(kExactlySeekable);
   claimed_until_ = length_of(*format_, main_audio_track(*format_));
   if (is("wav")) {
     const WavLength length = wav_length(file_, avio_tell(io_.get()));
@@ -151,6 +148,8 @@ void Container::study_ending() {
     const OggEnding ending = ogg_ending(file_);
     is_cut_ = ending.cut;
     has_exact_seeking_ = !ending.chained;
+  } else if (is("mpegts")) {
+    is_cut_ = ends_inside_transport_packet(file_);
   }
 }
 

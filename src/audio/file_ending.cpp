@@ -53,4 +53,12 @@ OggEnding ogg_ending(InputFile& file) {
   return {.cut = size > page.size(), .chained = page.substr(kSerialField, 4) != file.bytes_at(kSerialField, 4)};
 }
 
+bool ends_inside_transport_packet(InputFile& file) {
+  // A packet is the byte 'G' and 187 more, or 203 more if it has error correction.
+  const auto starts_packet = [&](std::int64_t from_end) {
+    return file.size() >= from_end && file.bytes_at(file.size() - from_end, 1) == "G";
+  };
+  return !starts_packet(188) && !starts_packet(204);
+}
+
 }  // namespace voxmill

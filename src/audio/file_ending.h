@@ -4,7 +4,7 @@
 
 #include "audio/input_file.h"
 
-// FFmpeg reads a WAV or Ogg file that was cut short as if it were whole. These few fields tell the two apart.
+// FFmpeg reads a WAV, Ogg or MPEG-TS file that was cut short as if it were whole. These few fields tell the two apart.
 
 namespace voxmill {
 
@@ -23,5 +23,7 @@ struct OggEnding {
 };
 
 OggEnding ogg_ending(InputFile& file);
+
+bool ends_inside_transport_packet(InputFile& file);
 
 }  // namespace voxmill
