@@ -82,6 +82,12 @@ double length_of(const AVFormatContext& format, const AVStream* track) {
   return length > 0 ? length : seconds_of(format.duration, AVRational{1, AV_TIME_BASE});
 }
 
+// Where the track's last packet ends, by the file's index.
+std::int64_t indexed_bytes(AVStream* track) {
+  const AVIndexEntry* last = avformat_index_get_entry(track, avformat_index_get_entries_count(track) - 1);
+  return last != nullptr ? av_sat_add64(last->pos, last->size) : 0;
+}
+
 }  // namespace
 
 Container::Container(InputFile& file) : file_(file) {
@@ -211,6 +217,7 @@ bool Container::seek(double seconds) {
 bool Container::ends_early(const Outcome& outcome) const {
   if (errors_in_a_row_ > kMostErrorsInARow) return true;
   if (is_cut_) return *is_cut_;
+  if (is("mov") && indexed_bytes(track_) > file_.size()) return true;
   if (is("mp3")) {
     // What follows its last frame is a tag. It has no clock, so damage also leaves it shorter than it claims.
     if (outcome.damaged) return false;

@@ -280,6 +280,14 @@ TEST_F(Decoding, AnM4aWithItsIndexLastIsReadFromAPipe) {
   EXPECT_GT(likeness(decoded.samples, original), 0.999);
 }
 
+TEST_F(Decoding, AVideoThatLacksOnlyItsLastMomentEndsEarly) {
+  const std::string arguments = fmt::format("-i tune.wav {} -c:v mpeg4 -movflags faststart", kPicture);
+  const std::string bytes = read_file(run_ffmpeg(folder, arguments, "video.mp4"));
+  for (std::size_t lost = 1000; lost < 3000; lost += 97) {
+    EXPECT_EQ(decode_bytes(bytes.substr(0, bytes.size() - lost)).codes(), "truncated") << lost;
+  }
+}
+
 TEST_F(Decoding, WhatFfmpegWroteToAPipeIsWhole) {
   for (const std::string format : {"wav", "caf", "au", "flac", "matroska -c flac"}) {
     const Decoded decoded = decode_piped(read_file(run_ffmpeg(folder, "-i tune.wav -f " + format + " - >", "piped")));
