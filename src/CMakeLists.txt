@@ -1,6 +1,6 @@
 # A folder may use only those above it.
 
-#KERNELS
+include(${PROJECT_SOURCE_DIR}/cmake/kernels.cmake)
 if(VOXMILL_PARTS STREQUAL "kernels")
   return()
 endif()
@@ -17,8 +17,11 @@ else()
 endif()
 
 voxmill_library(base core_libraries Threads::Threads)
+voxmill_library(graph voxmill_base)
+voxmill_library(backends voxmill_graph voxmill_kernels)
 voxmill_library(transcript voxmill_base)
-voxmill_library(runtime voxmill_transcript)
+voxmill_library(models voxmill_graph voxmill_transcript)
+voxmill_library(runtime voxmill_models voxmill_backends)
 if(VOXMILL_PARTS STREQUAL "core")
   return()
 endif()
@@ -39,9 +42,7 @@ voxmill_library(cli voxmill_jobs CLI11::CLI11 spdlog::spdlog)
 target_compile_definitions(voxmill_cli PUBLIC VOXMILL_VERSION="${PROJECT_VERSION}")
 target_compile_definitions(voxmill_hub PRIVATE VOXMILL_VERSION="${PROJECT_VERSION}")
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cli/main.cpp)
 add_executable(voxmill cli/main.cpp)
 target_link_libraries(voxmill PRIVATE voxmill_cli)
 install(TARGETS voxmill)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE ${PROJECT_SOURCE_DIR}/NOTICE DESTINATION ${CMAKE_INSTALL_DOCDIR})
-endif()

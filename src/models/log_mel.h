@@ -1,0 +1,20 @@
+#pragma once
+
+#include "graph/builder.h"
+
+namespace voxmill {
+
+struct MelConfig {
+  int sample_rate = 0;
+  int window = 0;
+  int hop = 0;
+  int fft_size = 0;
+  int bins = 0;
+  float preemphasis = 0;
+};
+
+// ln(mel power + 2^-24) for each frame, with a symmetric Hann window and Slaney's filters. The Fourier transform and
+// the filters are matrix products, so every back end already has what they need.
+Value log_mel(Builder& g, Value samples, Space frames, const MelConfig& config);
+
+}  // namespace voxmill

@@ -1,0 +1,76 @@
+#include "models/parakeet/graphs.h"
+
+#include "models/parakeet/encoder.h"
+
+namespace voxmill::parakeet {
+namespace {
+
+Graphs::Encoder build_encoder(Builder& g, const Module& root, const Config& config, Value encoded) {
+  constexpr int kFramesPerRow = 1 << kHalvings;
+  Graphs::Encoder graph{.id = g.begin("encoder"),
+                        // A chunk may end with part of a frame, and each row may be a chunk.
+                        .sample_space = g.space(kLimits.pass_rows * (kFramesPerRow + 1) * config.mel.hop),
+                        .frame_space = g.space(kLimits.pass_rows * kFramesPerRow),
+                        .row_space = g.space(kLimits.pass_rows)};
+  graph.samples = g.input("samples", graph.sample_space, 1);
+  graph.places = g.input("places", graph.row_space, 1);
+  const Value x = encode(g, graph.samples, graph.frame_space, graph.row_space, root / "encoder", config);
+  g.store(g.linear(x, (root / "encoder_projector").dense(config.decoder_size, config.size)), encoded, graph.places);
+  return graph;
+}
+
+Graphs::Predictor build_predictor(Builder& g, const Module& decoder, const Config& config, Value predicted) {
+  const int size = config.decoder_size;
+  Graphs::Predictor graph{.id = g.begin("predictor"), .space = g.space(kLimits.chunks)};
+  graph.tokens = g.input("tokens", graph.space, 1);
+  graph.from_slots = g.input("from_slots", graph.space, 1);
+  graph.to_slots = g.input("to_slots", graph.space, 1);
+
+  Value x = g.gather(g.table((decoder / "embedding" / "weight").matrix(config.vocabulary_size, size)), graph.tokens);
+  for (int layer = 0; layer < config.decoder_layers; ++layer) {
+    const auto part = [&](const std::string& name) { return decoder / "lstm" / (name + "l" + std::to_string(layer)); };
+    const auto gates_from = [&](const std::string& source) {
+      return Affine{part(source).name(), part("weight_" + source).matrix(4 * size, size),
+                    part("bias_" + source).matrix(1, 4 * size)};
+    };
+    const Value state = g.state(part("state_").name(), kZeroSlot + 1, 2 * size);
+    const Value before = g.gather(state, graph.from_slots);
+    const Value recurrent = g.linear(before.slice(0, size), gates_from("hh_"));
+    const Value gates = g.linear(x, gates_from("ih_"), {.residual = recurrent});
+    const Value after = g.lstm_cell(part("cell_").name(), gates, before.slice(size, size));
+    g.store(after, state, graph.to_slots);
+    x = after.slice(0, size);
+  }
+  g.store(g.linear(x, (decoder / "decoder_projector").dense(size, size)), predicted, graph.to_slots);
+  return graph;
+}
+
+Graphs::Joint build_joint(Builder& g, const Module& joint, const Config& config, Value encoded, Value predicted) {
+  const int tokens = config.vocabulary_size;
+  const int durations = static_cast<int>(config.durations.size());
+  Graphs::Joint graph{.id = g.begin("joint"), .space = g.space(kLimits.chunks)};
+  graph.places = g.input("places", graph.space, 1);
+  graph.slots = g.input("slots", graph.space, 1);
+
+  const Value heard = g.gather(encoded, graph.places);
+  const Value hidden = g.add_relu(joint.name(), heard, g.gather(predicted, graph.slots));
+  const Value logits = g.linear(hidden, (joint / "head").dense(tokens + durations, config.decoder_size));
+  graph.token_choices = g.output(g.select("joint.token", logits.slice(0, tokens)));
+  graph.duration_choices = g.output(g.select("joint.duration", logits.slice(tokens, durations)));
+  return graph;
+}
+
+}  // namespace
+
+Graphs build_graphs(const Module& root, const Config& config) {
+  Graphs graphs;
+  Builder g(graphs.program);
+  const Value encoded = g.state("encoded", kLimits.batch_rows, config.decoder_size);
+  const Value predicted = g.state("predicted", kLimits.chunks, config.decoder_size);
+  graphs.encoder = build_encoder(g, root, config, encoded);
+  graphs.predictor = build_predictor(g, root / "decoder", config, predicted);
+  graphs.joint = build_joint(g, root / "joint", config, encoded, predicted);
+  return graphs;
+}
+
+}  // namespace voxmill::parakeet

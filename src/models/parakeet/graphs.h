@@ -1,0 +1,46 @@
+#pragma once
+
+#include "models/module.h"
+#include "models/parakeet/config.h"
+#include "models/speech_model.h"
+
+namespace voxmill::parakeet {
+
+// A pass has rows enough to hide the loading of the weights, and few enough to keep its values in the cache.
+inline constexpr BatchLimits kLimits{.pass_rows = 512, .batch_rows = 16384, .chunks = 128};
+
+// A slot of the predictor's state that is never written, so a new chunk starts from it.
+inline constexpr int kZeroSlot = kLimits.chunks;
+
+// The three graphs of a transducer. What one leaves for another stays in state, and the host passes only indices.
+struct Graphs {
+  // Samples in. Each result row goes to its place among the batch's encoded rows.
+  struct Encoder {
+    GraphId id;
+    Space sample_space, frame_space, row_space;
+    Value samples, places;
+  };
+
+  // Steps the LSTM on a token, from one slot's state to another's.
+  struct Predictor {
+    GraphId id;
+    Space space;
+    Value tokens, from_slots, to_slots;
+  };
+
+  // Chooses a token and a duration for an encoded row and a slot's prediction.
+  struct Joint {
+    GraphId id;
+    Space space;
+    Value places, slots, token_choices, duration_choices;
+  };
+
+  Program program;
+  Encoder encoder;
+  Predictor predictor;
+  Joint joint;
+};
+
+Graphs build_graphs(const Module& root, const Config& config);
+
+}  // namespace voxmill::parakeet

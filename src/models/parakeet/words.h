@@ -1,0 +1,22 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "transcript/transcript.h"
+
+namespace voxmill::parakeet {
+
+struct Token {
+  int id = 0;
+  double start = 0;
+  double end = 0;
+  float log_probability = 0;
+};
+
+// A word runs from its first spoken token to its last, and is as sure as the least sure of them. Punctuation takes no
+// time, because the model often writes it only after the pause that follows.
+std::vector<Word> words_of(std::span<const Token> tokens, std::span<const std::string> pieces);
+
+}  // namespace voxmill::parakeet

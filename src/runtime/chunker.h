@@ -1,0 +1,43 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "runtime/speech_detector.h"
+#include "runtime/time_map.h"
+
+namespace voxmill {
+
+struct Chunk {
+  std::vector<float> samples;
+  TimeMap times;
+};
+
+// Shortens a recording's long pauses and cuts it into chunks of at most 30 s as its samples arrive. The chunks depend
+// on the samples alone. A recording of at most 30 s with no pause over 2 s is one chunk, untouched.
+class Chunker {
+ public:
+  explicit Chunker(std::function<void(Chunk)> on_chunk) : on_chunk_(std::move(on_chunk)) {}
+
+  void push(std::span<const float> samples);
+  void finish();
+
+ private:
+  void detect();
+  void shorten(const SoundFrame& frame);
+  void end_pause();
+  int best_cut(int earliest, int latest) const;
+  void emit(int frames);
+
+  std::function<void(Chunk)> on_chunk_;
+  SoundFrame filling_;
+  SpeechDetector detector_;
+  std::deque<SoundFrame> pause_;  // the one in progress, or what will be kept of it
+  bool pause_is_long_ = false;
+  bool has_shortened_ = false;
+  std::deque<SoundFrame> kept_;
+};
+
+}  // namespace voxmill

@@ -1,0 +1,43 @@
+#pragma once
+
+// A compiled model is one safetensors file: packed weights, and in its metadata all else that the model needs.
+// Failures throw bad_model, and leave naming the model to the caller.
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "backends/cpu/packed_weights.h"
+#include "models/speech_model.h"
+
+namespace voxmill {
+
+inline constexpr int kCompiledFormatVersion = 1;
+
+std::string_view name_of(Precision precision);
+std::optional<Precision> precision_named(std::string_view name);
+
+struct ModelIdentity {
+  std::string name;
+  std::string revision;
+  Precision precision = Precision::int8;
+
+  // NAME@REVISION:PRECISION
+  std::string label() const;
+};
+
+struct LoadedModel {
+  ModelIdentity identity;
+  std::unique_ptr<SpeechModel> model;
+  std::unique_ptr<Backend> backend;
+};
+
+void compile_checkpoint(const std::filesystem::path& folder, const ModelIdentity& identity,
+                        const std::filesystem::path& output, const StepObserver& observer);
+
+// Checks the header and the sizes, and maps the weights without reading them.
+LoadedModel load_compiled(const std::filesystem::path& path, const kernels::Kernels& kernels);
+
+}  // namespace voxmill

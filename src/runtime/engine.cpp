@@ -1,0 +1,109 @@
+#include "runtime/engine.h"
+
+#include <algorithm>
+
+#include "base/cores.h"
+#include "runtime/open_input.h"
+
+namespace voxmill {
+namespace {
+
+constexpr int kDefaultBatchSize = 16;
+constexpr std::size_t kMostUnread = 64;
+constexpr std::size_t kReadSamples = 16384;
+
+// Enough for a replica to fill its next pass with chunks that fit well.
+constexpr int kQueuedPassesPerReplica = 2;
+
+// The slowest codecs decode about this many times faster than a core transcribes.
+constexpr int kThreadsPerReader = 4;
+
+void check_range(const char* name, int value, int most) {
+  if (value < 0 || value > most) throw Error(ErrorCode::usage, "{} is {}, but must be from 1 to {}", name, value, most);
+}
+
+EngineOptions with_defaults(EngineOptions options, int cores) {
+  check_range("the number of replicas", options.replicas, EngineOptions::kMaxReplicas);
+  check_range("the number of threads", options.threads, EngineOptions::kMaxThreads);
+  check_range("the batch size", options.batch_size, EngineOptions::kMaxBatchSize);
+  if (options.replicas == 0) options.replicas = std::max(1, cores / std::max(1, options.threads));
+  if (options.threads == 0) options.threads = divide_up(cores, options.replicas);
+  if (options.batch_size == 0) options.batch_size = kDefaultBatchSize;
+  return options;
+}
+
+Error cancelled() { return {ErrorCode::cancelled, "cancelled"}; }
+
+}  // namespace
+
+Engine::Engine(LoadedModel model, const EngineOptions& options)
+    : model_(std::move(model)),
+      cores_(usable_cores()),
+      options_(with_defaults(options, cores_)),
+      queue_(options_.replicas, options_.replicas * kQueuedPassesPerReplica * model_.model->limits().pass_rows),
+      crew_(std::make_unique<Crew>(model_, queue_, options_, cores_)) {
+  // With two, a slow pipe does not hold up the other inputs.
+  const int readers = std::max(2, std::min(cores_, options_.replicas * options_.threads) / kThreadsPerReader);
+  for (int index = 0; index < readers; ++index) {
+    readers_.emplace_back([this](const std::stop_token& stop) { read_inputs(stop); });
+  }
+}
+
+Engine::~Engine() {
+  for (std::jthread& reader : readers_) reader.request_stop();
+  readers_.clear();
+  crew_.reset();
+  for (const Submission& submission : unread_) submission.input->fail_part(cancelled());
+  while (const std::optional<Work> work = queue_.take(0, model_.model->limits().pass_rows)) {
+    work->input->fail_part(cancelled());
+  }
+}
+
+void Engine::submit(SourceOpener open, Listener listener) {
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [&] { return unread_.size() < kMostUnread; });
+  unread_.push_back({std::move(open), std::make_shared<OpenInput>(model_.identity.label(), std::move(listener))});
+  changed_.notify_all();
+}
+
+void Engine::read_inputs(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  while (changed_.wait(lock, stop, [&] { return !unread_.empty(); }) && !stop.stop_requested()) {
+    const Submission submission = std::move(unread_.front());
+    unread_.pop_front();
+    changed_.notify_all();
+    lock.unlock();
+    read(submission, stop);
+    lock.lock();
+  }
+}
+
+void Engine::read(const Submission& submission, const std::stop_token& stop) {
+  OpenInput& input = *submission.input;
+  std::size_t total = 0;
+  std::vector<Warning> warnings;
+  try {
+    const std::unique_ptr<SampleSource> source = submission.open();
+    input.start_reading(*source);
+    Chunker chunker([&](Chunk chunk) {
+      const int rows = model_.model->rows_for(chunk.samples.size());
+      const std::size_t number = input.add_chunk(chunk.times.end());
+      queue_.push({std::move(chunk), rows, submission.input, number}, stop);
+      crew_->announce_work();
+    });
+    std::vector<float> samples(kReadSamples);
+    while (const std::size_t count = source->read(samples)) {
+      // After a failure the rest is of no use, and the first error is the one that is reported.
+      if (stop.stop_requested() || input.has_failed()) throw cancelled();
+      chunker.push(std::span(samples).first(count));
+      total += count;
+    }
+    chunker.finish();
+    warnings = source->warnings();
+  } catch (...) {
+    return input.fail_part(current_error());
+  }
+  input.finish_reading(static_cast<double>(total) / SampleSource::kSampleRate, std::move(warnings));
+}
+
+}  // namespace voxmill

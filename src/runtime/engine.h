@@ -1,0 +1,53 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <thread>
+#include <vector>
+
+#include "runtime/crew.h"
+#include "runtime/listener.h"
+#include "runtime/sample_source.h"
+
+namespace voxmill {
+
+// Reader threads turn inputs into chunks while the replicas turn chunks into words. Every queue is bounded.
+class Engine {
+ public:
+  // It is called on a reader's thread, and may throw Error.
+  using SourceOpener = std::function<std::unique_ptr<SampleSource>()>;
+
+  Engine(LoadedModel model, const EngineOptions& options);
+
+  // Cancels what is unfinished: those listeners get a `cancelled` error.
+  ~Engine();
+
+  // Waits while the queue of inputs is full.
+  void submit(SourceOpener open, Listener listener);
+
+ private:
+  struct Submission {
+    SourceOpener open;
+    std::shared_ptr<OpenInput> input;
+  };
+
+  void read_inputs(const std::stop_token& stop);
+  void read(const Submission& submission, const std::stop_token& stop);
+
+  LoadedModel model_;
+  int cores_;
+  EngineOptions options_;
+  WorkQueue queue_;
+  std::unique_ptr<Crew> crew_;
+
+  std::mutex mutex_;
+  std::condition_variable_any changed_;
+  std::deque<Submission> unread_;
+  std::vector<std::jthread> readers_;
+};
+
+}  // namespace voxmill

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstddef>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "runtime/listener.h"
+#include "runtime/sample_source.h"
+
+namespace voxmill {
+
+// One input between its submission and its outcome. Its chunks finish in any order, on any thread. The listener hears
+// the outcome once the reading and every chunk have ended.
+class OpenInput {
+ public:
+  OpenInput(std::string model, Listener listener) : listener_(std::move(listener)) { transcript_.model = std::move(model); }
+
+  // For the thread that reads it. add_chunk takes the time at which the chunk ends, and returns its number.
+  void start_reading(const SampleSource& source);
+  std::size_t add_chunk(double end_seconds);
+  void finish_reading(double duration, std::vector<Warning> warnings);
+  bool has_failed();
+
+  // Times count from the first sample.
+  void finish_chunk(std::size_t number, std::vector<Word> words);
+
+  // Ends the reading or a chunk, in place of its finish.
+  void fail_part(const Error& error);
+
+ private:
+  struct ChunkResult {
+    double seconds = 0;  // of the recording, with the pauses before it
+    std::vector<Word> words;
+  };
+
+  void end_part(std::unique_lock<std::mutex> lock);
+
+  std::mutex mutex_;
+  Listener listener_;
+  Transcript transcript_;
+  InputProgress progress_;
+  double start_seconds_ = 0;
+  double chunked_seconds_ = 0;
+  std::vector<ChunkResult> chunks_;
+  std::size_t unfinished_parts_ = 1;  // the chunks, and the reading
+  std::optional<Error> error_;
+};
+
+}  // namespace voxmill

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <stop_token>
+#include <vector>
+
+#include "runtime/compiled_model.h"
+#include "runtime/work_queue.h"
+
+namespace voxmill {
+
+// One copy of a model's working memory, and the loop that takes a batch through it.
+class Replica {
+ public:
+  Replica(const LoadedModel& loaded, int lane, int batch_size, int team_width, std::stop_token stop);
+
+  Team& team() { return team_; }
+
+  // Encodes waiting chunks pass by pass until the batch is full or the queue is empty, searches them all together and
+  // reports to their inputs. Taking a pass at a time leaves the rest for other replicas.
+  void run_batch(WorkQueue& queue);
+
+ private:
+  bool encode_pass(WorkQueue& queue);
+
+  const SpeechModel& model_;
+  int lane_;
+  BatchLimits limits_;
+  Team team_;
+  std::unique_ptr<Executor> executor_;
+  std::unique_ptr<Recognizer> recognizer_;
+  std::vector<Work> batch_;
+  int batch_rows_ = 0;
+};
+
+}  // namespace voxmill

@@ -1,0 +1,88 @@
+#include "runtime/speech_detector.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <cstdlib>
+
+#include "runtime/sample_source.h"
+
+namespace voxmill {
+namespace {
+
+float tune(const char* n, float d) { const char* s = getenv(n); return s ? atof(s) : d; }
+
+// The floor is the lowest smoothed power within this many frames, before or after.
+constexpr std::size_t kReach = 75;
+constexpr std::size_t kSmoothingFrames = 5;
+
+const float kRise = std::pow(10.0F, tune("RISE", 9) / 10);
+const float kLeastSpeechPower = std::pow(10.0F, tune("LEAST", -75) / 10);
+
+}  // namespace
+
+SpeechDetector::Filters::Filters() {
+  constexpr std::array<double, kBands> kCentres = {300, 650, 1400, 3000};
+  constexpr double kQuality = 1.2;
+  for (int band = 0; band < kBands; ++band) {
+    const double angle = 2 * std::numbers::pi * kCentres[band] / SampleSource::kSampleRate;
+    const double width = std::sin(angle) / (2 * kQuality);
+    gain[band] = static_cast<float>(width / (1 + width));
+    feedback1[band] = static_cast<float>(2 * std::cos(angle) / (1 + width));
+    feedback2[band] = static_cast<float>((width - 1) / (1 + width));
+  }
+}
+
+SpeechDetector::Powers SpeechDetector::Filters::mean_powers(std::span<const float> samples) {
+  // Far below hearing, but it keeps a decaying state from becoming subnormal, which is slow.
+  constexpr float kTrickle = 1e-15F;
+  Powers powers{};
+  Powers first = state1;
+  Powers second = state2;
+  for (const float sample : samples) {
+    for (int band = 0; band < kBands; ++band) {
+      const float input = gain[band] * sample;
+      const float output = input + first[band];
+      first[band] = feedback1[band] * output + second[band];
+      second[band] = feedback2[band] * output + (kTrickle - input);
+      powers[band] += output * output;
+    }
+  }
+  state1 = first;
+  state2 = second;
+  for (float& power : powers) power /= static_cast<float>(samples.size());
+  return powers;
+}
+
+void SpeechDetector::push(const SoundFrame& frame) {
+  const Powers powers = filters_.mean_powers(std::span(frame.samples).first(frame.count));
+  float total = 0;
+  for (const float power : powers) total += power;
+  waiting_.emplace_back(frame).decibels = std::max(kInaudibleDecibels, 10 * std::log10(total));
+
+  recent_.push_back(powers);
+  if (recent_.size() > kSmoothingFrames) recent_.pop_front();
+  Powers& mean = smoothed_.emplace_back();
+  for (const Powers& one : recent_) {
+    for (int band = 0; band < kBands; ++band) mean[band] += one[band] / static_cast<float>(recent_.size());
+  }
+}
+
+std::optional<SoundFrame> SpeechDetector::pop() {
+  if (waiting_.empty() || (waiting_.size() <= kReach && !finished_)) return std::nullopt;
+  while (smoothed_.size() > waiting_.size() + kReach) smoothed_.pop_front();
+  const std::size_t own = smoothed_.size() - waiting_.size();
+  Powers floor = smoothed_[own];
+  std::for_each_n(smoothed_.begin(), std::min(smoothed_.size(), own + kReach + 1), [&](const Powers& powers) {
+    for (int band = 0; band < kBands; ++band) floor[band] = std::min(floor[band], powers[band]);
+  });
+
+  SoundFrame frame = waiting_.front();
+  waiting_.pop_front();
+  for (int band = 0; band < kBands; ++band) {
+    frame.is_speech |= smoothed_[own][band] > std::max(kLeastSpeechPower, kRise * floor[band]);
+  }
+  return frame;
+}
+
+}  // namespace voxmill

@@ -1,0 +1,156 @@
+#include "transcriber/model_source.h"
+
+#include <algorithm>
+#include <chrono>
+#include <functional>
+
+#include "backends/cpu/cpu_backend.h"
+#include "base/error.h"
+#include "base/file_lock.h"
+#include "hub/file_hash.h"
+#include "hub/model_cache.h"
+#include "models/catalog.h"
+
+namespace voxmill {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Checkpoint {
+  fs::path folder;
+  std::string name;
+  std::string revision;  // empty for a folder outside the cache
+  fs::path compiled_folder;
+};
+
+// Null for `auto`.
+std::optional<Precision> checked_precision(const ModelOptions& options) {
+  if (options.device != "auto" && options.device != "cpu") {
+    throw Error(ErrorCode::no_device, "this voxmill has no device '{}'; use auto or cpu", options.device);
+  }
+  const std::optional<Precision> precision = precision_named(options.precision);
+  if (!precision && options.precision != "auto") {
+    throw Error(ErrorCode::usage, "the CPU has no precision '{}'; use auto, int8 or float32", options.precision);
+  }
+  chosen_kernels();
+  return precision;
+}
+
+template <typename Action>
+auto naming_the_model(const ModelOptions& options, const Action& action) {
+  try {
+    return action();
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::bad_model) throw;
+    throw Error(ErrorCode::bad_model, "cannot use the model {}: {}", options.model, error.what());
+  }
+}
+
+bool is_compiled_file(const std::string& model) {
+  std::error_code ignored;
+  return fs::exists(model, ignored) && !fs::is_directory(model, ignored);
+}
+
+Checkpoint find_checkpoint(const std::string& model, const StepObserver& observer) {
+  const ModelCache cache(ModelCache::default_root());
+  if (std::error_code ignored; fs::is_directory(model, ignored)) {
+    const fs::path folder = fs::canonical(model);
+    return {folder, folder.filename(), "", cache.compiled_folder_for(folder)};
+  }
+  if (!is_hub_name(model)) {
+    throw Error(ErrorCode::bad_model, "there is no such file or folder, and a Hub name has the form OWNER/MODEL");
+  }
+  const Snapshot snapshot = cache.fetch(model, check_supported, observer);
+  return {snapshot.checkpoint_folder, snapshot.name, snapshot.revision, snapshot.compiled_folder};
+}
+
+// A folder has no commit, so its revision is the start of its weights' SHA-256.
+ModelIdentity identity_of(const Checkpoint& checkpoint, Precision precision, const StepObserver& observer) {
+  if (!checkpoint.revision.empty()) return {checkpoint.name, checkpoint.revision, precision};
+  const fs::path weights = checkpoint.folder / kCheckpointWeights;
+  build_model(describe_checkpoint(checkpoint.folder), nullptr);  // to refuse a bad one before the slow part
+  const std::uint64_t bytes = Safetensors(weights).file().size();
+  const std::string hash = hash_file(weights, HashKind::sha256, [&](std::uint64_t done) {
+    if (observer) observer({"reading the checkpoint", done, bytes});
+  });
+  return {checkpoint.name, hash.substr(0, 12), precision};
+}
+
+// Changes whenever a file that is compiled does.
+std::size_t stamp_of(const fs::path& folder) {
+  std::string facts;
+  for (const char* name : kCheckpointFiles) {
+    std::error_code ignored;
+    facts += fmt::format("{} {};", fs::file_size(folder / name, ignored),
+                         fs::last_write_time(folder / name, ignored).time_since_epoch().count());
+  }
+  return std::hash<std::string>()(facts);
+}
+
+LoadedModel load_through_cache(const Checkpoint& checkpoint, Precision precision, const StepObserver& observer) {
+  const std::string kind = fmt::format("cpu-{}-v{}", name_of(precision), kCompiledFormatVersion);
+  const std::string stamp = checkpoint.revision.empty() ? fmt::format("-{:016x}", stamp_of(checkpoint.folder)) : "";
+  const fs::path path = checkpoint.compiled_folder / (kind + stamp + ".safetensors");
+  const auto load_if_whole = [&]() -> std::optional<LoadedModel> {
+    try {
+      return load_compiled(path, chosen_kernels());
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::bad_model) throw;
+      return std::nullopt;
+    }
+  };
+  if (auto loaded = load_if_whole()) return *std::move(loaded);
+
+  const FileLock lock(checkpoint.compiled_folder / (kind + ".lock"));
+  if (auto loaded = load_if_whole()) return *std::move(loaded);
+  compile_checkpoint(checkpoint.folder, identity_of(checkpoint, precision, observer), path, observer);
+  std::error_code ignored;
+  for (const fs::path& file : fs::directory_iterator(checkpoint.compiled_folder, ignored)) {
+    const bool is_outdated = file != path && file.filename().string().starts_with(kind + "-");
+    if (is_outdated && file.extension() == path.extension()) fs::remove(file, ignored);
+  }
+  return load_compiled(path, chosen_kernels());
+}
+
+}  // namespace
+
+LoadedModel load_model(const ModelOptions& options, const StepObserver& observer) {
+  const std::optional<Precision> precision = checked_precision(options);
+  return naming_the_model(options, [&] {
+    if (!is_compiled_file(options.model)) {
+      return load_through_cache(find_checkpoint(options.model, observer), precision.value_or(Precision::int8), observer);
+    }
+    LoadedModel loaded = load_compiled(options.model, chosen_kernels());
+    if (precision && precision != loaded.identity.precision) {
+      throw Error(ErrorCode::bad_model, "it was compiled for {}; leave out --precision, or compile it for {}",
+                  name_of(loaded.identity.precision), name_of(*precision));
+    }
+    return loaded;
+  });
+}
+
+std::string prepare_model(const ModelOptions& options, const StepObserver& observer) {
+  return load_model(options, observer).identity.label();
+}
+
+std::string compile_model(const ModelOptions& options, const fs::path& output, const StepObserver& observer) {
+  const Precision precision = checked_precision(options).value_or(Precision::int8);
+  return naming_the_model(options, [&] {
+    if (is_compiled_file(options.model)) {
+      throw Error(ErrorCode::bad_model, "it is a file; compile needs a checkpoint folder or a Hub name");
+    }
+    const Checkpoint checkpoint = find_checkpoint(options.model, observer);
+    for (const char* name : kCheckpointFiles) {
+      if (std::error_code ignored; fs::equivalent(output, checkpoint.folder / name, ignored)) {
+        throw Error(ErrorCode::usage, "{} is part of the checkpoint; choose another output", output.string());
+      }
+    }
+    const ModelIdentity identity = identity_of(checkpoint, precision, observer);
+    compile_checkpoint(checkpoint.folder, identity, output, observer);
+    return identity.label();
+  });
+}
+
+std::string instruction_set_in_use() { return chosen_kernels().name; }
+
+}  // namespace voxmill
