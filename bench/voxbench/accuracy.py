@@ -82,7 +82,9 @@ def long_recordings(voxmill: Voxmill, corpus: Path) -> Iterator[Finding]:
 def file_formats(voxmill: Voxmill, corpus: Path) -> Iterator[Finding]:
     """every container and codec decodes in full and gives its words"""
     clips = read_set(corpus, "formats")
-    results = list(zip(clips, voxmill.transcribe(clips).rows, strict=True))
+    # voxmill is not told the durations, so it cannot pass by repeating them.
+    rows = voxmill.transcribe([Clip(clip.path, {}) for clip in clips]).rows
+    results = list(zip(clips, rows, strict=True))
     error, name = max((abs(row["duration"] - clip.duration), clip.path.name) for clip, row in results)
     yield at_most(f"Worst error in duration of {len(clips)} formats ({name})", error, 0.1, " s", decimals=3)
     spoken = [(clip, row["text"]) for clip, row in results if clip.text]

@@ -22,7 +22,9 @@ class Clip:
 
     @property
     def duration(self) -> float:
-        return float(self.row["duration"])
+        if not isinstance(seconds := self.row.get("duration"), int | float):
+            raise BenchError(f"{self.path}: its manifest row has no duration in seconds")
+        return seconds
 
 
 def read_manifest(manifest: Path) -> list[Clip]:

@@ -19,6 +19,8 @@ from voxbench.program import Voxmill
 from voxbench.scoring import ANY_LANGUAGE, ENGLISH, word_error_rate
 from voxbench.timing import Timing
 
+TARGET_LEAD = 1.5
+
 
 @dataclass
 class Contestant:
@@ -59,10 +61,9 @@ def describe_errors(clips: Sequence[Clip], texts: Sequence[str]) -> str:
     return f"{word_error_rate(clips, texts, ENGLISH if english else ANY_LANGUAGE):.2f}%"
 
 
-def print_results(clips: Sequence[Clip], ours: Contestant, peers: Sequence[Contestant]) -> None:
-    fastest_peer = max(peer.speed for peer in peers)
+def print_results(clips: Sequence[Clip], contestants: Sequence[Contestant], fastest_peer: float) -> None:
     rows = []
-    for each in (ours, *peers):
+    for each in contestants:
         speeds = [timing.speed for timing in each.timings]
         spread = f" ({min(speeds):.1f} to {max(speeds):.1f})" if len(speeds) > 1 else ""
         rows.append(
@@ -121,8 +122,12 @@ def main() -> bool:
         print(f"{voxmill.version()}; {describe_cores()}")
         audio = f"{len(clips)} clips, {ours.timings[0].audio_seconds:.0f} s"
         print(f"{arguments.manifest.name}: {audio}; median of {arguments.repeat}\n")
-        print_results(clips, ours, peers)
-    return True
+
+    fastest_peer = max(peer.speed for peer in peers)
+    print_results(clips, [ours, *peers], fastest_peer)
+    passed = ours.speed >= TARGET_LEAD * fastest_peer
+    print(f"\nAt least {TARGET_LEAD} times as fast as the fastest peer: {'pass' if passed else 'FAIL'}")
+    return passed
 
 
 if __name__ == "__main__":
