@@ -4,7 +4,7 @@ project(voxmill VERSION 0.1.0 LANGUAGES CXX)
 set(VOXMILL_PARTS all CACHE STRING "What to build: all, core (needs only two header libraries) or kernels")
 set_property(CACHE VOXMILL_PARTS PROPERTY STRINGS all core kernels)
 set(VOXMILL_SANITIZE "" CACHE STRING "Sanitizers, as -fsanitize takes them")
-option(VOXMILL_TESTS "Build the tests and the kernel benchmarks" OFF)
+option(VOXMILL_TESTS "Build the tests" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

@@ -57,7 +57,7 @@ install_build_packages() {
 
 # install_test_packages [PACKAGE...] does the same for the program and its tests.
 install_test_packages() {
-  install_build_packages espeak-ng ffmpeg libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev libsimde-dev \
+  install_build_packages espeak-ng ffmpeg libgmock-dev libgtest-dev librapidcheck-dev libsimde-dev \
     python3-venv "$@"
 }
 

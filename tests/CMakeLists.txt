@@ -1,21 +1,54 @@
-find_package(GTest REQUIRED)
+if(CMAKE_CROSSCOMPILING)
+  set(VOXMILL_GOOGLETEST /usr/src/googletest CACHE PATH "GoogleTest's source, for building it for the other machine")
+  set(BUILD_GMOCK OFF)
+  set(INSTALL_GTEST OFF)
+  enable_language(C)
+  add_subdirectory(${VOXMILL_GOOGLETEST} googletest EXCLUDE_FROM_ALL SYSTEM)
+else()
+  find_package(GTest REQUIRED)
+endif()
+
+# The tests' own code need not be fast, and builds in half the time.
+add_compile_options(-O0)
+include_directories(${CMAKE_CURRENT_SOURCE_DIR})
+
+# The kernels start no thread.
+if(NOT VOXMILL_SANITIZE STREQUAL "thread")
+  add_subdirectory(kernels)
+endif()
+if(VOXMILL_PARTS STREQUAL "kernels")
+  return()
+endif()
+
 find_package(rapidcheck REQUIRED)
+
+add_library(tiny_checkpoint STATIC support/tiny_checkpoint.cpp)
+target_link_libraries(tiny_checkpoint PUBLIC voxmill_base)
+add_executable(make_tiny_checkpoint support/make_tiny_checkpoint.cpp)
+target_link_libraries(make_tiny_checkpoint PRIVATE tiny_checkpoint)
 
 # voxmill_tests(FOLDER DEPENDENCY...) builds tests/FOLDER as the program FOLDER_tests.
 function(voxmill_tests folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  if(NOT sources)
-    return()
-  endif()
   add_executable(${folder}_tests ${sources})
-  target_include_directories(${folder}_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(${folder}_tests PRIVATE voxmill_${folder} GTest::gmock_main rapidcheck ${ARGN})
   add_test(NAME ${folder} COMMAND ${folder}_tests)
 endfunction()
 
 voxmill_tests(base)
+voxmill_tests(runtime tiny_checkpoint)
+voxmill_tests(lab)
+if(VOXMILL_SANITIZE STREQUAL "thread")
+  return()
+endif()
+
+voxmill_tests(graph)
 voxmill_tests(transcript)
-voxmill_tests(runtime)
+voxmill_tests(models tiny_checkpoint voxmill_backends)
+if(VOXMILL_PARTS STREQUAL "core")
+  return()
+endif()
+
 voxmill_tests(audio)
 voxmill_tests(hub)
 voxmill_tests(jobs)

@@ -1,0 +1,39 @@
+#include "lab/uncached.h"
+
+#include <fmt/core.h>
+
+#include <random>
+
+#include "backends/cpu/cpu_backend.h"
+
+namespace voxmill {
+namespace {
+
+struct TemporaryPath {
+  std::filesystem::path path =
+      std::filesystem::temp_directory_path() / fmt::format("voxmill-{:08x}.safetensors", std::random_device()());
+
+  ~TemporaryPath() {
+    std::error_code ignored;
+    std::filesystem::remove(path, ignored);
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_uncached_backend(const Program& program, Precision precision,
+                                               const kernels::Kernels& kernels) {
+  const TemporaryPath temporary;
+  AtomicFile file(temporary.path);
+  write_packed_weights(program, precision, {}, file, {});
+  file.commit();
+  return make_cpu_backend(program, PackedWeights(program, precision, Safetensors(temporary.path)), kernels);
+}
+
+LoadedModel load_uncached(const std::filesystem::path& checkpoint, Precision precision, const kernels::Kernels& kernels) {
+  const TemporaryPath temporary;
+  compile_checkpoint(checkpoint, {checkpoint.filename(), "uncached", precision}, temporary.path, {});
+  return load_compiled(temporary.path, kernels);
+}
+
+}  // namespace voxmill

@@ -1,0 +1,14 @@
+#pragma once
+
+// For checks that should leave nothing behind: each packs weights into a temporary file, maps it and removes it.
+
+#include "runtime/compiled_model.h"
+
+namespace voxmill {
+
+std::unique_ptr<Backend> make_uncached_backend(const Program& program, Precision precision,
+                                               const kernels::Kernels& kernels);
+
+LoadedModel load_uncached(const std::filesystem::path& checkpoint, Precision precision, const kernels::Kernels& kernels);
+
+}  // namespace voxmill

@@ -1,0 +1,92 @@
+#include <nlohmann/json.hpp>
+
+#include "backends/cpu/cpu_backend.h"
+#include "backends/reference/reference_backend.h"
+#include "models/catalog.h"
+#include "models/parakeet/words.h"
+#include "support/errors.h"
+#include "support/sounds.h"
+#include "support/temp_folder.h"
+#include "support/tiny_checkpoint.h"
+#include "transcript/segments.h"
+
+namespace voxmill {
+namespace {
+
+using test::FailsWith;
+using test::Sound;
+
+class Parakeet : public testing::Test {
+ protected:
+  Parakeet() { test::write_tiny_checkpoint(folder_.path()); }
+
+  static std::vector<std::vector<Word>> recognize(const SpeechModel& model, const Backend& backend,
+                                                  const std::vector<std::span<const float>>& chunks) {
+    Team team;
+    const auto executor = backend.make_executor(team, {});
+    const auto recognizer = model.make_recognizer(*executor);
+    recognizer->encode(chunks);
+    return recognizer->search();
+  }
+
+  test::TempFolder folder_;
+};
+
+TEST_F(Parakeet, TheCpuInFloat32SaysWhatTheReferenceSays) {
+  const Safetensors weights(folder_ / kCheckpointWeights);
+  const auto model = build_model(describe_checkpoint(folder_.path()), &weights);
+  const Program& program = model->program();
+  AtomicFile file(folder_ / "packed");
+  write_packed_weights(program, Precision::float32, {}, file, {});
+  file.commit();
+  const auto cpu = make_cpu_backend(program, {program, Precision::float32, Safetensors(folder_ / "packed")}, chosen_kernels());
+
+  const std::vector<float> samples = Sound(0.01F).talk(3).samples;
+  const std::span<const float> all = samples;
+  const std::vector chunks = {all, all.first(319), all.last(20001), all.first(320)};
+  const auto expected = recognize(*model, *make_reference_backend(program), chunks);
+  const auto found = recognize(*model, *cpu, chunks);
+  ASSERT_GT(expected[0].size(), 3U);
+  EXPECT_TRUE(expected[1].empty()) << "one frame cannot be normalised";
+  for (std::size_t chunk = 0; chunk < chunks.size(); ++chunk) {
+    ASSERT_EQ(text_of(found[chunk]), text_of(expected[chunk]));
+    for (std::size_t word = 0; word < found[chunk].size(); ++word) {
+      EXPECT_EQ(found[chunk][word].start, expected[chunk][word].start);
+      EXPECT_NEAR(found[chunk][word].confidence, expected[chunk][word].confidence, 1e-3);
+    }
+  }
+}
+
+TEST_F(Parakeet, ASettingThatCannotBeRunIsRefusedByName) {
+  const nlohmann::json good = nlohmann::json::parse(test::read_file(folder_ / kCheckpointConfig));
+  const std::pair<std::string, nlohmann::json> changes[] = {
+      {"/model_type", "bert"},
+      {"/blank_token_id", 53},
+      {"/vocab_size", 99},
+      {"/durations", nlohmann::json::array()},
+      {"/encoder_config/hidden_size", 41},
+      {"/encoder_config/num_hidden_layers", 1e12},
+      {"/encoder_config/intermediate_size", "72"},
+      {"/encoder_config/conv_kernel_size", 4},
+      {"/encoder_config/subsampling_factor", 4},
+  };
+  for (const auto& [path, value] : changes) {
+    nlohmann::json config = good;
+    const nlohmann::json::json_pointer pointer(path);
+    config[pointer] = value;
+    folder_.write(kCheckpointConfig, config.dump());
+    EXPECT_THAT([&] { build_model(describe_checkpoint(folder_.path()), nullptr); },
+                FailsWith(ErrorCode::bad_model, pointer.back()));
+  }
+}
+
+TEST(ParakeetWords, PunctuationJoinsItsWordAndTakesNoTime) {
+  const std::string pieces[] = {"", "\u2581Hel", "lo", ".", "\u2581", "7"};
+  const parakeet::Token tokens[] = {{0, 0, 1, -9}, {1, 1, 2, 0}, {2, 2, 3, -1}, {3, 6, 7, -9},
+                                    {4, 7, 8, 0},  {5, 8, 9, 0}, {4, 9, 10, 0}};
+  EXPECT_THAT(parakeet::words_of(tokens, pieces),
+              testing::ElementsAre(Word{"Hello.", 1, 3, std::exp(-1.0F)}, Word{"7", 7, 9, 1}));
+}
+
+}  // namespace
+}  // namespace voxmill

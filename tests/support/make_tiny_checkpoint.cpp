@@ -1,0 +1,11 @@
+#include <cstdio>
+
+#include "support/tiny_checkpoint.h"
+
+int main(int count, char** arguments) {
+  if (count != 2) {
+    std::fputs("Usage: make_tiny_checkpoint FOLDER\n", stderr);
+    return 2;
+  }
+  voxmill::test::write_tiny_checkpoint(arguments[1]);
+}
