@@ -42,7 +42,7 @@ std::string HubName::revision_segment() const {
 }
 
 std::string revision_in_segment(std::string segment) {
-  for (std::size_t at = 0; (at = segment.find("%2F", at)) != std::string::npos;) segment.replace(at, 3, "/");
+  for (std::size_t at = 0; (at = segment.find("%2F", at)) != std::string::npos;) segment.replace(at, 3, 1, '/');
   return segment;
 }
 

@@ -77,13 +77,13 @@ Input input_of_line(std::string_view line, const std::filesystem::path& folder) 
 bool is_manifest_name(const std::filesystem::path& path) { return lower_case_extension(path) == ".jsonl"; }
 
 void visit_manifest(const std::filesystem::path& manifest, const InputVisitor& visit) {
-  std::optional<LineReader> reader;
+  std::unique_ptr<LineReader> reader;
   std::string line;
   bool has_rows = false;
   for (std::size_t number = 1;; ++number) {
     // What `visit` throws is not the manifest's fault, and must stay outside this block.
     try {
-      if (!reader) reader.emplace(manifest);
+      if (!reader) reader = std::make_unique<LineReader>(manifest);
       if (!reader->read(line)) break;
       if (number == 1) require_json_lines(line);
     } catch (const Error& error) {

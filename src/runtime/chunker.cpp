@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <limits>
-#include <cstdlib>
 
 #include "models/speech_model.h"
 #include "runtime/sample_source.h"
@@ -10,15 +9,13 @@
 namespace voxmill {
 namespace {
 
-int tune(const char* n, int d) { const char* s = getenv(n); return s ? atoi(s) : d; }
-
 // In frames.
 constexpr int kSecond = SoundFrame::kPerSecond;
 constexpr int kLongPause = 2 * kSecond;
-const int kKeptAfterSpeech = tune("AFTER", 10);
-const int kKeptBeforeSpeech = tune("BEFORE", 15);
+constexpr int kKeptAfterSpeech = 10;
+constexpr int kKeptBeforeSpeech = 15;
 constexpr int kMaxChunk = kMaxChunkSamples / SoundFrame::kSamples;
-const int kEarliestCut = tune("EARLIEST", 15) * kSecond;
+constexpr int kEarliestCut = 15 * kSecond;
 constexpr int kShortestTail = 5 * kSecond;  // less gives the model too little context
 
 // Float files may hold anything. This is far above any real level, and far below an overflow in the features.

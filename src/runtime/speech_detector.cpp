@@ -3,21 +3,18 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <cstdlib>
 
 #include "runtime/sample_source.h"
 
 namespace voxmill {
 namespace {
 
-float tune(const char* n, float d) { const char* s = getenv(n); return s ? atof(s) : d; }
-
 // The floor is the lowest smoothed power within this many frames, before or after.
 constexpr std::size_t kReach = 75;
 constexpr std::size_t kSmoothingFrames = 5;
 
-const float kRise = std::pow(10.0F, tune("RISE", 9) / 10);
-const float kLeastSpeechPower = std::pow(10.0F, tune("LEAST", -75) / 10);
+constexpr float kRise = 7.943F;                 // 9 dB
+constexpr float kLeastSpeechPower = 3.162e-8F;  // -75 dB of full scale
 
 }  // namespace
 

@@ -16,6 +16,9 @@
 #include <simde/x86/avx512/madd.h>
 #include <simde/x86/avx512/maddubs.h>
 #include <simde/x86/fma.h>
+// SIMDe 0.7 gives this alias the wrong arguments.
+#undef _mm512_madd_epi16
+#define _mm512_madd_epi16 simde_mm512_madd_epi16  // NOLINT(bugprone-reserved-identifier)
 #endif
 #elif defined(VOXMILL_NEON_DOT)
 #include <arm_neon.h>
