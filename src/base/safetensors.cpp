@@ -99,7 +99,8 @@ std::string safetensors_header(std::span<const TensorEntry> entries, const Metad
   nlohmann::json header = {{kMetadataKey, metadata}};
   std::uint64_t offset = 0;
   for (const TensorEntry& entry : entries) {
-    header[entry.name] = {{"dtype", entry.dtype}, {"shape", entry.shape}, {"data_offsets", {offset, offset + entry.bytes}}};
+    header[entry.name] = {
+        {"dtype", entry.dtype}, {"shape", entry.shape}, {"data_offsets", {offset, offset + entry.bytes}}};
     offset += entry.bytes;
   }
   std::uint64_t header_bytes = 0;

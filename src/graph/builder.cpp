@@ -140,7 +140,8 @@ Value Builder::gather(Value table, Value indices) {
 
 void Builder::store(Value input, Value state, Value indices) {
   std::string name = program_[state].name + ".store";
-  require(program_[state].kind == TensorKind::state && state.columns == input.columns && same_rows(input, indices), name);
+  require(program_[state].kind == TensorKind::state && state.columns == input.columns && same_rows(input, indices),
+          name);
   add_node(std::move(name), op::Store{input, state, indices}, {input, indices}, {}, 0);
 }
 

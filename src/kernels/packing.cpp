@@ -38,7 +38,8 @@ PackedInt8 pack_int8(const Kernels& kernels, ConstMatrix weights, bool paired) {
   for (int row = 0; row < weights.rows; ++row) {
     kernels.quantize(weights.row_range(row, 1), kWeightLimits, quantized, scratch.data());
     const std::size_t place = place_of(row, weights.rows, paired);
-    std::uint8_t* lane = packed.panels.data() + place / kPanelOutputs * kPanelOutputs * depth + place % kPanelOutputs * 4;
+    std::uint8_t* lane =
+        packed.panels.data() + place / kPanelOutputs * kPanelOutputs * depth + place % kPanelOutputs * 4;
     for (std::size_t k = 0; k < depth; k += 4) {
       std::uint32_t word = 0;
       std::memcpy(&word, bytes.data() + k, sizeof word);

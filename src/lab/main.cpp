@@ -36,7 +36,9 @@ class RawFile final : public SampleSource {
 bool print_op_checks() {
   bool all_passed = true;
   for (const Precision precision : {Precision::float32, Precision::int8}) {
-    const auto make = [&](const Program& program) { return make_uncached_backend(program, precision, chosen_kernels()); };
+    const auto make = [&](const Program& program) {
+      return make_uncached_backend(program, precision, chosen_kernels());
+    };
     for (const OpCheck& check : check_ops(make, precision)) {
       fmt::print("{:8} {:20} {:6.1f} dB  {}\n", name_of(precision), check.name, check.decibels,
                  check.passed() ? "pass" : "FAIL");

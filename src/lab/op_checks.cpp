@@ -115,7 +115,8 @@ Value layer_norm(Trial& t) {
 Value relative_attention(Trial& t) {
   constexpr int kHeads = 2;
   const Value qkv = t.input(t.space(), 3 * kColumns);
-  return t.g.relative_attention(qkv.slice(0, kColumns), qkv.slice(kColumns, kColumns), qkv.slice(2 * kColumns, kColumns),
+  return t.g.relative_attention(qkv.slice(0, kColumns), qkv.slice(kColumns, kColumns),
+                                qkv.slice(2 * kColumns, kColumns),
                                 {"attention", kHeads, t.weight(1, kColumns), t.weight(1, kColumns),
                                  t.weight(kHeads * (2 * kLongest - 1), kColumns / kHeads)});
 }

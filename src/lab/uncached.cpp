@@ -30,7 +30,8 @@ std::unique_ptr<Backend> make_uncached_backend(const Program& program, Precision
   return make_cpu_backend(program, PackedWeights(program, precision, Safetensors(temporary.path)), kernels);
 }
 
-LoadedModel load_uncached(const std::filesystem::path& checkpoint, Precision precision, const kernels::Kernels& kernels) {
+LoadedModel load_uncached(const std::filesystem::path& checkpoint, Precision precision,
+                          const kernels::Kernels& kernels) {
   const TemporaryPath temporary;
   compile_checkpoint(checkpoint, {checkpoint.filename(), "uncached", precision}, temporary.path, {});
   return load_compiled(temporary.path, kernels);

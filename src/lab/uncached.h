@@ -9,6 +9,7 @@ namespace voxmill {
 std::unique_ptr<Backend> make_uncached_backend(const Program& program, Precision precision,
                                                const kernels::Kernels& kernels);
 
-LoadedModel load_uncached(const std::filesystem::path& checkpoint, Precision precision, const kernels::Kernels& kernels);
+LoadedModel load_uncached(const std::filesystem::path& checkpoint, Precision precision,
+                          const kernels::Kernels& kernels);
 
 }  // namespace voxmill

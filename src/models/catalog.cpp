@@ -40,9 +40,9 @@ std::string describe_checkpoint(const std::filesystem::path& folder) {
 std::unique_ptr<SpeechModel> build_model(const std::string& description, const Safetensors* weights) {
   const nlohmann::json parts = parse_model_json(description, "its description");
   try {
-    return parakeet::make_model(
-        parakeet::read_config(supported_config(parts.at("config")), Settings(parts.at("features"), kCheckpointProcessor)),
-        parts.at("pieces").get<std::vector<std::string>>(), Module(weights));
+    return parakeet::make_model(parakeet::read_config(supported_config(parts.at("config")),
+                                                      Settings(parts.at("features"), kCheckpointProcessor)),
+                                parts.at("pieces").get<std::vector<std::string>>(), Module(weights));
   } catch (const nlohmann::json::exception&) {
     throw Error(ErrorCode::bad_model, "its description is damaged");
   }

@@ -26,7 +26,9 @@ std::vector<float> windowed_waves(const MelConfig& config) {
 }
 
 // Slaney's scale is linear up to 1 kHz, which is mel 15, and then takes 27 steps to each factor of 6.4.
-double mel_of(double hertz) { return hertz < 1000 ? hertz * 15 / 1000 : 15 + 27 * std::log(hertz / 1000) / std::log(6.4); }
+double mel_of(double hertz) {
+  return hertz < 1000 ? hertz * 15 / 1000 : 15 + 27 * std::log(hertz / 1000) / std::log(6.4);
+}
 double hertz_of(double mel) { return mel < 15 ? mel * 1000 / 15 : 1000 * std::pow(6.4, (mel - 15) / 27); }
 
 // Triangles of equal area.

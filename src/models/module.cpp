@@ -23,7 +23,8 @@ Module Module::operator/(std::string_view child) const {
 }
 
 std::vector<float> Module::read(const std::vector<std::int64_t>& shape) const {
-  if (checkpoint_ == nullptr) throw Error(ErrorCode::usage, "reading {} needs a checkpoint, not a compiled file", name_);
+  if (checkpoint_ == nullptr)
+    throw Error(ErrorCode::usage, "reading {} needs a checkpoint, not a compiled file", name_);
   return checkpoint_->read_floats(name_, shape);
 }
 
@@ -37,13 +38,16 @@ Affine Module::dense(int outputs, int inputs, bool has_bias) const {
   return layer;
 }
 
-Affine Module::norm(int size) const { return {name_, (*this / "weight").matrix(1, size), (*this / "bias").matrix(1, size)}; }
+Affine Module::norm(int size) const {
+  return {name_, (*this / "weight").matrix(1, size), (*this / "bias").matrix(1, size)};
+}
 
 std::vector<float> transposed(const std::vector<float>& values, std::size_t rows) {
   const std::size_t columns = values.size() / rows;
   std::vector<float> result(values.size());
   for (std::size_t row = 0; row < rows; ++row) {
-    for (std::size_t column = 0; column < columns; ++column) result[column * rows + row] = values[row * columns + column];
+    for (std::size_t column = 0; column < columns; ++column)
+      result[column * rows + row] = values[row * columns + column];
   }
   return result;
 }

@@ -41,7 +41,9 @@ int Settings::integer(const std::string& key, int least, int most) const {
 
 std::vector<int> Settings::integers(const std::string& key, int least, int most) const {
   const nlohmann::json& list = at(key);
-  const auto fits = [&](const nlohmann::json& value) { return value.is_number_integer() && is_within(value, least, most); };
+  const auto fits = [&](const nlohmann::json& value) {
+    return value.is_number_integer() && is_within(value, least, most);
+  };
   if (!list.is_array() || list.empty() || !std::all_of(list.begin(), list.end(), fits)) {
     refuse(key, fmt::format("a list of whole numbers from {} to {}", least, most));
   }

@@ -28,12 +28,9 @@ void compile_checkpoint(const std::filesystem::path& folder, const ModelIdentity
   const std::string description = describe_checkpoint(folder);
   const Safetensors checkpoint(folder / kCheckpointWeights);
   const std::unique_ptr<SpeechModel> model = build_model(description, &checkpoint);
-  const Metadata metadata{{"format", kFormat},
-                          {"format_version", std::to_string(kCompiledFormatVersion)},
-                          {"backend", kBackend},
-                          {"precision", std::string(name_of(identity.precision))},
-                          {"name", identity.name},
-                          {"revision", identity.revision},
+  const Metadata metadata{{"format", kFormat},         {"format_version", std::to_string(kCompiledFormatVersion)},
+                          {"backend", kBackend},       {"precision", std::string(name_of(identity.precision))},
+                          {"name", identity.name},     {"revision", identity.revision},
                           {"description", description}};
   AtomicFile file(output);
   write_packed_weights(model->program(), identity.precision, metadata, file, observer);
@@ -54,7 +51,8 @@ LoadedModel load_compiled(const std::filesystem::path& path, const kernels::Kern
                 "compile the model again",
                 metadata["format_version"], metadata["backend"], metadata["precision"]);
   }
-  LoadedModel loaded{{metadata["name"], metadata["revision"], *precision}, build_model(metadata["description"], nullptr)};
+  LoadedModel loaded{{metadata["name"], metadata["revision"], *precision},
+                     build_model(metadata["description"], nullptr)};
   const Program& program = loaded.model->program();
   loaded.backend = make_cpu_backend(program, PackedWeights(program, *precision, file), kernels);
   return loaded;

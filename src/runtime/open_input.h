@@ -14,7 +14,9 @@ namespace voxmill {
 // the outcome once the reading and every chunk have ended.
 class OpenInput {
  public:
-  OpenInput(std::string model, Listener listener) : listener_(std::move(listener)) { transcript_.model = std::move(model); }
+  OpenInput(std::string model, Listener listener) : listener_(std::move(listener)) {
+    transcript_.model = std::move(model);
+  }
 
   // For the thread that reads it. add_chunk takes the time at which the chunk ends, and returns its number.
   void start_reading(const SampleSource& source);

@@ -118,7 +118,8 @@ LoadedModel load_model(const ModelOptions& options, const StepObserver& observer
   const std::optional<Precision> precision = checked_precision(options);
   return naming_the_model(options, [&] {
     if (!is_compiled_file(options.model)) {
-      return load_through_cache(find_checkpoint(options.model, observer), precision.value_or(Precision::int8), observer);
+      return load_through_cache(find_checkpoint(options.model, observer), precision.value_or(Precision::int8),
+                                observer);
     }
     LoadedModel loaded = load_compiled(options.model, chosen_kernels());
     if (precision && precision != loaded.identity.precision) {

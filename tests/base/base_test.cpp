@@ -25,7 +25,9 @@ std::string file_of(const std::string& dtype, const std::vector<T>& values) {
 
 TEST(Safetensors, ReadsEachKindOfFloat) {
   const TempFolder folder;
-  const auto read = [&](const std::string& bytes) { return Safetensors(folder.write("x", bytes)).read_floats("x", {3}); };
+  const auto read = [&](const std::string& bytes) {
+    return Safetensors(folder.write("x", bytes)).read_floats("x", {3});
+  };
   EXPECT_THAT(read(file_of<float>("F32", {1, -2.5F, 0})), ElementsAre(1, -2.5F, 0));
   EXPECT_THAT(read(file_of<std::uint16_t>("BF16", {0x3F80, 0xC020, 0})), ElementsAre(1, -2.5F, 0));
   EXPECT_THAT(read(file_of<std::uint16_t>("F16", {0x7BFF, 0xC100, 1})), ElementsAre(65504, -2.5F, 0x1p-24F));

@@ -39,7 +39,8 @@ TEST_F(Parakeet, TheCpuInFloat32SaysWhatTheReferenceSays) {
   AtomicFile file(folder_ / "packed");
   write_packed_weights(program, Precision::float32, {}, file, {});
   file.commit();
-  const auto cpu = make_cpu_backend(program, {program, Precision::float32, Safetensors(folder_ / "packed")}, chosen_kernels());
+  const auto cpu =
+      make_cpu_backend(program, {program, Precision::float32, Safetensors(folder_ / "packed")}, chosen_kernels());
 
   const std::vector<float> samples = Sound(0.01F).talk(3).samples;
   const std::span<const float> all = samples;

@@ -175,11 +175,15 @@ class CpuExecutor final : public HostExecutor {
 class CpuBackend final : public Backend {
  public:
   CpuBackend(const Program& program, PackedWeights weights, const kernels::Kernels& kernels)
-      : program_(program), weights_(std::move(weights)), kernels_(kernels), plan_(plan_memory(program)), sizes_(program) {}
+      : program_(program),
+        weights_(std::move(weights)),
+        kernels_(kernels),
+        plan_(plan_memory(program)),
+        sizes_(program) {}
 
   std::unique_ptr<Executor> make_executor(Team& team, std::stop_token stop) const override {
-    return std::make_unique<CpuExecutor>(HostMemory(program_, plan_, weights_.floats()), team, std::move(stop), kernels_,
-                                         weights_, sizes_);
+    return std::make_unique<CpuExecutor>(HostMemory(program_, plan_, weights_.floats()), team, std::move(stop),
+                                         kernels_, weights_, sizes_);
   }
 
  private:
@@ -201,7 +205,8 @@ const kernels::Kernels& chosen_kernels() {
   throw Error(ErrorCode::usage, "VOXMILL_ISA is '{}'; use one of {}", cap, fmt::join(names, ", "));
 }
 
-std::unique_ptr<Backend> make_cpu_backend(const Program& program, PackedWeights weights, const kernels::Kernels& kernels) {
+std::unique_ptr<Backend> make_cpu_backend(const Program& program, PackedWeights weights,
+                                          const kernels::Kernels& kernels) {
   return std::make_unique<CpuBackend>(program, std::move(weights), kernels);
 }
 

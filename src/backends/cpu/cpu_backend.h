@@ -10,6 +10,7 @@ namespace voxmill {
 // The fastest kernels that this CPU and VOXMILL_ISA allow. Throws if that variable names no instruction set.
 const kernels::Kernels& chosen_kernels();
 
-std::unique_ptr<Backend> make_cpu_backend(const Program& program, PackedWeights weights, const kernels::Kernels& kernels);
+std::unique_ptr<Backend> make_cpu_backend(const Program& program, PackedWeights weights,
+                                          const kernels::Kernels& kernels);
 
 }  // namespace voxmill

@@ -64,7 +64,8 @@ void write_packed_weights(const Program& program, Precision precision, const Met
   std::vector<TensorEntry> entries;
   StepProgress progress{.step = "compiling the model"};
   for (const Tensor& tensor : program.tensors) {
-    for (const TensorEntry& entry : entries_of(tensor, precision)) progress.total_bytes += entries.emplace_back(entry).bytes;
+    for (const TensorEntry& entry : entries_of(tensor, precision))
+      progress.total_bytes += entries.emplace_back(entry).bytes;
   }
   file.write(safetensors_header(entries, metadata));
   for (const Tensor& tensor : program.tensors) {

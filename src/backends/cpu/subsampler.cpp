@@ -58,9 +58,10 @@ void Subsampler::compute(int layer, int time, float* output) {
   const int channels = layers_[layer].channels;
   const Matrix result{output, layers_[layer].bins, channels, channels};
   const auto below = [&](Value taps, Value bias) {
-    return kernels::Conv2dRows{{step(layer - 1, 2 * time - 1), step(layer - 1, 2 * time), step(layer - 1, 2 * time + 1)},
-                               memory_.data(taps),
-                               memory_.data(bias)};
+    return kernels::Conv2dRows{
+        {step(layer - 1, 2 * time - 1), step(layer - 1, 2 * time), step(layer - 1, 2 * time + 1)},
+        memory_.data(taps),
+        memory_.data(bias)};
   };
   if (layer == 1) {
     kernels_.spreading_conv2d(below(op_.taps, op_.bias), result);

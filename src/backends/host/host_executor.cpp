@@ -68,7 +68,8 @@ void HostExecutor::apply(const op::Gather& op, Value result) {
 
 void HostExecutor::apply(const op::Store& op, Value /*result*/) {
   const Matrix from = memory_[op.input];
-  for (int row = 0; row < from.rows; ++row) std::copy_n(from[row], from.columns, indexed_row(op.state, op.indices, row));
+  for (int row = 0; row < from.rows; ++row)
+    std::copy_n(from[row], from.columns, indexed_row(op.state, op.indices, row));
 }
 
 Epilogue HostExecutor::epilogue_of(const op::Linear& op) const {

@@ -30,7 +30,8 @@ class ReferenceExecutor final : public HostExecutor {
 
   void apply(const op::Normalize& op, Value result) {
     for (int sequence = 0; sequence < memory_.sequence_count(result); ++sequence) {
-      reference::normalize_columns(memory_.sequence(op.input, sequence), op.epsilon, memory_.sequence(result, sequence));
+      reference::normalize_columns(memory_.sequence(op.input, sequence), op.epsilon,
+                                   memory_.sequence(result, sequence));
     }
   }
 
@@ -43,7 +44,8 @@ class ReferenceExecutor final : public HostExecutor {
       }
       image = reference::conv2d(image, memory_[op.taps], memory_.data(op.bias), Activation::relu);
       for (const op::Subsample::Stage& stage : op.stages) {
-        reference::Image halved = reference::conv2d(image, memory_[stage.taps], memory_.data(stage.bias), Activation::none);
+        reference::Image halved =
+            reference::conv2d(image, memory_[stage.taps], memory_.data(stage.bias), Activation::none);
         image = halved;
         reference::linear(halved.pixels(), memory_[stage.pointwise],
                           {memory_.data(stage.pointwise_bias), Activation::relu}, image.pixels());

@@ -46,7 +46,8 @@ inline void pack_keys(ConstMatrix keys, float* panels) {
     for_each_vector(keys.columns, [&](Index column, auto span) {
       Floats square[kWidth];
       VOXMILL_UNROLL
-      for (int row = 0; row < kWidth; ++row) square[row] = span.read(keys[smaller(first + row, keys.rows - 1)] + column);
+      for (int row = 0; row < kWidth; ++row)
+        square[row] = span.read(keys[smaller(first + row, keys.rows - 1)] + column);
       transpose(square);
       VOXMILL_UNROLL
       for (int row = 0; row < kWidth; ++row) {
@@ -124,7 +125,8 @@ inline void relative_attention(const AttentionHead& head, const float* positions
     multiply_floats(biased.row_range(0, rows), positions + Index{band_first} * size, band.column_range(0, band_size));
 
     float totals[kTileRows];
-    for (int row = 0; row < rows; ++row) totals[row] = weigh(scores[row], band[row] + origin - row - band_first, length);
+    for (int row = 0; row < rows; ++row)
+      totals[row] = weigh(scores[row], band[row] + origin - row - band_first, length);
     multiply_floats(scores.row_range(0, rows).column_range(0, length), value_panels, mixed);
     for (int row = 0; row < rows; ++row) {
       const float share = 1 / totals[row];

@@ -17,7 +17,8 @@ inline void layer_norm(ConstMatrix input, const float* gain, const float* bias, 
     });
     const float factor = 1 / __builtin_sqrtf(squares / count + epsilon);
     for_each_vector(input.columns, [&](Index at, auto span) {
-      span.write(to + at, multiply_add((span.read(from + at) - mean) * factor, span.read(gain + at), span.read(bias + at)));
+      span.write(to + at,
+                 multiply_add((span.read(from + at) - mean) * factor, span.read(gain + at), span.read(bias + at)));
     });
   }
 }

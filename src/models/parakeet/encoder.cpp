@@ -35,10 +35,15 @@ struct Layers {
 
   Value attend(Value x, const Module& its_norm, const Module& attention) const {
     const int size = config.size;
-    const auto projection = [&](const char* name) { return (attention / name).dense(size, size, config.has_attention_bias); };
-    const auto head_bias = [&](const char* name) { return (attention / name).matrix(config.heads, size / config.heads); };
-    const Value qkv = g.linear(norm(x, its_norm), stacked((attention / "qkv_proj").name(),
-                                                          {projection("q_proj"), projection("k_proj"), projection("v_proj")}));
+    const auto projection = [&](const char* name) {
+      return (attention / name).dense(size, size, config.has_attention_bias);
+    };
+    const auto head_bias = [&](const char* name) {
+      return (attention / name).matrix(config.heads, size / config.heads);
+    };
+    const Value qkv = g.linear(
+        norm(x, its_norm),
+        stacked((attention / "qkv_proj").name(), {projection("q_proj"), projection("k_proj"), projection("v_proj")}));
     const Value mixed = g.relative_attention(qkv.slice(0, size), qkv.slice(size, size), qkv.slice(2 * size, size),
                                              {attention.name(), config.heads, head_bias("bias_u"), head_bias("bias_v"),
                                               position_table(attention, config, config.rows_for(kMaxChunkSamples))});

@@ -66,7 +66,10 @@ std::vector<float> project_positions(const std::vector<float>& weight, const Con
 Affine conv2d_layer(const Module& conv, int channels) {
   const Module weight = conv / "weight";
   return {conv.name(),
-          {weight.name(), 9, channels, [=] { return transposed(weight.read({channels, 3, 3}), channels); }},
+          {weight.name(), 9, channels,
+           [=] {
+             return transposed(weight.read({channels, 3, 3}), channels);
+           }},
           (conv / "bias").matrix(1, channels)};
 }
 
@@ -108,8 +111,9 @@ Affine depthwise_layer(const Module& conv, const Config& config) {
 
 Weight position_table(const Module& attention, const Config& config, int max_rows) {
   const Module weight = attention / "relative_k_proj" / "weight";
-  return {(attention / "positions").name(), config.heads * (2 * max_rows - 1), config.size / config.heads,
-          [=] { return project_positions(weight.read({config.size, config.size}), config, max_rows); }};
+  return {(attention / "positions").name(), config.heads * (2 * max_rows - 1), config.size / config.heads, [=] {
+            return project_positions(weight.read({config.size, config.size}), config, max_rows);
+          }};
 }
 
 }  // namespace voxmill::parakeet
