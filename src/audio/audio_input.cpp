@@ -11,7 +11,8 @@
 namespace voxmill {
 namespace {
 
-constexpr double kForever = 1e9;  // seconds; counts of samples stay far from overflow
+constexpr double kForever = 1e9;     // seconds; counts of samples stay far from overflow
+constexpr double kRangeSlack = 0.5;  // manifests round their times
 
 std::int64_t samples_in(double seconds, std::string_view what) {
   if (!(seconds >= 0)) throw Error(ErrorCode::usage, "the {} is {}; it must be 0 or more", what, seconds);
@@ -23,7 +24,8 @@ double seconds_in(std::int64_t samples) { return static_cast<double>(samples) / 
 // The range of a file that was asked for.
 class FileSource final : public SampleSource {
  public:
-  explicit FileSource(const AudioInput& input) : file_(input.path), playback_(file_) {
+  explicit FileSource(const AudioInput& input)
+      : file_(input.path), playback_(file_), has_length_(input.length_seconds.has_value()) {
     const std::int64_t offset = samples_in(input.offset_seconds, "offset");
     end_ = offset + samples_in(input.length_seconds.value_or(kForever), "duration");
     playback_.skip_to(offset);
@@ -52,11 +54,24 @@ class FileSource final : public SampleSource {
 
   double start_seconds() const override { return seconds_in(start_); }
   std::optional<double> expected_seconds() const override { return expected_seconds_; }
-  std::vector<Warning> warnings() const override { return playback_.warnings(); }
+
+  std::vector<Warning> warnings() const override {
+    std::vector<Warning> warnings = playback_.warnings();
+    const double reached = seconds_in(playback_.position());
+    if (has_length_ && reached < seconds_in(end_) - kRangeSlack &&
+        std::ranges::count(warnings, "truncated", &Warning::code) == 0) {
+      warnings.push_back({.code = "truncated",
+                          .message = fmt::format("the audio ends at {:.1f} s, but the range runs to {:.1f} s", reached,
+                                                 seconds_in(end_)),
+                          .start = reached});
+    }
+    return warnings;
+  }
 
  private:
   InputFile file_;
   Playback playback_;
+  bool has_length_;
   std::int64_t start_ = 0;
   std::int64_t end_ = 0;
   std::optional<double> expected_seconds_;

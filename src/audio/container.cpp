@@ -147,15 +147,25 @@ void Container::study_ending() {
   has_exact_seeking_ = is(kExactlySeekable);
   claimed_until_ = length_of(*format_, main_audio_track(*format_));
   if (is("wav")) {
-    const WavLength length = wav_length(file_, avio_tell(io_.get()));
-    is_cut_ = length == WavLength::cut;
-    if (length == WavLength::unknown) av_opt_set_int(format_->priv_data, "ignore_length", 1, 0);
+    const RiffLength length = riff_length(file_, avio_tell(io_.get()));
+    is_cut_ = length == RiffLength::cut;
+    if (length == RiffLength::unknown) av_opt_set_int(format_->priv_data, "ignore_length", 1, 0);
   } else if (is("ogg")) {
     const OggEnding ending = ogg_ending(file_);
     is_cut_ = ending.cut;
     has_exact_seeking_ = !ending.chained;
   } else if (is("mpegts")) {
     is_cut_ = ends_inside_transport_packet(file_);
+  } else if (is("avi")) {
+    constexpr std::int64_t kRiffHeader = 8;
+    const RiffLength length = riff_length(file_, kRiffHeader);
+    if (length == RiffLength::cut) is_cut_ = true;
+    if (length == RiffLength::unknown) claimed_until_ = 0;
+  } else if (const AVStream* track = main_audio_track(*format_);
+             is("caf") && track != nullptr && track->codecpar->sample_rate > 0) {
+    // FFmpeg gives a CAF's length only as a count of samples.
+    claimed_until_ =
+        std::max(claimed_until_, seconds_of(track->nb_frames, AVRational{1, track->codecpar->sample_rate}));
   }
 }
 
@@ -169,6 +179,8 @@ void Container::find_track() {
     rethrow_read_failure();
     track_ = main_audio_track(*format_);
     if (track_ == nullptr) throw wanted_another_file_ ? playlist_error() : no_track_error();
+    // An FLV makes its claim in its first packet.
+    if (is("flv")) claimed_until_ = length_of(*format_, nullptr);
     if (format_->nb_streams > 1 && format_->start_time != AV_NOPTS_VALUE) {
       playback_start_ = seconds_of(format_->start_time, AVRational{1, AV_TIME_BASE});
     }

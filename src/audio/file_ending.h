@@ -4,21 +4,21 @@
 
 #include "audio/input_file.h"
 
-// FFmpeg reads a WAV, Ogg or MPEG-TS file that was cut short as if it were whole. These few fields tell the two apart.
+// FFmpeg reads a WAV, AVI, Ogg or MPEG-TS file that was cut short as if it were whole. These fields tell them apart.
 
 namespace voxmill {
 
-enum class WavLength {
+enum class RiffLength {
   whole,
   cut,
   unknown,  // written to a pipe, or too long for its header: the samples run to the end of the file
 };
 
-// `data_start` is the position of the first sample.
-WavLength wav_length(InputFile& file, std::int64_t data_start);
+// Of the RIFF chunk whose content starts at `data_start`: a WAV's samples, or all of an AVI.
+RiffLength riff_length(InputFile& file, std::int64_t data_start);
 
 struct OggEnding {
-  bool cut = false;      // inside a page
+  bool cut = false;      // inside a page, or after one that is not marked as the last
   bool chained = false;  // it ends in another stream than it starts with, so its clock may restart
 };
 

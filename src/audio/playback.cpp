@@ -78,7 +78,7 @@ bool Playback::seek(std::int64_t position) {
   if (tick > 1.5 && std::abs(off_grid) <= 1.5 * tick) sample -= std::llround(off_grid);
 
   // The filter must start where a sample of the file and one of the output coincide.
-  const std::int64_t period = rate / std::gcd(rate, kRate);
+  const std::int64_t period = std::max(1, rate / std::gcd(rate, kRate));
   unaligned_ = (period - sample % period) % period;
   position_ = delay + (sample + unaligned_) / period * (period * kRate / rate);
   silence_ = 0;

@@ -36,6 +36,11 @@ void write_all(int descriptor, std::string_view bytes, std::string_view name) {
 
 AtomicFile::AtomicFile(std::filesystem::path path) : path_(std::move(path)) {
   std::error_code error;
+  // Renaming would put a plain file in the place of a device or a pipe.
+  const std::filesystem::file_status present = std::filesystem::status(path_, error);
+  if (is_directory(present)) fail(path_.native(), EISDIR);
+  if (is_other(present))
+    throw Error(ErrorCode::write_failed, "cannot write {}: it is not a regular file", path_.native());
   std::filesystem::create_directories(folder_of(path_), error);
   if (error) fail(path_.native(), error.value());
 

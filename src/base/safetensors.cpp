@@ -92,6 +92,10 @@ std::vector<float> Safetensors::read_floats(const std::string& name, const std::
   if (!std::ranges::all_of(values, [](float value) { return std::isfinite(value); })) {
     throw refuse("holds a value that is not a finite number");
   }
+  // Some programs give a download its full size first, and an unfinished one then ends in zeros.
+  if (without_ones(shape).size() > 1 && std::ranges::all_of(values, [](float value) { return value == 0; })) {
+    throw refuse("is all zeros; the file may be an unfinished copy");
+  }
   return values;
 }
 

@@ -29,8 +29,9 @@ class Safetensors {
   const ModelFile& file() const { return file_; }
   const Metadata& metadata() const { return metadata_; }
   const TensorEntry& entry(const std::string& name) const;
+  bool contains(const std::string& name) const { return entries_.contains(name); }
 
-  // Dimensions of 1 count for nothing when shapes are compared. Values must be finite.
+  // Dimensions of 1 count for nothing when shapes are compared. Values must be finite, and a matrix not all zero.
   std::vector<float> read_floats(const std::string& name, const std::vector<std::int64_t>& shape) const;
 
  private:

@@ -90,7 +90,7 @@ Value Builder::normalize(std::string name, Value input, float epsilon) {
   return add_node(std::move(name), op::Normalize{input, epsilon}, {input}, space_of(input), input.columns);
 }
 
-Value Builder::subsample(Value input, Space result, Affine first, std::vector<SeparableConv> stages) {
+Value Builder::subsample(Value input, Space result, Affine first, std::vector<SeparableConv>&& stages) {
   const int channels = first.weight.columns;
   const auto taps_of = [&](Affine& layer) { return add_vector(layer.name, std::move(layer.weight), 9 * channels); };
   const auto bias_of = [&](Affine& layer) { return add_vector(layer.name, std::move(layer.bias), channels); };

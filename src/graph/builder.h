@@ -56,7 +56,7 @@ class Builder {
   Value frame(std::string name, Value samples, Space frames, int size, int hop, float preemphasis);
   Value linear(Value input, Affine layer, const LinearOptions& options = {});
   Value normalize(std::string name, Value input, float epsilon);
-  Value subsample(Value input, Space result, Affine first, std::vector<SeparableConv> stages);
+  Value subsample(Value input, Space result, Affine first, std::vector<SeparableConv>&& stages);
   Value layer_norm(Value input, Affine layer, float epsilon);
   Value relative_attention(Value queries, Value keys, Value values, AttentionWeights weights);
   Value depthwise_conv1d(Value input, Affine layer);

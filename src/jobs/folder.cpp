@@ -27,6 +27,16 @@ bool has_media_name(const fs::path& path) {
   return extensions.contains(lower_case_extension(path)) && !path.filename().native().starts_with("._");
 }
 
+std::size_t count_recordings(const fs::path& folder) {
+  std::size_t count = 0;
+  std::error_code error;
+  fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied, error);
+  for (; !error && entry != end(entry); entry.increment(error)) {
+    if (std::error_code ignored; has_media_name(entry->path()) && !entry->is_directory(ignored)) ++count;
+  }
+  return count;
+}
+
 class FolderWalk {
  public:
   FolderWalk(const fs::path& root, const std::optional<fs::path>& output_folder, const InputVisitor& visit)
@@ -34,7 +44,7 @@ class FolderWalk {
     std::error_code ignored;
     canonical_root_ = fs::canonical(root, ignored);
     mark_searched(root);
-    if (output_folder) mark_searched(*output_folder);
+    if (output_folder && mark_searched(*output_folder)) output_folder_ = output_folder;
   }
 
   // Returns whether to go on.
@@ -57,7 +67,15 @@ class FolderWalk {
   bool take(const fs::path& path, const fs::path& name_below_root) {
     std::error_code error;
     const fs::file_status status = fs::status(path, error);
-    if (fs::is_directory(status)) return leads_back(path) || !mark_searched(path) || search(path, name_below_root);
+    if (fs::is_directory(status)) {
+      if (leads_back(path)) return true;
+      if (mark_searched(path)) return search(path, name_below_root);
+      if (output_folder_ && fs::equivalent(path, *output_folder_, error)) {
+        skipped_ += count_recordings(path);
+        output_folder_.reset();
+      }
+      return true;
+    }
     // What cannot be examined may be a folder of recordings.
     if (error == std::errc::permission_denied || error == std::errc::filename_too_long) {
       return report(failed_input(path, path_error(error.value())));
@@ -93,6 +111,7 @@ class FolderWalk {
 
   const InputVisitor& visit_;
   fs::path canonical_root_;
+  std::optional<fs::path> output_folder_;  // until its recordings are counted
   std::set<std::pair<dev_t, ino_t>> searched_;
   std::size_t skipped_ = 0;
   bool found_any_ = false;

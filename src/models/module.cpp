@@ -28,13 +28,24 @@ std::vector<float> Module::read(const std::vector<std::int64_t>& shape) const {
   return checkpoint_->read_floats(name_, shape);
 }
 
+void Module::expect_absent() const {
+  if (checkpoint_ != nullptr && checkpoint_->contains(name_)) {
+    throw Error(ErrorCode::bad_model, "{} has the tensor {}, for which the configuration has no place",
+                checkpoint_->file().name(), name_);
+  }
+}
+
 Weight Module::matrix(int rows, int columns) const {
   return {name_, rows, columns, [self = *this, rows, columns] { return self.read({rows, columns}); }};
 }
 
 Affine Module::dense(int outputs, int inputs, bool has_bias) const {
   Affine layer{name_, (*this / "weight").matrix(outputs, inputs)};
-  if (has_bias) layer.bias = (*this / "bias").matrix(1, outputs);
+  if (has_bias) {
+    layer.bias = (*this / "bias").matrix(1, outputs);
+  } else {
+    (*this / "bias").expect_absent();
+  }
   return layer;
 }
 

@@ -23,6 +23,9 @@ class Module {
 
   std::vector<float> read(const std::vector<std::int64_t>& shape) const;
 
+  // For a tensor that the configuration leaves out: a model that ignored it would run, and give wrong text.
+  void expect_absent() const;
+
   // The tensor of this very name.
   Weight matrix(int rows, int columns) const;
 

@@ -57,7 +57,7 @@ Checkpoint find_checkpoint(const std::string& model, const StepObserver& observe
     const fs::path folder = fs::canonical(model);
     return {folder, folder.filename(), "", cache.compiled_folder_for(folder)};
   }
-  if (!is_hub_name(model)) {
+  if (!is_hub_name(model) || model.ends_with(".safetensors")) {
     throw Error(ErrorCode::bad_model, "there is no such file or folder, and a Hub name has the form OWNER/MODEL");
   }
   const Snapshot snapshot = cache.fetch(model, check_supported, observer);
@@ -147,7 +147,10 @@ std::string compile_model(const ModelOptions& options, const fs::path& output, c
       }
     }
     const ModelIdentity identity = identity_of(checkpoint, precision, observer);
-    compile_checkpoint(checkpoint.folder, identity, output, observer);
+    // A link such as /dev/stdout is written through, not replaced.
+    std::error_code not_a_link;
+    const bool is_link = fs::is_symlink(output, not_a_link) && fs::is_regular_file(output, not_a_link);
+    compile_checkpoint(checkpoint.folder, identity, is_link ? fs::canonical(output) : output, observer);
     return identity.label();
   });
 }

@@ -116,6 +116,8 @@ TEST_F(Decoding, ARangeIsExactAndStopsAtTheEnd) {
   EXPECT_TRUE(std::ranges::equal(decoded.samples, middle));
   EXPECT_EQ(decoded.start_seconds, 1.25);
   EXPECT_EQ(decode({wav, 7, 100}).seconds(), 1);
+  EXPECT_EQ(decode({wav, 7, 100}).codes(), "truncated");
+  EXPECT_EQ(decode({wav, 7, 1.1}).codes(), "");
   EXPECT_EQ(decode({wav, kSeconds}).seconds(), 0);
   EXPECT_EQ(decode({wav, 1, 0}).seconds(), 0);
 }
@@ -288,10 +290,29 @@ TEST_F(Decoding, AVideoThatLacksOnlyItsLastMomentEndsEarly) {
   }
 }
 
+TEST_F(Decoding, ACutBetweenPacketsIsSeen) {
+  for (const char* name : {"a.ogg", "a.opus", "a.flv", "a.avi", "a.caf"}) {
+    SCOPED_TRACE(name);
+    const std::string bytes =
+        read_file(run_ffmpeg(folder, std::string_view(name) == "a.flv" ? "-i tune.wav -c aac" : "-i tune.wav", name));
+    EXPECT_EQ(decode_bytes(bytes).codes(), "");
+    const std::size_t middle = bytes.size() / 16 * 8;
+    for (const std::size_t kept :
+         {middle, middle + 100, middle + 200, std::min(bytes.find("OggS", middle), middle * 3 / 2)}) {
+      EXPECT_EQ(decode_bytes(bytes.substr(0, kept)).codes(), "truncated") << kept;
+    }
+  }
+}
+
 TEST_F(Decoding, WhatFfmpegWroteToAPipeIsWhole) {
   for (const std::string format : {"wav", "caf", "au", "flac", "matroska -c flac"}) {
     const Decoded decoded = decode_piped(read_file(run_ffmpeg(folder, "-i tune.wav -f " + format + " - >", "piped")));
     EXPECT_EQ(decoded.samples, original) << format;
+    EXPECT_EQ(decoded.codes(), "") << format;
+  }
+  for (const std::string format : {"ogg", "avi", "flv -c aac"}) {
+    const Decoded decoded = decode_piped(read_file(run_ffmpeg(folder, "-i tune.wav -f " + format + " - >", "piped")));
+    EXPECT_NEAR(decoded.seconds(), kSeconds, 0.2) << format;
     EXPECT_EQ(decoded.codes(), "") << format;
   }
 }

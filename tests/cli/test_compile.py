@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import shutil
 
 import pytest
@@ -40,6 +41,53 @@ def test_a_compiled_file_that_is_cut_short_is_refused(program, checkpoint, tmp_p
     program.run("compile", checkpoint, "-o", "tiny.bin")
     os.truncate(tmp_path / "tiny.bin", int((tmp_path / "tiny.bin").stat().st_size * kept))
     refusal(program, "tiny.bin")
+
+
+def overwrite(path, place, content):
+    with path.open("r+b") as file:
+        file.seek(place)
+        file.write(content)
+
+
+def test_any_flipped_bit_in_a_compiled_file_is_refused(program, checkpoint, tmp_path):
+    program.run("compile", checkpoint, "-o", "tiny.bin")
+    whole = (tmp_path / "tiny.bin").read_bytes()
+    chance = random.Random(1)
+    for place in [whole.index(b"pieces") + 20, *chance.sample(range(len(whole)), 8), len(whole) - 1]:
+        overwrite(tmp_path / "tiny.bin", place, bytes([whole[place] ^ 1 << chance.randrange(8)]))
+        refusal(program, "tiny.bin")
+        overwrite(tmp_path / "tiny.bin", 0, whole)
+
+
+def test_a_model_whose_second_half_never_arrived_is_refused(program, checkpoint, tmp_path):
+    program.run("compile", checkpoint, "-o", "tiny.bin")
+    for file, model in [(tmp_path / "tiny.bin", "tiny.bin"), (checkpoint / "model.safetensors", checkpoint.name)]:
+        size = file.stat().st_size
+        overwrite(file, size // 2, bytes(size - size // 2))
+        assert file.name in refusal(program, model)
+
+
+@pytest.mark.parametrize("key", ["num_hidden_layers", "num_decoder_layers"])
+def test_a_configuration_with_fewer_layers_than_the_weights_is_refused(program, checkpoint, key):
+    config = json.loads((checkpoint / "config.json").read_text())
+    (config if key in config else config["encoder_config"])[key] = 1
+    (checkpoint / "config.json").write_text(json.dumps(config))
+    assert "has no place" in refusal(program, checkpoint.name)
+
+
+def test_compiling_replaces_neither_a_pipe_nor_a_link(program, checkpoint, tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    assert "not a regular file" in program.run("compile", checkpoint, "-o", "pipe", status=2).stderr
+    assert (tmp_path / "pipe").is_fifo()
+    (tmp_path / "target").touch()
+    (tmp_path / "link").symlink_to("target")
+    program.run("compile", checkpoint, "-o", "link")
+    assert (tmp_path / "link").is_symlink()
+    program.run("transcribe", "a.wav", "-m", "target")
+
+
+def test_a_missing_compiled_file_is_not_taken_for_a_hub_name(program, checkpoint):
+    assert "no such file" in refusal(program, "models/tiny.safetensors")
 
 
 def test_a_checkpoint_that_is_cut_short_is_refused_and_leaves_no_file(program, checkpoint, tmp_path):

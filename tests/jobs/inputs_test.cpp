@@ -84,8 +84,9 @@ TEST_F(Folder, IsSearchedInOrderForMediaInAnyCase) {
 }
 
 TEST_F(Folder, SkipsTheOutputFolderUnlessItIsTheArgument) {
-  create({"a.wav", "out/b.wav"});
+  create({"a.wav", "out/b.wav", "out/a.wav.txt"});
   EXPECT_EQ(list({folder_.path()}, folder_ / "./out/"), Names{"a.wav"});
+  EXPECT_EQ(skipped_, 1U);
   EXPECT_EQ(list({folder_.path()}, folder_.path()), (Names{"a.wav", "out/b.wav"}));
 }
 

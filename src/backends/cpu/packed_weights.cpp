@@ -1,5 +1,6 @@
 #include "backends/cpu/packed_weights.h"
 
+#include "base/checksum.h"
 #include "base/error.h"
 #include "kernels/instruction_sets.h"
 #include "kernels/packing.h"
@@ -35,13 +36,23 @@ std::vector<TensorEntry> entries_of(const Tensor& tensor, Precision precision) {
           entry_of(tensor.name, "U8", {panels, kernels::padded_depth(tensor.columns) / 4, kernels::kPanelOutputs, 4})};
 }
 
-template <typename T>
-std::uint64_t write_values(AtomicFile& file, const std::vector<T>& values) {
-  file.write({reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)});
-  return values.size() * sizeof(T);
+// The last tensor. It covers every byte before it, the header included.
+TensorEntry checksum_entry() { return entry_of("checksum", "U8", {sizeof(Checksum)}); }
+
+struct SummedFile {
+  AtomicFile& file;
+  Checksum checksum;
+};
+
+template <typename Values>
+std::uint64_t write_values(SummedFile& to, const Values& values) {
+  const std::string_view bytes(reinterpret_cast<const char*>(values.data()), values.size() * sizeof values[0]);
+  to.file.write(bytes);
+  to.checksum.add(bytes);
+  return bytes.size();
 }
 
-std::uint64_t write_weight(const Tensor& tensor, Precision precision, AtomicFile& file) {
+std::uint64_t write_weight(const Tensor& tensor, Precision precision, SummedFile& file) {
   std::vector<float> values = tensor.load();
   if (std::ssize(values) != std::int64_t{tensor.rows} * tensor.columns) {
     throw Error(ErrorCode::internal, "the weight {} was loaded at the wrong size", tensor.name);
@@ -67,12 +78,15 @@ void write_packed_weights(const Program& program, Precision precision, const Met
     for (const TensorEntry& entry : entries_of(tensor, precision))
       progress.total_bytes += entries.emplace_back(entry).bytes;
   }
-  file.write(safetensors_header(entries, metadata));
+  entries.push_back(checksum_entry());
+  SummedFile summed{file, {}};
+  write_values(summed, safetensors_header(entries, metadata));
   for (const Tensor& tensor : program.tensors) {
     if (!tensor.is_weight()) continue;
-    progress.done_bytes += write_weight(tensor, precision, file);
+    progress.done_bytes += write_weight(tensor, precision, summed);
     if (observer) observer(progress);
   }
+  file.write(summed.checksum.bytes());
 }
 
 PackedWeights::PackedWeights(const Program& program, Precision precision, const Safetensors& file)
@@ -89,6 +103,13 @@ PackedWeights::PackedWeights(const Program& program, Precision precision, const 
     const std::vector<TensorEntry> entries = entries_of(program.tensors[id], precision);
     if (!entries.empty()) floats_[id] = reinterpret_cast<const float*>(address_of(entries[0]));
     if (entries.size() > 1) bytes_[id] = reinterpret_cast<const std::uint8_t*>(address_of(entries[1]));
+  }
+  const auto* stored = reinterpret_cast<const char*>(address_of(checksum_entry()));
+  Checksum checksum;
+  checksum.add({reinterpret_cast<const char*>(mapping_.data()), stored});
+  if (checksum.bytes() != std::string_view(stored, sizeof checksum)) {
+    throw Error(ErrorCode::bad_model, "{} is damaged: its checksum is wrong; copy or compile it again",
+                file.file().name());
   }
 }
 

@@ -21,7 +21,7 @@ void write_packed_weights(const Program& program, Precision precision, const Met
 
 class PackedWeights {
  public:
-  // Maps the file. Throws bad_model unless it has each weight at the right size.
+  // Maps the file. Throws bad_model unless it has each weight at the right size, and the right checksum.
   PackedWeights(const Program& program, Precision precision, const Safetensors& file);
 
   // By tensor. For an int8 matrix, its scales.

@@ -73,6 +73,7 @@ Value encode(Builder& g, Value samples, Space frames, Space rows, const Module& 
   Value x = g.normalize("features.normalized", log_mel(g, samples, frames, config.mel), kEpsilon);
   x = layers.subsample(x, rows, encoder / "subsampling");
   for (int index = 0; index < config.layers; ++index) x = layers.block(x, encoder / "layers" / index);
+  (encoder / "layers" / config.layers / "norm_out" / "weight").expect_absent();
   return x;
 }
 

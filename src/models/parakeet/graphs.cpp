@@ -41,6 +41,7 @@ Graphs::Predictor build_predictor(Builder& g, const Module& decoder, const Confi
     g.store(after, state, graph.to_slots);
     x = after.slice(0, size);
   }
+  (decoder / "lstm" / ("weight_ih_l" + std::to_string(config.decoder_layers))).expect_absent();
   g.store(g.linear(x, (decoder / "decoder_projector").dense(size, size)), predicted, graph.to_slots);
   return graph;
 }
