@@ -13,8 +13,14 @@ namespace {
 constexpr std::size_t kReach = 75;
 constexpr std::size_t kSmoothingFrames = 5;
 
-constexpr float kRise = 7.943F;                 // 9 dB
-constexpr float kLeastSpeechPower = 3.162e-8F;  // -75 dB of full scale
+// 6.5, 5, 4.5 and 4.5 dB: about what steady noise reaches by chance, which is more in a narrow band.
+constexpr std::array kRises = {4.467F, 3.162F, 2.818F, 2.818F};
+
+// An idle line flickers up to -75 dB of full scale. A recording that is faint throughout has its speech down there, so
+// the least power of speech lies 50 dB below the loudest so far, within these bounds.
+constexpr float kIdleLinePower = 3.162e-8F;
+constexpr float kInaudiblePower = 1e-9F;
+constexpr float kBelowLoudest = 1e-5F;
 
 }  // namespace
 
@@ -55,6 +61,7 @@ void SpeechDetector::push(const SoundFrame& frame) {
   const Powers powers = filters_.mean_powers(std::span(frame.samples).first(frame.count));
   float total = 0;
   for (const float power : powers) total += power;
+  loudest_ = std::max(loudest_, total);
   waiting_.emplace_back(frame).decibels = std::max(kInaudibleDecibels, 10 * std::log10(total));
 
   recent_.push_back(powers);
@@ -76,8 +83,9 @@ std::optional<SoundFrame> SpeechDetector::pop() {
 
   SoundFrame frame = waiting_.front();
   waiting_.pop_front();
+  const float least = std::clamp(loudest_ * kBelowLoudest, kInaudiblePower, kIdleLinePower);
   for (int band = 0; band < kBands; ++band) {
-    frame.is_speech |= smoothed_[own][band] > std::max(kLeastSpeechPower, kRise * floor[band]);
+    frame.is_speech |= smoothed_[own][band] > std::max(least, kRises[band] * floor[band]);
   }
   return frame;
 }

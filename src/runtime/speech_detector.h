@@ -21,7 +21,7 @@ struct SoundFrame {
 };
 
 // Marks the frames that may hold speech: those that rise above the noise floor around them in some band. It compares
-// with the floor and never with louder speech, so a quiet speaker counts as much as a loud one.
+// with the floor and not with louder speech, so a quiet speaker counts as much as a loud one.
 class SpeechDetector {
  public:
   // Below this, a frame holds at most the last bit of 16.
@@ -49,6 +49,7 @@ class SpeechDetector {
   std::deque<SoundFrame> waiting_;
   std::deque<Powers> recent_;    // of the last few frames
   std::deque<Powers> smoothed_;  // of the waiting frames, and of those just before them
+  float loudest_ = 0;
   bool finished_ = false;
 };
 

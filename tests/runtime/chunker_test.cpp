@@ -52,6 +52,14 @@ TEST(Chunker, GivesNothingForSilenceOrHiss) {
   EXPECT_TRUE(chunks_of(Sound(0.01F).pause(40).samples).empty());
 }
 
+TEST(Chunker, KeepsSpeechThatIsFaintOrUnderNoise) {
+  for (const Sound& sound : {Sound().talk(20, 0.0002F), Sound(0.1F).talk(20, 0.05F)}) {
+    const std::vector<Chunk> chunks = chunks_of(sound.samples);
+    ASSERT_EQ(chunks.size(), 1U);
+    EXPECT_EQ(seconds_of(chunks[0]), 20);
+  }
+}
+
 TEST(Chunker, CutsInAPause) {
   const std::vector<Chunk> chunks = chunks_of(Sound(0.001F).talk(22).pause(0.5).talk(20).samples);
   ASSERT_EQ(chunks.size(), 2U);
