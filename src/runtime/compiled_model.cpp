@@ -1,7 +1,6 @@
 #include "runtime/compiled_model.h"
 
 #include "backends/cpu/cpu_backend.h"
-#include "base/error.h"
 #include "models/catalog.h"
 
 namespace voxmill {
@@ -22,6 +21,11 @@ std::optional<Precision> precision_named(std::string_view name) {
 }
 
 std::string ModelIdentity::label() const { return fmt::format("{}@{}:{}", name, revision, name_of(precision)); }
+
+Error naming_model(const Error& error, std::string_view model) {
+  if (error.code() != ErrorCode::bad_model) return error;
+  return {ErrorCode::bad_model, "cannot use the model {}: {}", model, error.what()};
+}
 
 void compile_checkpoint(const std::filesystem::path& folder, const ModelIdentity& identity,
                         const std::filesystem::path& output, const StepObserver& observer) {

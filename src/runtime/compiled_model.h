@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "backends/cpu/packed_weights.h"
+#include "base/error.h"
 #include "models/speech_model.h"
 
 namespace voxmill {
@@ -34,10 +35,13 @@ struct LoadedModel {
   std::unique_ptr<Backend> backend;
 };
 
+// A bad_model error gains the model's name. Any other stays as it is.
+Error naming_model(const Error& error, std::string_view model);
+
 void compile_checkpoint(const std::filesystem::path& folder, const ModelIdentity& identity,
                         const std::filesystem::path& output, const StepObserver& observer);
 
-// Checks the header and the sizes, and maps the weights without reading them.
+// Maps the weights, and checks the header, the sizes and the checksum.
 LoadedModel load_compiled(const std::filesystem::path& path, const kernels::Kernels& kernels);
 
 }  // namespace voxmill

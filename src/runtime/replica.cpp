@@ -8,6 +8,7 @@ namespace voxmill {
 
 Replica::Replica(const LoadedModel& loaded, int lane, int batch_size, int team_width, std::stop_token stop)
     : model_(*loaded.model),
+      model_name_(loaded.identity.name),
       lane_(lane),
       limits_(model_.limits()),
       team_(team_width),
@@ -28,7 +29,7 @@ void Replica::run_batch(WorkQueue& queue) {
       work.input->finish_chunk(work.number, std::move(words));
     }
   } catch (...) {
-    const Error error = current_error();
+    const Error error = naming_model(current_error(), model_name_);
     while (reported < batch_.size()) batch_[reported++].input->fail_part(error);
     recognizer_.reset();
   }

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <stop_token>
+#include <string>
 #include <vector>
 
 #include "runtime/compiled_model.h"
@@ -24,6 +25,7 @@ class Replica {
   bool encode_pass(WorkQueue& queue);
 
   const SpeechModel& model_;
+  const std::string& model_name_;
   int lane_;
   BatchLimits limits_;
   Team team_;

@@ -41,8 +41,7 @@ auto naming_the_model(const ModelOptions& options, const Action& action) {
   try {
     return action();
   } catch (const Error& error) {
-    if (error.code() != ErrorCode::bad_model) throw;
-    throw Error(ErrorCode::bad_model, "cannot use the model {}: {}", options.model, error.what());
+    throw naming_model(error, options.model);
   }
 }
 

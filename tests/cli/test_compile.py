@@ -4,6 +4,7 @@ import json
 import os
 import random
 import shutil
+import struct
 
 import pytest
 from harness import files_in, lines_of, rows_of, write_wav
@@ -65,6 +66,17 @@ def test_a_model_whose_second_half_never_arrived_is_refused(program, checkpoint,
         size = file.stat().st_size
         overwrite(file, size // 2, bytes(size - size // 2))
         assert file.name in refusal(program, model)
+
+
+def test_weights_that_overflow_fail_the_input_and_name_the_model(program, checkpoint):
+    weights = checkpoint / "model.safetensors"
+    whole = weights.read_bytes()
+    data = 8 + int.from_bytes(whole[:8], "little")
+    first, end = json.loads(whole[8:data])["joint.head.weight"]["data_offsets"]
+    overwrite(weights, data + first, struct.pack("<f", 3e38) * ((end - first) // 4))
+    result = program.run("transcribe", "a.wav", "-m", checkpoint, "--precision", "float32", status=1)
+    (error,) = lines_of(result, "error")
+    assert f"a.wav: cannot use the model {checkpoint.name}: it gave a score that is not a number" in error
 
 
 @pytest.mark.parametrize("key", ["num_hidden_layers", "num_decoder_layers"])

@@ -84,7 +84,7 @@ void TdtRecognizer::choose() {
   spoken_.clear();
   for (std::size_t index = 0; index < unfinished_.size(); ++index) {
     if (!std::isfinite(tokens[2 * index + 1] + durations[2 * index + 1])) {
-      throw Error(ErrorCode::bad_model, "the model gave a score that is not a number, so its weights are damaged");
+      throw Error(ErrorCode::bad_model, "it gave a score that is not a number, so its weights are damaged");
     }
     advance(unfinished_[index], static_cast<int>(tokens[2 * index]), tokens[2 * index + 1],
             config_.durations[static_cast<std::size_t>(durations[2 * index])]);
