@@ -108,4 +108,12 @@ VOXMILL_INLINE Ints widen_pairs(Halves pairs) { return ((Ints)((Words)pairs << 1
 
 #endif
 
+// Makes the compiler compute a value where it is written. It would regroup an unrolled sum, and run out of registers.
+VOXMILL_INLINE Halves in_order(Halves value) {
+#if defined(__x86_64__) && !defined(VOXMILL_EMULATED)
+  asm volatile("" : "+v"(value));
+#endif
+  return value;
+}
+
 }  // namespace voxmill::kernels::VOXMILL_TARGET

@@ -91,27 +91,39 @@ inline void write_offsets(const std::int8_t* values, Index depth, std::int8_t* o
 
 // A group's sum may wrap on its way, but it ends within 16 bits: see RoundingLimits.
 template <int Rows>
+VOXMILL_INLINE void sum_group(QuantizedRows input, const std::uint8_t* panels, Index group, Prefetcher& prefetcher,
+                              Halves (&sums)[Rows][kTileVectors]) {
+  VOXMILL_UNROLL
+  for (int row = 0; row < Rows; ++row) {
+    VOXMILL_UNROLL
+    for (Halves& sum : sums[row]) sum = (Halves)splat_word(input.offsets(row) + group / kGroupWords);
+  }
+  VOXMILL_UNROLL
+  for (Index step = 0; step < kGroupBytes; step += 4) {
+    Words weights[kTileVectors];
+    load_weights(panels + group * kPanelOutputs, input.depth, step, weights);
+    prefetcher.advance();
+    VOXMILL_UNROLL
+    for (int row = 0; row < Rows; ++row) {
+      const Words activations = splat_word(input.values(row) + group + step);
+      Halves pairs[kTileVectors];
+      VOXMILL_UNROLL
+      for (int v = 0; v < kTileVectors; ++v) pairs[v] = in_order(multiply_pairs(weights[v], activations));
+      VOXMILL_UNROLL
+      for (int v = 0; v < kTileVectors; ++v) sums[row][v] = in_order(sums[row][v] + pairs[v]);
+    }
+  }
+}
+
+template <int Rows>
 [[gnu::noinline]] Prefetcher int8_tile(QuantizedRows input, const std::uint8_t* panels, Prefetcher prefetcher,
                                        std::int32_t* output) {
   for (Index row = 0; row < Rows; ++row) std::memset(output + row * kBlockOutputs, 0, kTileVectors * kVectorBytes);
   for (Index group = 0; group < input.depth; group += kGroupBytes) {
     Halves sums[Rows][kTileVectors];
-    VOXMILL_UNROLL
-    for (int row = 0; row < Rows; ++row) {
-      VOXMILL_UNROLL
-      for (Halves& sum : sums[row]) sum = (Halves)splat_word(input.offsets(row) + group / kGroupWords);
-    }
-    _Pragma("GCC unroll 1") for (Index k = group; k < group + kGroupBytes; k += 4) {
-      Words weights[kTileVectors];
-      load_weights(panels, input.depth, k, weights);
-      prefetcher.advance();
-      VOXMILL_UNROLL
-      for (int row = 0; row < Rows; ++row) {
-        const Words activations = splat_word(input.values(row) + k);
-        VOXMILL_UNROLL
-        for (int v = 0; v < kTileVectors; ++v) sums[row][v] += multiply_pairs(weights[v], activations);
-      }
-    }
+    sum_group(input, panels, group, prefetcher, sums);
+    // No registers are left for the totals. Without this, GCC keeps a second copy of each on the stack.
+    asm volatile("" ::: "memory");
     VOXMILL_UNROLL
     for (Index row = 0; row < Rows; ++row) {
       VOXMILL_UNROLL
