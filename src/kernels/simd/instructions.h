@@ -109,11 +109,19 @@ VOXMILL_INLINE Ints widen_pairs(Halves pairs) { return ((Ints)((Words)pairs << 1
 #endif
 
 // Makes the compiler compute a value where it is written. It would regroup an unrolled sum, and run out of registers.
-VOXMILL_INLINE Halves in_order(Halves value) {
+template <typename Vector>
+VOXMILL_INLINE Vector in_order(Vector value) {
 #if defined(__x86_64__) && !defined(VOXMILL_EMULATED)
   asm volatile("" : "+v"(value));
 #endif
   return value;
+}
+
+// Hides how a pointer was made. The compiler would keep an offset on the stack for each address in an unrolled loop.
+template <typename T>
+VOXMILL_INLINE const T* in_register(const T* pointer) {
+  asm("" : "+r"(pointer));
+  return pointer;
 }
 
 }  // namespace voxmill::kernels::VOXMILL_TARGET

@@ -22,13 +22,6 @@ struct Prefetcher {
   }
 };
 
-VOXMILL_INLINE void load_weights(const std::uint8_t* panels, Index depth, Index k, Words (&weights)[kTileVectors]) {
-  VOXMILL_UNROLL
-  for (Index v = 0; v < kTileVectors; ++v) {
-    weights[v] = load<Words>(panels + (v / kParts * depth + k) * kPanelOutputs + v % kParts * kVectorBytes);
-  }
-}
-
 VOXMILL_INLINE Words zero_weights() { return 0x80808080U - Words{}; }
 
 #if defined(VOXMILL_HAS_DOT)
@@ -37,6 +30,13 @@ inline void write_offsets(const std::int8_t* values, Index depth, std::int8_t* o
   Ints sums{};
   for (Index k = 0; k < depth; k += kVectorBytes) sums = add_dots(sums, zero_weights(), load<Words>(values + k));
   store<std::int32_t>(offsets, -fold<kWidth>(sums, kAdd)[0]);
+}
+
+VOXMILL_INLINE void load_weights(const std::uint8_t* panels, Index depth, Index k, Words (&weights)[kTileVectors]) {
+  VOXMILL_UNROLL
+  for (Index v = 0; v < kTileVectors; ++v) {
+    weights[v] = load<Words>(panels + (v / kParts * depth + k) * kPanelOutputs + v % kParts * kVectorBytes);
+  }
 }
 
 // `output` has rows of kBlockOutputs sums. Returns where prefetching has come to.
@@ -98,10 +98,20 @@ VOXMILL_INLINE void sum_group(QuantizedRows input, const std::uint8_t* panels, I
     VOXMILL_UNROLL
     for (Halves& sum : sums[row]) sum = (Halves)splat_word(input.offsets(row) + group / kGroupWords);
   }
+  const std::uint8_t* starts[kTilePanels] = {panels + group * kPanelOutputs};
+  VOXMILL_UNROLL
+  for (int panel = 1; panel < kTilePanels; ++panel) {
+    starts[panel] = in_register(starts[panel - 1] + Index{input.depth} * kPanelOutputs);
+  }
   VOXMILL_UNROLL
   for (Index step = 0; step < kGroupBytes; step += 4) {
     Words weights[kTileVectors];
-    load_weights(panels + group * kPanelOutputs, input.depth, step, weights);
+    VOXMILL_UNROLL
+    for (Index v = 0; v < kTileVectors; ++v) {
+      weights[v] = load<Words>(starts[v / kParts] + step * kPanelOutputs + v % kParts * kVectorBytes);
+      // GCC would load these as bytes, which with AVX-512 takes an arithmetic slot too.
+      if constexpr (kWidth == 16) weights[v] = in_order(weights[v]);
+    }
     prefetcher.advance();
     VOXMILL_UNROLL
     for (int row = 0; row < Rows; ++row) {
