@@ -22,6 +22,14 @@ struct Prefetcher {
   }
 };
 
+VOXMILL_INLINE void load_weights(const std::uint8_t* const (&starts)[kTilePanels], Index k,
+                                 Words (&weights)[kTileVectors]) {
+  VOXMILL_UNROLL
+  for (Index v = 0; v < kTileVectors; ++v) {
+    weights[v] = load<Words>(starts[v / kParts] + k * kPanelOutputs + v % kParts * kVectorBytes);
+  }
+}
+
 VOXMILL_INLINE Words zero_weights() { return 0x80808080U - Words{}; }
 
 #if defined(VOXMILL_HAS_DOT)
@@ -30,13 +38,6 @@ inline void write_offsets(const std::int8_t* values, Index depth, std::int8_t* o
   Ints sums{};
   for (Index k = 0; k < depth; k += kVectorBytes) sums = add_dots(sums, zero_weights(), load<Words>(values + k));
   store<std::int32_t>(offsets, -fold<kWidth>(sums, kAdd)[0]);
-}
-
-VOXMILL_INLINE void load_weights(const std::uint8_t* panels, Index depth, Index k, Words (&weights)[kTileVectors]) {
-  VOXMILL_UNROLL
-  for (Index v = 0; v < kTileVectors; ++v) {
-    weights[v] = load<Words>(panels + (v / kParts * depth + k) * kPanelOutputs + v % kParts * kVectorBytes);
-  }
 }
 
 // `output` has rows of kBlockOutputs sums. Returns where prefetching has come to.
@@ -49,10 +50,13 @@ template <int Rows>
     VOXMILL_UNROLL
     for (Ints& sum : sums[row]) sum = (Ints)splat_word(input.offsets(row));
   }
+  const std::uint8_t* starts[kTilePanels];
+  VOXMILL_UNROLL
+  for (Index p = 0; p < kTilePanels; ++p) starts[p] = panels + p * input.depth * kPanelOutputs;
   Index k = 0;
   do {
     Words weights[kTileVectors];
-    load_weights(panels, input.depth, k, weights);
+    load_weights(starts, k, weights);
     prefetcher.advance();
     VOXMILL_UNROLL
     for (int row = 0; row < Rows; ++row) {
@@ -106,11 +110,11 @@ VOXMILL_INLINE void sum_group(QuantizedRows input, const std::uint8_t* panels, I
   VOXMILL_UNROLL
   for (Index step = 0; step < kGroupBytes; step += 4) {
     Words weights[kTileVectors];
-    VOXMILL_UNROLL
-    for (Index v = 0; v < kTileVectors; ++v) {
-      weights[v] = load<Words>(starts[v / kParts] + step * kPanelOutputs + v % kParts * kVectorBytes);
-      // GCC would load these as bytes, which with AVX-512 takes an arithmetic slot too.
-      if constexpr (kWidth == 16) weights[v] = in_order(weights[v]);
+    load_weights(starts, step, weights);
+    // GCC would load these as bytes, which with AVX-512 takes an arithmetic slot too.
+    if constexpr (kWidth == 16) {
+      VOXMILL_UNROLL
+      for (Words& weight : weights) weight = in_order(weight);
     }
     prefetcher.advance();
     VOXMILL_UNROLL
