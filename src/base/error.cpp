@@ -33,6 +33,8 @@ std::string_view name_of(ErrorCode code) {
       return "name_collision";
     case ErrorCode::write_failed:
       return "write_failed";
+    case ErrorCode::unsupported:
+      return "unsupported";
     case ErrorCode::cancelled:
       return "cancelled";
     case ErrorCode::internal:

@@ -24,6 +24,7 @@ enum class ErrorCode {
   bad_manifest_row,
   name_collision,
   write_failed,
+  unsupported,
   cancelled,
   internal,
 };

@@ -2,6 +2,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include "models/languages.h"
+
 namespace voxmill {
 namespace {
 
@@ -31,14 +33,44 @@ void add_target_options(CLI::App& command, ModelOptions& model) {
       ->option_text("PRECISION");
 }
 
-void add_count(CLI::App& command, const std::string& name, int& count, int limit, const std::string& help) {
+CLI::Option* add_count(CLI::App& command, const std::string& name, int& count, int limit, const std::string& help) {
   const auto check = [limit](const std::string& text) {
     // CLI11 would read 010 as 8.
     int value = 0;
     const bool good = !text.starts_with('0') && CLI::detail::lexical_cast(text, value) && value >= 1 && value <= limit;
     return good ? "" : fmt::format("'{}' is not a whole number from 1 to {}", text, limit);
   };
-  command.add_option(name, count, help)->option_text("N")->check(check)->group("Speed (the defaults suit the machine)");
+  return command.add_option(name, count, help)->option_text("N")->check(check);
+}
+
+void add_speed_options(CLI::App& command, EngineOptions& engine) {
+  const auto add = [&](const char* name, int& count, int limit, const char* help) {
+    add_count(command, name, count, limit, help)->group("Speed (the defaults suit the machine)");
+  };
+  add("--replicas", engine.replicas, EngineOptions::kMaxReplicas, "Copies of the model that run at once");
+  add("--threads", engine.threads, EngineOptions::kMaxThreads, "Threads in each replica");
+  add("--batch-size", engine.batch_size, EngineOptions::kMaxBatchSize, "The most chunks in a batch");
+}
+
+void add_language_option(CLI::App& command, RecognitionOptions& recognition) {
+  const auto check = [](const std::string& text) {
+    return language_code(text) ? "" : fmt::format("'{}' is not a language; give a code such as en, de or ja", text);
+  };
+  command.add_option("-l,--language", recognition.language, "The language spoken, such as en (default: detect it)")
+      ->option_text("CODE")
+      ->check(check);
+}
+
+void add_recognition_options(CLI::App& command, RecognitionOptions& recognition) {
+  constexpr const char* kGroup = "Whisper only";
+  add_language_option(command, recognition);
+  command.add_flag("--translate", recognition.translate, "Write English, whatever is spoken")->group(kGroup);
+  command.add_option("--prompt", recognition.prompt, "Text whose spelling and style the model should follow")
+      ->option_text("TEXT")
+      ->group(kGroup);
+  add_count(command, "--beam-size", recognition.beam_size, RecognitionOptions::kMaxBeamSize,
+            "Hypotheses to keep while searching (default: 1)")
+      ->group(kGroup);
 }
 
 void add_inputs(CLI::App& command, std::vector<std::string>& inputs) {
@@ -74,10 +106,8 @@ const CLI::App* add_transcribe(CLI::App& app, Job& job) {
       ->option_text("DIR")
       ->check(refuse_empty);
   add_target_options(command, job.model);
-  add_count(command, "--replicas", job.engine.replicas, EngineOptions::kMaxReplicas,
-            "Copies of the model that run at once");
-  add_count(command, "--threads", job.engine.threads, EngineOptions::kMaxThreads, "Threads in each replica");
-  add_count(command, "--batch-size", job.engine.batch_size, EngineOptions::kMaxBatchSize, "The most chunks in a batch");
+  add_recognition_options(command, job.recognition);
+  add_speed_options(command, job.engine);
   command.footer(kTranscribeFooter);
   return &command;
 }

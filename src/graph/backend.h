@@ -22,6 +22,10 @@ class Executor {
   virtual void write_indices(Value input, std::span<const int> indices) = 0;
   virtual void run(GraphId graph) = 0;
 
+  // One step of run(), for checking layer by layer. Between steps, a whole result that a later node reads, or that the
+  // last one made, may be read or written.
+  virtual void run_node(GraphId graph, int node) = 0;
+
   // Row by row, and valid until the next write or run.
   virtual std::span<const float> read(Value output) = 0;
 };

@@ -98,6 +98,9 @@ class JobRun {
     std::filesystem::path output_file = claim_output(input);
     const std::optional<Error> error = input.error;
     AudioInput audio = std::move(input.audio);
+    RecognitionOptions options = job_.recognition;
+    options.language = input.origin.language.value_or(options.language);
+    options.needs_word_times = job_.format != OutputFormat::txt;
     if (!error) open_model();
     const std::optional<ResultQueue::Ticket> ticket = results_.add(std::move(input), std::move(output_file));
     if (!ticket) return false;
@@ -114,7 +117,7 @@ class JobRun {
       return true;
     }
     try {
-      transcriber_->submit(std::move(audio), {.on_progress = on_progress, .on_done = on_done});
+      transcriber_->submit(std::move(audio), std::move(options), {.on_progress = on_progress, .on_done = on_done});
     } catch (...) {
       on_done(current_error());
     }
@@ -135,6 +138,7 @@ class JobRun {
   void open_model() {
     if (transcriber_) return;
     transcriber_.emplace(job_.model, job_.engine, step_observer_);
+    transcriber_->check(job_.recognition);
     model_ready_ = Clock::now();
     observer_.on_model_ready();
   }

@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/step_progress.h"
 #include "jobs/progress_meter.h"
+#include "models/recognition_options.h"
 #include "runtime/engine_options.h"
 #include "transcriber/model_options.h"
 #include "transcript/transcript.h"
@@ -23,6 +24,7 @@ struct Job {
   OutputFormat format = OutputFormat::txt;
   std::optional<std::filesystem::path> output_folder;  // none for standard output
   ModelOptions model;
+  RecognitionOptions recognition;  // a manifest row's language comes before this one
   EngineOptions engine;
 };
 

@@ -54,7 +54,7 @@ bool transcribe(const char* model, std::span<char*> files) {
                                                      : load_compiled(model, chosen_kernels()),
                 {});
   for (std::size_t index = 0; index < files.size(); ++index) {
-    engine.submit([path = files[index]] { return std::make_unique<RawFile>(path); },
+    engine.submit([path = files[index]] { return std::make_unique<RawFile>(path); }, {},
                   {.on_done = [&, index](Outcome outcome) { outcomes[index].set_value(std::move(outcome)); }});
   }
   bool all_done = true;

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
 
 #include "graph/backend.h"
+#include "models/recognition_options.h"
 #include "transcript/transcript.h"
 
 namespace voxmill {
@@ -15,21 +17,37 @@ inline constexpr int kMaxChunkSamples = 480000;
 
 // In rows of the encoder's output.
 struct BatchLimits {
-  int pass_rows = 0;   // encoded at once; the longest chunk fits
-  int batch_rows = 0;  // encoded and waiting for the search
-  int chunks = 0;      // searched together
+  int pass_rows = 0;     // encoded at once; the longest chunk fits
+  int batch_rows = 0;    // encoded and waiting for the search
+  int chunks = 0;        // searched together
+  int usual_chunks = 0;  // unless the user sets a batch size
 };
 
-// One replica's batch. A chunk's words depend on its samples alone.
+struct ChunkRequest {
+  std::size_t ticket = 0;  // the caller's name for it
+  std::span<const float> samples;
+  RecognitionOptions options;  // checked by the model; a language is a code
+  // Hears the code of the language as soon as the model has detected it. It may be empty.
+  std::function<void(const std::string&)> on_language;
+};
+
+struct Recognized {
+  std::size_t ticket = 0;
+  std::vector<int> tokens;
+  std::vector<Word> words;   // timed from the chunk's start
+  bool is_doubtful = false;  // every try looped or was improbable
+};
+
+// One replica's batch. A chunk's words depend on its samples and options alone.
 class Recognizer {
  public:
   virtual ~Recognizer() = default;
 
-  // Adds chunks to the batch.
-  virtual void encode(std::span<const std::span<const float>> chunks) = 0;
+  // Adds chunks to the batch, within the model's limits. It keeps no reference to them.
+  virtual void encode(std::span<const ChunkRequest> chunks) = 0;
 
-  // Empties the batch, and gives each chunk's words in the order of encoding, timed from the chunk's start.
-  virtual std::vector<std::vector<Word>> search() = 0;
+  // Searches until one or more chunks are done, and takes those out of the batch, which must not be empty.
+  virtual std::vector<Recognized> search() = 0;
 };
 
 class SpeechModel {
@@ -39,6 +57,11 @@ class SpeechModel {
   virtual const Program& program() const = 0;
   virtual BatchLimits limits() const = 0;
   virtual int rows_for(std::size_t samples) const = 0;
+  virtual bool detects_language() const = 0;
+
+  // Throws `unsupported` for what the model cannot do, and names a model that can. A language is a code.
+  virtual void check(const RecognitionOptions& options) const = 0;
+
   virtual std::unique_ptr<Recognizer> make_recognizer(Executor& executor) const = 0;
 };
 

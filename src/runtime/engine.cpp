@@ -1,14 +1,15 @@
 #include "runtime/engine.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/cores.h"
+#include "runtime/checked_options.h"
 #include "runtime/open_input.h"
 
 namespace voxmill {
 namespace {
 
-constexpr int kDefaultBatchSize = 16;
 constexpr std::size_t kMostUnread = 64;
 constexpr std::size_t kReadSamples = 16384;
 
@@ -22,13 +23,13 @@ void check_range(const char* name, int value, int most) {
   if (value < 0 || value > most) throw Error(ErrorCode::usage, "{} is {}, but must be from 1 to {}", name, value, most);
 }
 
-EngineOptions with_defaults(EngineOptions options, int cores) {
+EngineOptions with_defaults(EngineOptions options, int cores, const BatchLimits& limits) {
   check_range("the number of replicas", options.replicas, EngineOptions::kMaxReplicas);
   check_range("the number of threads", options.threads, EngineOptions::kMaxThreads);
   check_range("the batch size", options.batch_size, EngineOptions::kMaxBatchSize);
   if (options.replicas == 0) options.replicas = std::max(1, cores / std::max(1, options.threads));
   if (options.threads == 0) options.threads = divide_up(cores, options.replicas);
-  if (options.batch_size == 0) options.batch_size = kDefaultBatchSize;
+  if (options.batch_size == 0) options.batch_size = limits.usual_chunks;
   return options;
 }
 
@@ -39,7 +40,7 @@ Error cancelled() { return {ErrorCode::cancelled, "cancelled"}; }
 Engine::Engine(LoadedModel model, const EngineOptions& options)
     : model_(std::move(model)),
       cores_(usable_cores()),
-      options_(with_defaults(options, cores_)),
+      options_(with_defaults(options, cores_, model_.model->limits())),
       queue_(options_.replicas, options_.replicas * kQueuedPassesPerReplica * model_.model->limits().pass_rows),
       crew_(std::make_unique<Crew>(model_, queue_, options_, cores_)) {
   // With two, a slow pipe does not hold up the other inputs.
@@ -59,10 +60,13 @@ Engine::~Engine() {
   }
 }
 
-void Engine::submit(SourceOpener open, Listener listener) {
+void Engine::check(const RecognitionOptions& options) const { checked_options(model_, options); }
+
+void Engine::submit(SourceOpener open, RecognitionOptions options, Listener listener) {
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [&] { return unread_.size() < kMostUnread; });
-  unread_.push_back({std::move(open), std::make_shared<OpenInput>(model_.identity.label(), std::move(listener))});
+  unread_.push_back(
+      {std::move(open), std::move(options), std::make_shared<OpenInput>(model_.identity.label(), std::move(listener))});
   changed_.notify_all();
 }
 
@@ -83,12 +87,20 @@ void Engine::read(const Submission& submission, const std::stop_token& stop) {
   std::size_t total = 0;
   std::vector<Warning> warnings;
   try {
+    RecognitionOptions options = checked_options(model_, submission.options);
+    if (!options.language.empty()) input.set_language(options.language);
+    bool is_detecting = false;
     const std::unique_ptr<SampleSource> source = submission.open();
     input.start_reading(*source);
     Chunker chunker([&](Chunk chunk) {
+      // The first chunk settles the language for the rest.
+      if (options.language.empty() && model_.model->detects_language() && std::exchange(is_detecting, true)) {
+        options.language = input.await_language(stop).value_or("");
+        if (options.language.empty()) throw cancelled();
+      }
       const int rows = model_.model->rows_for(chunk.samples.size());
       const std::size_t number = input.add_chunk(chunk.times.end());
-      queue_.push({std::move(chunk), rows, submission.input, number}, stop);
+      queue_.push({std::move(chunk), rows, submission.input, number, options}, stop);
       crew_->announce_work();
     });
     std::vector<float> samples(kReadSamples);

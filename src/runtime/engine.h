@@ -26,12 +26,16 @@ class Engine {
   // Cancels what is unfinished: those listeners get a `cancelled` error.
   ~Engine();
 
-  // Waits while the queue of inputs is full.
-  void submit(SourceOpener open, Listener listener);
+  // Throws `unsupported` if the model cannot do this.
+  void check(const RecognitionOptions& options) const;
+
+  // Waits while the queue of inputs is full. Options that the model refuses fail this input alone.
+  void submit(SourceOpener open, RecognitionOptions options, Listener listener);
 
  private:
   struct Submission {
     SourceOpener open;
+    RecognitionOptions options;
     std::shared_ptr<OpenInput> input;
   };
 

@@ -30,9 +30,22 @@ bool OpenInput::has_failed() {
   return error_.has_value();
 }
 
-void OpenInput::finish_chunk(std::size_t number, std::vector<Word> words) {
+std::optional<std::string> OpenInput::await_language(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, stop, [&] { return transcript_.language || error_; });
+  return transcript_.language;
+}
+
+void OpenInput::set_language(const std::string& code) {
+  const std::lock_guard lock(mutex_);
+  transcript_.language = code;
+  changed_.notify_all();
+}
+
+void OpenInput::finish_chunk(std::size_t number, std::vector<Word> words, std::optional<Warning> warning) {
   std::unique_lock lock(mutex_);
   chunks_[number].words = std::move(words);
+  chunks_[number].warning = std::move(warning);
   progress_.done_seconds += chunks_[number].seconds;
   if (listener_.on_progress) listener_.on_progress(progress_);
   end_part(std::move(lock));
@@ -41,6 +54,7 @@ void OpenInput::finish_chunk(std::size_t number, std::vector<Word> words) {
 void OpenInput::fail_part(const Error& error) {
   std::unique_lock lock(mutex_);
   if (!error_) error_ = error;
+  changed_.notify_all();
   end_part(std::move(lock));
 }
 
@@ -53,6 +67,12 @@ void OpenInput::end_part(std::unique_lock<std::mutex> lock) {
       word.start += start_seconds_;
       word.end += start_seconds_;
       transcript_.words.push_back(std::move(word));
+    }
+    if (std::optional<Warning>& warning = chunk.warning) {
+      *warning->start += start_seconds_;
+      *warning->end += start_seconds_;
+      warning->message = fmt::format("from {:.1f} to {:.1f} s, {}", *warning->start, *warning->end, warning->message);
+      transcript_.warnings.push_back(*std::move(warning));
     }
   }
   listener_.on_done(std::move(transcript_));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <condition_variable>
 #include <cstddef>
 #include <mutex>
 #include <optional>
@@ -24,8 +25,12 @@ class OpenInput {
   void finish_reading(double duration, std::vector<Warning> warnings);
   bool has_failed();
 
+  // Waits until a replica has set the language. None if the input fails or `stop` is requested first.
+  std::optional<std::string> await_language(const std::stop_token& stop);
+  void set_language(const std::string& code);
+
   // Times count from the first sample.
-  void finish_chunk(std::size_t number, std::vector<Word> words);
+  void finish_chunk(std::size_t number, std::vector<Word> words, std::optional<Warning> warning);
 
   // Ends the reading or a chunk, in place of its finish.
   void fail_part(const Error& error);
@@ -34,11 +39,13 @@ class OpenInput {
   struct ChunkResult {
     double seconds = 0;  // of the recording, with the pauses before it
     std::vector<Word> words;
+    std::optional<Warning> warning;
   };
 
   void end_part(std::unique_lock<std::mutex> lock);
 
   std::mutex mutex_;
+  std::condition_variable_any changed_;
   Listener listener_;
   Transcript transcript_;
   InputProgress progress_;

@@ -1,6 +1,7 @@
 #include "runtime/replica.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "runtime/open_input.h"
 
@@ -14,44 +15,51 @@ Replica::Replica(const LoadedModel& loaded, int lane, int batch_size, int team_w
       team_(team_width),
       executor_(loaded.backend->make_executor(team_, std::move(stop))) {
   limits_.chunks = std::min(limits_.chunks, batch_size);
-  batch_.reserve(limits_.chunks);
 }
 
 void Replica::run_batch(WorkQueue& queue) {
-  std::size_t reported = 0;
   try {
-    while (encode_pass(queue)) {
-    }
-    if (batch_.empty()) return;
-    for (std::vector<Word>& words : recognizer_->search()) {
-      const Work& work = batch_[reported++];
-      for (Word& word : words) work.chunk.times.place(word);
-      work.input->finish_chunk(work.number, std::move(words));
+    while (true) {
+      if (encode_pass(queue)) continue;
+      if (batch_.empty()) return;
+      for (Recognized& result : recognizer_->search()) report(std::move(result));
     }
   } catch (...) {
     const Error error = naming_model(current_error(), model_name_);
-    while (reported < batch_.size()) batch_[reported++].input->fail_part(error);
+    for (const auto& [ticket, work] : std::exchange(batch_, {})) work.input->fail_part(error);
+    batch_rows_ = 0;
     recognizer_.reset();
   }
-  batch_.clear();
-  batch_rows_ = 0;
 }
 
 bool Replica::encode_pass(WorkQueue& queue) {
-  const std::size_t first = batch_.size();
   const int row_limit = std::min(batch_rows_ + limits_.pass_rows, limits_.batch_rows);
-  std::vector<std::span<const float>> chunks;
+  std::vector<ChunkRequest> chunks;
   while (std::ssize(batch_) < limits_.chunks) {
-    std::optional<Work> work = queue.take(lane_, row_limit - batch_rows_);
-    if (!work) break;
-    batch_rows_ += work->rows;
-    chunks.emplace_back(batch_.emplace_back(*std::move(work)).chunk.samples);
+    std::optional<Work> taken = queue.take(lane_, row_limit - batch_rows_);
+    if (!taken) break;
+    const Work& work = batch_[++last_ticket_] = *std::move(taken);
+    batch_rows_ += work.rows;
+    chunks.push_back({last_ticket_, work.chunk.samples, work.options,
+                      [input = work.input](const std::string& code) { input->set_language(code); }});
   }
   if (chunks.empty()) return false;
   if (!recognizer_) recognizer_ = model_.make_recognizer(*executor_);
   recognizer_->encode(chunks);
-  for (Work& work : std::span(batch_).subspan(first)) work.chunk.samples = std::vector<float>();
+  for (const ChunkRequest& chunk : chunks) batch_.at(chunk.ticket).chunk.samples = std::vector<float>();
   return true;
+}
+
+void Replica::report(Recognized result) {
+  const Work work = std::move(batch_.extract(result.ticket).mapped());
+  batch_rows_ -= work.rows;
+  const TimeMap& times = work.chunk.times;
+  for (Word& word : result.words) times.place(word);
+  std::optional<Warning> warning;
+  if (result.is_doubtful) {
+    warning = {"doubtful_text", "the model repeated itself or was unsure at every try", times.start(), times.end()};
+  }
+  work.input->finish_chunk(work.number, std::move(result.words), std::move(warning));
 }
 
 }  // namespace voxmill

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <stop_token>
 #include <string>
-#include <vector>
 
 #include "runtime/compiled_model.h"
 #include "runtime/work_queue.h"
@@ -17,12 +17,14 @@ class Replica {
 
   Team& team() { return team_; }
 
-  // Encodes waiting chunks pass by pass until the batch is full or the queue is empty, searches them all together and
-  // reports to their inputs. Taking a pass at a time leaves the rest for other replicas.
+  // Encodes waiting chunks pass by pass until the batch is full or the queue is empty, searches them together and
+  // reports to their inputs. It refills the batch as chunks finish, and returns when both are empty.
+  // Taking a pass at a time leaves the rest for other replicas.
   void run_batch(WorkQueue& queue);
 
  private:
   bool encode_pass(WorkQueue& queue);
+  void report(Recognized result);
 
   const SpeechModel& model_;
   const std::string& model_name_;
@@ -31,7 +33,8 @@ class Replica {
   Team team_;
   std::unique_ptr<Executor> executor_;
   std::unique_ptr<Recognizer> recognizer_;
-  std::vector<Work> batch_;
+  std::map<std::size_t, Work> batch_;  // by ticket
+  std::size_t last_ticket_ = 0;
   int batch_rows_ = 0;
 };
 

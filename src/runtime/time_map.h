@@ -12,6 +12,7 @@ class TimeMap {
   // In seconds of the recording.
   void append(double start, double end);
 
+  double start() const { return stretches_.front().start; }
   double end() const { return stretches_.back().end; }
 
   // A word that lies across a join is held to the stretch that has its middle, so that it spans no removed pause.

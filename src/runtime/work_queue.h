@@ -9,6 +9,7 @@
 #include <stop_token>
 #include <vector>
 
+#include "models/recognition_options.h"
 #include "runtime/chunker.h"
 
 namespace voxmill {
@@ -20,6 +21,7 @@ struct Work {
   int rows = 0;  // of the encoder, which is what it costs
   std::shared_ptr<OpenInput> input;
   std::size_t number = 0;  // within its input
+  RecognitionOptions options;
 };
 
 // A lane of chunks for each replica. A chunk joins the shortest lane, and a replica that finds nothing in its own

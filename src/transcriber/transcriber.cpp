@@ -10,8 +10,10 @@ Transcriber::Transcriber(const ModelOptions& model, const EngineOptions& engine,
 
 Transcriber::~Transcriber() = default;
 
-void Transcriber::submit(AudioInput input, Listener listener) {
-  engine_->submit([input = std::move(input)] { return open_audio(input); }, std::move(listener));
+void Transcriber::check(const RecognitionOptions& options) const { engine_->check(options); }
+
+void Transcriber::submit(AudioInput input, RecognitionOptions options, Listener listener) {
+  engine_->submit([input = std::move(input)] { return open_audio(input); }, std::move(options), std::move(listener));
 }
 
 }  // namespace voxmill

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "audio/audio_input.h"
+#include "models/recognition_options.h"
 #include "runtime/engine_options.h"
 #include "runtime/listener.h"
 #include "transcriber/model_options.h"
@@ -20,8 +21,11 @@ class Transcriber {
   // Cancels what is unfinished: those listeners get a `cancelled` error.
   ~Transcriber();
 
+  // Throws `unsupported` if the model cannot do this.
+  void check(const RecognitionOptions& options) const;
+
   // Waits while the queue of inputs is full. A bad input is reported to the listener, not thrown.
-  void submit(AudioInput input, Listener listener);
+  void submit(AudioInput input, RecognitionOptions options, Listener listener);
 
  private:
   std::unique_ptr<Engine> engine_;

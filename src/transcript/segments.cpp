@@ -51,7 +51,7 @@ bool continues_sentence(std::string_view word) {
 std::string text_of(std::span<const Word> words) {
   std::string text;
   for (const Word& word : words) {
-    if (!text.empty()) text += ' ';
+    if (!text.empty() && !word.follows_closely) text += ' ';
     text += word.text;
   }
   return text;
@@ -70,7 +70,7 @@ std::vector<Segment> segments_of(std::span<const Word> words) {
     } else {
       Segment& segment = segments.back();
       segment.end = std::max(segment.end, word.end);
-      segment.text += ' ';
+      if (!word.follows_closely) segment.text += ' ';
       segment.text += word.text;
     }
     if (!without_closers(word.text).empty()) sentence_ended = ends_sentence(word.text);

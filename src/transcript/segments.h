@@ -19,7 +19,7 @@ struct Segment {
   int channel = 0;
 };
 
-// The words, joined by spaces.
+// The words, joined by spaces where their script has them.
 std::string text_of(std::span<const Word> words);
 
 // Every word is in exactly one segment, in order.

@@ -13,6 +13,7 @@ struct Word {
   double end = 0;
   float confidence = 0;
   int channel = 0;
+  bool follows_closely = false;  // with no space before it, as in Chinese
 
   bool operator==(const Word&) const = default;
 };

@@ -25,8 +25,13 @@ class Parakeet : public testing::Test {
     Team team;
     const auto executor = backend.make_executor(team, {});
     const auto recognizer = model.make_recognizer(*executor);
-    recognizer->encode(chunks);
-    return recognizer->search();
+    std::vector<ChunkRequest> requests;
+    requests.reserve(chunks.size());
+    for (const std::span<const float> samples : chunks) requests.push_back({requests.size(), samples});
+    recognizer->encode(requests);
+    std::vector<std::vector<Word>> words(chunks.size());
+    for (const Recognized& result : recognizer->search()) words.at(result.ticket) = result.words;
+    return words;
   }
 
   test::TempFolder folder_;

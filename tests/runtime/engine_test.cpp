@@ -39,7 +39,7 @@ std::future<Outcome> submit(Engine& engine, const Sound& sound, Ending ending = 
                             std::function<void(const InputProgress&)> on_progress = {}) {
   const auto promise = std::make_shared<std::promise<Outcome>>();
   std::future<Outcome> future = promise->get_future();
-  engine.submit([&sound, ending] { return std::make_unique<MemorySource>(sound.samples, ending); },
+  engine.submit([&sound, ending] { return std::make_unique<MemorySource>(sound.samples, ending); }, {},
                 {std::move(on_progress), [promise](Outcome outcome) { promise->set_value(std::move(outcome)); }});
   return future;
 }

@@ -79,7 +79,7 @@ class CpuExecutor final : public HostExecutor {
                      [&](int first, int end) { memory_.for_each_part(value, first, end, task); });
   }
 
-  void run_node(const Node& node) override {
+  void compute(const Node& node) override {
     std::visit([&](const auto& op) { apply(op, node.result); }, node.op);
   }
 

@@ -24,10 +24,12 @@ void HostExecutor::write_indices(Value input, std::span<const int> indices) {
 }
 
 void HostExecutor::run(GraphId graph) {
-  for (const Node& node : memory_.program().graphs[graph.id].nodes) {
-    if (stop_.stop_requested()) throw Error(ErrorCode::cancelled, "cancelled");
-    run_node(node);
-  }
+  for (int node = 0; node < std::ssize(memory_.program().graphs[graph.id].nodes); ++node) run_node(graph, node);
+}
+
+void HostExecutor::run_node(GraphId graph, int node) {
+  if (stop_.stop_requested()) throw Error(ErrorCode::cancelled, "cancelled");
+  compute(memory_.program().graphs[graph.id].nodes[node]);
 }
 
 std::span<const float> HostExecutor::read(Value output) {

@@ -15,10 +15,11 @@ class HostExecutor : public Executor {
   void write(Value input, int first_row, std::span<const float> values) final;
   void write_indices(Value input, std::span<const int> indices) final;
   void run(GraphId graph) final;
+  void run_node(GraphId graph, int node) final;
   std::span<const float> read(Value output) final;
 
  protected:
-  virtual void run_node(const Node& node) = 0;
+  virtual void compute(const Node& node) = 0;
 
   void apply(const op::Frame& op, Value result);
   void apply(const op::Gather& op, Value result);

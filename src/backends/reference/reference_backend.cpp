@@ -15,7 +15,7 @@ class ReferenceExecutor final : public HostExecutor {
  private:
   using HostExecutor::apply;
 
-  void run_node(const Node& node) override {
+  void compute(const Node& node) override {
     std::visit([&](const auto& op) { apply(op, node.result); }, node.op);
   }
 

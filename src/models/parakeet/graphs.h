@@ -7,7 +7,7 @@
 namespace voxmill::parakeet {
 
 // A pass has rows enough to hide the loading of the weights, and few enough to keep its values in the cache.
-inline constexpr BatchLimits kLimits{.pass_rows = 512, .batch_rows = 16384, .chunks = 128};
+inline constexpr BatchLimits kLimits{.pass_rows = 512, .batch_rows = 16384, .chunks = 128, .usual_chunks = 16};
 
 // A slot of the predictor's state that is never written, so a new chunk starts from it.
 inline constexpr int kZeroSlot = kLimits.chunks;

@@ -14,6 +14,17 @@ class Model final : public SpeechModel {
   const Program& program() const override { return graphs_.program; }
   BatchLimits limits() const override { return kLimits; }
   int rows_for(std::size_t samples) const override { return config_.rows_for(samples); }
+  bool detects_language() const override { return false; }
+
+  void check(const RecognitionOptions& options) const override {
+    const auto refuse = [](const char* what) {
+      throw Error(ErrorCode::unsupported, "Parakeet cannot {}; use a Whisper model, such as -m openai/whisper-small",
+                  what);
+    };
+    if (options.translate) refuse("translate");
+    if (!options.prompt.empty()) refuse("take a prompt");
+    if (options.beam_size > 1) refuse("search with beams");
+  }
 
   std::unique_ptr<Recognizer> make_recognizer(Executor& executor) const override {
     return std::make_unique<TdtRecognizer>(config_, graphs_, pieces_, executor);

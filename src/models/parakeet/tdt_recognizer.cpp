@@ -9,16 +9,18 @@
 
 namespace voxmill::parakeet {
 
-void TdtRecognizer::encode(std::span<const std::span<const float>> chunks) {
+void TdtRecognizer::encode(std::span<const ChunkRequest> chunks) {
   std::vector<int> samples;
   std::vector<int> frames;
   std::vector<int> rows;
   const int first_place = places_used_;
-  for (const std::span<const float> chunk : chunks) {
+  for (const ChunkRequest& request : chunks) {
+    const std::span<const float> chunk = request.samples;
     frames.push_back(config_.frames_for(chunk.size()));
     rows.push_back(config_.rows_for(chunk.size()));
     samples.push_back(rows.back() > 0 ? static_cast<int>(chunk.size()) : 0);
-    batch_.push_back({places_used_, rows.back(), static_cast<double>(chunk.size()) / config_.mel.sample_rate});
+    batch_.push_back(
+        {request.ticket, places_used_, rows.back(), static_cast<double>(chunk.size()) / config_.mel.sample_rate});
     places_used_ += rows.back();
   }
   if (places_used_ == first_place) return;
@@ -29,7 +31,7 @@ void TdtRecognizer::encode(std::span<const std::span<const float>> chunks) {
   executor_.set_lengths(graph.row_space, rows);
   int written = 0;
   for (std::size_t index = 0; index < chunks.size(); ++index) {
-    executor_.write(graph.samples, written, chunks[index].first(samples[index]));
+    executor_.write(graph.samples, written, chunks[index].samples.first(samples[index]));
     written += samples[index];
   }
   places_.resize(places_used_ - first_place);
@@ -38,7 +40,7 @@ void TdtRecognizer::encode(std::span<const std::span<const float>> chunks) {
   executor_.run(graph.id);
 }
 
-std::vector<std::vector<Word>> TdtRecognizer::search() {
+std::vector<Recognized> TdtRecognizer::search() {
   unfinished_.clear();
   for (int slot = 0; slot < std::ssize(batch_); ++slot) {
     if (batch_[slot].rows > 0) unfinished_.push_back(slot);
@@ -51,12 +53,14 @@ std::vector<std::vector<Word>> TdtRecognizer::search() {
     predict(speakers_);
   }
 
-  std::vector<std::vector<Word>> words;
-  words.reserve(batch_.size());
-  for (const Hypothesis& hypothesis : batch_) words.push_back(words_of(hypothesis.tokens, pieces_));
+  std::vector<Recognized> results;
+  for (const Hypothesis& hypothesis : batch_) {
+    Recognized& result = results.emplace_back(Recognized{hypothesis.ticket, {}, words_of(hypothesis.tokens, pieces_)});
+    for (const Token& token : hypothesis.tokens) result.tokens.push_back(token.id);
+  }
   batch_.clear();
   places_used_ = 0;
-  return words;
+  return results;
 }
 
 void TdtRecognizer::predict(std::span<const int> from_slots) {

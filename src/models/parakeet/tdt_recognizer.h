@@ -12,11 +12,12 @@ class TdtRecognizer final : public Recognizer {
   TdtRecognizer(const Config& config, const Graphs& graphs, std::span<const std::string> pieces, Executor& executor)
       : config_(config), graphs_(graphs), pieces_(pieces), executor_(executor) {}
 
-  void encode(std::span<const std::span<const float>> chunks) override;
-  std::vector<std::vector<Word>> search() override;
+  void encode(std::span<const ChunkRequest> chunks) override;
+  std::vector<Recognized> search() override;
 
  private:
   struct Hypothesis {
+    std::size_t ticket = 0;
     int first_place = 0;  // among the encoded rows
     int rows = 0;
     double seconds = 0;

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace voxmill {
+
+// "de" for "de", "DE", "de-AT", "de_AT" or "German". None for a language that no model of ours has.
+std::optional<std::string> language_code(std::string_view text);
+
+// The English name for a code that language_code gave.
+std::string_view language_name(std::string_view code);
+
+}  // namespace voxmill
