@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <functional>
 
 #include "base/error.h"
 #include "base/json_text.h"
@@ -31,6 +32,57 @@ float from_float16(std::uint16_t bits) {
   return (bits & 0x8000) != 0 ? -size : size;
 }
 
+Error bad_tensor(const std::string& name, const ModelFile& file, const std::string& cause) {
+  return {ErrorCode::bad_model, "the tensor {:.200} in {} {}", name, file.name(), cause};
+}
+
+// A type that is not listed is never read, so any size will do.
+bool size_fits_shape(const TensorEntry& tensor) {
+  static const std::map<std::string, int> widths{{"F64", 8}, {"I64", 8},  {"F32", 4}, {"I32", 4},
+                                                 {"F16", 2}, {"BF16", 2}, {"U8", 1}};
+  const auto width = widths.find(tensor.dtype);
+  if (width == widths.end()) return true;
+  std::uint64_t bytes = width->second;
+  for (const std::int64_t size : tensor.shape) {
+    if (size < 0 || __builtin_mul_overflow(bytes, size, &bytes)) return false;
+  }
+  return bytes == tensor.bytes;
+}
+
+// The tensors' bytes begin at `start` in the file.
+TensorEntry read_entry(const std::string& name, const nlohmann::json& value, const ModelFile& file,
+                       std::uint64_t start) {
+  const auto lists_sizes = [&](const char* key) {
+    return value.contains(key) && value[key].is_array() &&
+           std::all_of(value[key].begin(), value[key].end(), std::mem_fn(&nlohmann::json::is_number_unsigned));
+  };
+  if (!lists_sizes("shape") || !lists_sizes("data_offsets") || value["data_offsets"].size() != 2 ||
+      !value.contains("dtype") || !value["dtype"].is_string()) {
+    throw bad_tensor(name, file, "has a damaged entry in the header");
+  }
+  const auto [first, end] = value["data_offsets"].get<std::pair<std::uint64_t, std::uint64_t>>();
+  if (first > end) throw bad_tensor(name, file, "ends before it starts");
+  if (end > file.size() - start) throw bad_tensor(name, file, "lies past the end; the file may be cut short");
+  TensorEntry tensor{name, value["dtype"].get<std::string>(), value["shape"].get<std::vector<std::int64_t>>(),
+                     end - first, start + first};
+  if (!size_fits_shape(tensor)) throw bad_tensor(name, file, "has a size that does not match its shape");
+  return tensor;
+}
+
+void refuse_overlaps(const std::map<std::string, TensorEntry>& entries, const ModelFile& file) {
+  std::multimap<std::uint64_t, const TensorEntry*> by_offset;
+  for (const auto& [name, tensor] : entries) {
+    if (tensor.bytes > 0) by_offset.emplace(tensor.offset, &tensor);
+  }
+  const TensorEntry* previous = nullptr;
+  for (const auto& [offset, tensor] : by_offset) {
+    if (previous != nullptr && previous->offset + previous->bytes > offset) {
+      throw bad_tensor(tensor->name, file, fmt::format("overlaps {:.200}", previous->name));
+    }
+    previous = tensor;
+  }
+}
+
 }  // namespace
 
 Safetensors::Safetensors(const std::filesystem::path& path) : file_(path) {
@@ -46,18 +98,16 @@ Safetensors::Safetensors(const std::filesystem::path& path) : file_(path) {
 
   try {
     for (const auto& [name, value] : header.get_ref<const nlohmann::json::object_t&>()) {
-      if (name == kMetadataKey) {
-        if (!value.is_null()) metadata_ = value.get<Metadata>();
-        continue;
+      if (name != kMetadataKey) {
+        entries_[name] = read_entry(name, value, file_, start);
+      } else if (!value.is_null()) {
+        metadata_ = value.get<Metadata>();
       }
-      const auto [first, end] = value.at("data_offsets").get<std::pair<std::uint64_t, std::uint64_t>>();
-      if (first > end || end > file_.size() - start) throw Error(ErrorCode::bad_model, "{} is cut short", file_.name());
-      entries_[name] = {name, value.at("dtype").get<std::string>(), value.at("shape").get<std::vector<std::int64_t>>(),
-                        end - first, start + first};
     }
   } catch (const nlohmann::json::exception&) {
     throw Error(ErrorCode::bad_model, "the header of {} is damaged", file_.name());
   }
+  refuse_overlaps(entries_, file_);
 }
 
 const TensorEntry& Safetensors::entry(const std::string& name) const {
@@ -66,21 +116,23 @@ const TensorEntry& Safetensors::entry(const std::string& name) const {
   return found->second;
 }
 
-std::vector<float> Safetensors::read_floats(const std::string& name, const std::vector<std::int64_t>& shape) const {
+void Safetensors::expect_floats(const std::string& name, const std::vector<std::int64_t>& shape) const {
   const TensorEntry& tensor = entry(name);
-  const auto refuse = [&](const std::string& cause) {
-    return Error(ErrorCode::bad_model, "the tensor {} in {} {}", name, file_.name(), cause);
-  };
   if (without_ones(tensor.shape) != without_ones(shape)) {
-    throw refuse(fmt::format("has the shape [{}], but the configuration needs [{}]", fmt::join(tensor.shape, ", "),
-                             fmt::join(shape, ", ")));
+    throw bad_tensor(name, file_,
+                     fmt::format("has the shape [{:.200}], but the configuration needs [{}]",
+                                 fmt::to_string(fmt::join(tensor.shape, ", ")), fmt::join(shape, ", ")));
   }
-  const bool is_narrow = tensor.dtype == "F16" || tensor.dtype == "BF16";
-  if (!is_narrow && tensor.dtype != "F32") throw refuse(fmt::format("is {}, not F32, F16 or BF16", tensor.dtype));
-  std::size_t count = 1;
-  for (const std::int64_t size : shape) count *= size;
-  if (tensor.bytes != count * (is_narrow ? 2 : 4)) throw refuse("has a size that does not match its shape");
+  if (tensor.dtype != "F32" && tensor.dtype != "F16" && tensor.dtype != "BF16") {
+    throw bad_tensor(name, file_, fmt::format("is {:.20}, not F32, F16 or BF16", tensor.dtype));
+  }
+}
 
+std::vector<float> Safetensors::read_floats(const std::string& name, const std::vector<std::int64_t>& shape) const {
+  expect_floats(name, shape);
+  const TensorEntry& tensor = entry(name);
+  const bool is_narrow = tensor.dtype != "F32";
+  const std::size_t count = tensor.bytes / (is_narrow ? 2 : 4);
   std::vector<float> values(count);
   if (is_narrow) {
     std::vector<std::uint16_t> narrow(count);
@@ -90,11 +142,11 @@ std::vector<float> Safetensors::read_floats(const std::string& name, const std::
     file_.read(tensor.offset, values.data(), tensor.bytes);
   }
   if (!std::ranges::all_of(values, [](float value) { return std::isfinite(value); })) {
-    throw refuse("holds a value that is not a finite number");
+    throw bad_tensor(name, file_, "holds a value that is not a finite number");
   }
   // Some programs give a download its full size first, and an unfinished one then ends in zeros.
   if (without_ones(shape).size() > 1 && std::ranges::all_of(values, [](float value) { return value == 0; })) {
-    throw refuse("is all zeros; the file may be an unfinished copy");
+    throw bad_tensor(name, file_, "is all zeros; the file may be an unfinished copy");
   }
   return values;
 }

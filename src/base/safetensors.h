@@ -21,7 +21,7 @@ struct TensorEntry {
 
 using Metadata = std::map<std::string, std::string>;
 
-// A safetensors file whose header has been checked against its size. Failures throw bad_model.
+// A safetensors file whose header has been checked against itself and the file's size. Failures throw bad_model.
 class Safetensors {
  public:
   explicit Safetensors(const std::filesystem::path& path);
@@ -31,7 +31,10 @@ class Safetensors {
   const TensorEntry& entry(const std::string& name) const;
   bool contains(const std::string& name) const { return entries_.contains(name); }
 
-  // Dimensions of 1 count for nothing when shapes are compared. Values must be finite, and a matrix not all zero.
+  // By the header alone. Dimensions of 1 count for nothing when shapes are compared.
+  void expect_floats(const std::string& name, const std::vector<std::int64_t>& shape) const;
+
+  // Values must be finite, and a matrix not all zero.
   std::vector<float> read_floats(const std::string& name, const std::vector<std::int64_t>& shape) const;
 
  private:

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "base/atomic_file.h"
+#include "base/checkpoint_files.h"
 #include "base/error.h"
 #include "base/file_lock.h"
 #include "hub/environment.h"
@@ -25,12 +26,6 @@ namespace fs = std::filesystem;
 
 constexpr const char* kLayout = "v1";
 constexpr std::size_t kShortestCommit = 7;
-
-constexpr const char* kConfig = "config.json";
-constexpr const char* kProcessorConfig = "processor_config.json";
-constexpr const char* kOlderProcessorConfig = "preprocessor_config.json";
-constexpr const char* kTokenizer = "tokenizer.json";
-constexpr const char* kWeights = "model.safetensors";
 
 bool is_file(const fs::path& path) {
   std::error_code ignored;
@@ -74,12 +69,18 @@ void erase(const fs::path& path) {
 void erase_if_empty(const fs::path& folder) { ::rmdir(folder.c_str()); }
 
 bool has_processor_config(const fs::path& checkpoint) {
-  return is_file(checkpoint / kProcessorConfig) || is_file(checkpoint / kOlderProcessorConfig);
+  return is_file(checkpoint / kCheckpointProcessor) || is_file(checkpoint / kCheckpointOlderProcessor);
 }
 
+// The weights are fetched last, so with them come whichever optional files the model has.
 bool is_whole(const fs::path& checkpoint) {
-  return is_file(checkpoint / kConfig) && has_processor_config(checkpoint) && is_file(checkpoint / kTokenizer) &&
-         is_file(checkpoint / kWeights);
+  const auto has = [&](const std::string& name) { return is_file(checkpoint / name); };
+  try {
+    return has(kCheckpointConfig) && has_processor_config(checkpoint) && has(kCheckpointTokenizer) &&
+           std::ranges::all_of(weight_files(checkpoint), has);
+  } catch (const Error&) {
+    return false;
+  }
 }
 
 std::string commit_in(const fs::path& ref) {
@@ -145,14 +146,23 @@ class ModelFolder {
 
 // Everything is looked up before the weights are fetched, so that a model that cannot run costs no long download.
 void download_rest(HubClient& hub, const fs::path& checkpoint, const StepObserver& observer) {
-  std::vector<HubFile> files;
-  if (!has_processor_config(checkpoint)) {
-    std::optional<HubFile> file = hub.find(kProcessorConfig);
-    if (!file) file = hub.find(kOlderProcessorConfig);
-    files.push_back(file ? *file : hub.require(kProcessorConfig));
+  const auto lacks = [&](const std::string& name) { return !is_file(checkpoint / name); };
+  const auto download_if_found = [&](const char* name) {
+    if (const std::optional<HubFile> file = lacks(name) ? hub.find(name) : std::nullopt) {
+      hub.download(*file, checkpoint, observer);
+    }
+  };
+  for (const char* name : {kCheckpointProcessor, kCheckpointOlderProcessor, kCheckpointGeneration}) {
+    download_if_found(name);
   }
-  for (const char* name : {kTokenizer, kWeights}) {
-    if (!is_file(checkpoint / name)) files.push_back(hub.require(name));
+  if (lacks(kCheckpointWeights) && !hub.find(kCheckpointWeights)) download_if_found(kCheckpointIndex);
+
+  std::vector<std::string> needed = weight_files(checkpoint);
+  needed.insert(needed.begin(), kCheckpointTokenizer);
+  if (!has_processor_config(checkpoint)) needed.insert(needed.begin(), kCheckpointOlderProcessor);
+  std::vector<HubFile> files;
+  for (const std::string& name : needed) {
+    if (lacks(name)) files.push_back(hub.require(name));
   }
   for (const HubFile& file : files) hub.download(file, checkpoint, observer);
 }
@@ -193,15 +203,16 @@ Snapshot ModelCache::fetch(std::string_view hub_name, const ConfigCheck& check, 
 
   HubClient hub(model);
   if (!known.empty()) hub.pin(known);
-  const HubFile config = hub.require(kConfig);
+  const HubFile config = hub.require(kCheckpointConfig);
   Snapshot snapshot = folder.snapshot(config.commit);
 
   // A run that waited here finds its files already in place.
   const FileLock lock(root_ / kLayout / "locks" / model.name);
   const bool is_new = entries_of(snapshot.checkpoint_folder).empty();
   try {
-    if (!is_file(snapshot.checkpoint_folder / kConfig)) hub.download(config, snapshot.checkpoint_folder, observer);
-    if (check) check(snapshot.checkpoint_folder / kConfig);
+    if (!is_file(snapshot.checkpoint_folder / kCheckpointConfig))
+      hub.download(config, snapshot.checkpoint_folder, observer);
+    if (check) check(snapshot.checkpoint_folder / kCheckpointConfig);
     download_rest(hub, snapshot.checkpoint_folder, observer);
   } catch (const Error& error) {
     if (is_new && error.code() == ErrorCode::bad_model) folder.remove(config.commit);

@@ -2,23 +2,14 @@
 
 // The kinds of model that voxmill knows. Failures throw bad_model, and leave naming the model to the caller.
 
-#include <array>
 #include <filesystem>
 #include <memory>
 #include <string>
 
-#include "base/safetensors.h"
+#include "base/checkpoint.h"
 #include "models/speech_model.h"
 
 namespace voxmill {
-
-inline constexpr const char* kCheckpointWeights = "model.safetensors";
-inline constexpr const char* kCheckpointConfig = "config.json";
-inline constexpr const char* kCheckpointProcessor = "processor_config.json";
-inline constexpr const char* kCheckpointOlderProcessor = "preprocessor_config.json";
-inline constexpr const char* kCheckpointTokenizer = "tokenizer.json";
-inline constexpr std::array kCheckpointFiles = {kCheckpointWeights, kCheckpointConfig, kCheckpointProcessor,
-                                                kCheckpointOlderProcessor, kCheckpointTokenizer};
 
 // Refuses a model by its config.json alone, before its weights are fetched.
 void check_supported(const std::filesystem::path& config);
@@ -26,7 +17,7 @@ void check_supported(const std::filesystem::path& config);
 // All of a checkpoint but its weights, as the JSON text that a compiled model stores.
 std::string describe_checkpoint(const std::filesystem::path& folder);
 
-// `weights` may be null. Otherwise it must outlive every load of a weight.
-std::unique_ptr<SpeechModel> build_model(const std::string& description, const Safetensors* weights);
+// `weights` may be null. Otherwise its names and shapes are checked, and it must outlive every load of a weight.
+std::unique_ptr<SpeechModel> build_model(const std::string& description, const Checkpoint* weights);
 
 }  // namespace voxmill

@@ -25,19 +25,22 @@ Module Module::operator/(std::string_view child) const {
 std::vector<float> Module::read(const std::vector<std::int64_t>& shape) const {
   if (checkpoint_ == nullptr)
     throw Error(ErrorCode::usage, "reading {} needs a checkpoint, not a compiled file", name_);
-  return checkpoint_->read_floats(name_, shape);
+  return checkpoint_->file_of(name_).read_floats(name_, shape);
+}
+
+WeightLoader Module::loader(std::vector<std::int64_t> shape) const {
+  if (checkpoint_ != nullptr) checkpoint_->file_of(name_).expect_floats(name_, shape);
+  return [self = *this, shape = std::move(shape)] { return self.read(shape); };
 }
 
 void Module::expect_absent() const {
   if (checkpoint_ != nullptr && checkpoint_->contains(name_)) {
     throw Error(ErrorCode::bad_model, "{} has the tensor {}, for which the configuration has no place",
-                checkpoint_->file().name(), name_);
+                checkpoint_->file_of(name_).file().name(), name_);
   }
 }
 
-Weight Module::matrix(int rows, int columns) const {
-  return {name_, rows, columns, [self = *this, rows, columns] { return self.read({rows, columns}); }};
-}
+Weight Module::matrix(int rows, int columns) const { return {name_, rows, columns, loader({rows, columns})}; }
 
 Affine Module::dense(int outputs, int inputs, bool has_bias) const {
   Affine layer{name_, (*this / "weight").matrix(outputs, inputs)};

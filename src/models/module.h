@@ -5,21 +5,25 @@
 #include <string_view>
 #include <vector>
 
-#include "base/safetensors.h"
+#include "base/checkpoint.h"
 #include "graph/builder.h"
 
 namespace voxmill {
 
 // A place in a checkpoint's tree of modules. Its weights are read only when they are loaded, so a compiled model, which
-// has no checkpoint, builds the same graphs with none.
+// has no checkpoint, builds the same graphs with none. Names and shapes are checked as the graphs are built, so a fault
+// in the last tensor does not wait for the others to be packed.
 class Module {
  public:
-  explicit Module(const Safetensors* checkpoint, std::string name = {})
+  explicit Module(const Checkpoint* checkpoint, std::string name = {})
       : checkpoint_(checkpoint), name_(std::move(name)) {}
 
   Module operator/(std::string_view child) const;
   Module operator/(int index) const { return *this / std::to_string(index); }
   const std::string& name() const { return name_; }
+
+  // Checks the tensor of this very name now, and reads it when called.
+  WeightLoader loader(std::vector<std::int64_t> shape) const;
 
   std::vector<float> read(const std::vector<std::int64_t>& shape) const;
 
@@ -34,7 +38,7 @@ class Module {
   Affine norm(int size) const;
 
  private:
-  const Safetensors* checkpoint_;
+  const Checkpoint* checkpoint_;
   std::string name_;
 };
 

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "base/checkpoint_files.h"
 #include "base/error.h"
+#include "base/json_text.h"
 
 namespace voxmill {
 namespace {
@@ -68,6 +70,15 @@ std::string Settings::text(const std::string& key) const {
 
 void Settings::expect(const std::string& key, const nlohmann::json& value) const {
   if (has(key) && at(key) != value) refuse(key, value.dump());
+}
+
+nlohmann::json read_feature_settings(const std::filesystem::path& folder) {
+  std::error_code ignored;
+  if (exists(folder / kCheckpointProcessor, ignored) || !exists(folder / kCheckpointOlderProcessor, ignored)) {
+    nlohmann::json processor = read_model_json(folder / kCheckpointProcessor);
+    if (processor.contains("feature_extractor")) return processor["feature_extractor"];
+  }
+  return read_model_json(folder / kCheckpointOlderProcessor);
 }
 
 }  // namespace voxmill

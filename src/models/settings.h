@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <nlohmann/json.hpp>
 #include <string>
 #include <vector>
@@ -32,5 +33,8 @@ class Settings {
   const nlohmann::json& object_;
   std::string file_;
 };
+
+// The feature extractor's settings, from whichever of a checkpoint's two files has them.
+nlohmann::json read_feature_settings(const std::filesystem::path& folder);
 
 }  // namespace voxmill

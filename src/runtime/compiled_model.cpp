@@ -30,7 +30,7 @@ Error naming_model(const Error& error, std::string_view model) {
 void compile_checkpoint(const std::filesystem::path& folder, const ModelIdentity& identity,
                         const std::filesystem::path& output, const StepObserver& observer) {
   const std::string description = describe_checkpoint(folder);
-  const Safetensors checkpoint(folder / kCheckpointWeights);
+  const Checkpoint checkpoint(folder);
   const std::unique_ptr<SpeechModel> model = build_model(description, &checkpoint);
   const Metadata metadata{{"format", kFormat},         {"format_version", std::to_string(kCompiledFormatVersion)},
                           {"backend", kBackend},       {"precision", std::string(name_of(identity.precision))},

@@ -16,7 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Checkpoint {
+struct FoundCheckpoint {
   fs::path folder;
   std::string name;
   std::string revision;  // empty for a folder outside the cache
@@ -50,7 +50,7 @@ bool is_compiled_file(const std::string& model) {
   return fs::exists(model, ignored) && !fs::is_directory(model, ignored);
 }
 
-Checkpoint find_checkpoint(const std::string& model, const StepObserver& observer) {
+FoundCheckpoint find_checkpoint(const std::string& model, const StepObserver& observer) {
   const ModelCache cache(ModelCache::default_root());
   if (std::error_code ignored; fs::is_directory(model, ignored)) {
     const fs::path folder = fs::canonical(model);
@@ -63,22 +63,38 @@ Checkpoint find_checkpoint(const std::string& model, const StepObserver& observe
   return {snapshot.checkpoint_folder, snapshot.name, snapshot.revision, snapshot.compiled_folder};
 }
 
-// A folder has no commit, so its revision is the start of its weights' SHA-256.
-ModelIdentity identity_of(const Checkpoint& checkpoint, Precision precision, const StepObserver& observer) {
+// A folder has no commit, so its revision is the start of its weights' SHA-256, or the sum of those of its shards.
+ModelIdentity identity_of(const FoundCheckpoint& checkpoint, Precision precision, const StepObserver& observer) {
   if (!checkpoint.revision.empty()) return {checkpoint.name, checkpoint.revision, precision};
-  const fs::path weights = checkpoint.folder / kCheckpointWeights;
-  build_model(describe_checkpoint(checkpoint.folder), nullptr);  // to refuse a bad one before the slow part
-  const std::uint64_t bytes = Safetensors(weights).file().size();
-  const std::string hash = hash_file(weights, HashKind::sha256, [&](std::uint64_t done) {
-    if (observer) observer({"reading the checkpoint", done, bytes});
-  });
-  return {checkpoint.name, hash.substr(0, 12), precision};
+  const std::string description = describe_checkpoint(checkpoint.folder);
+  const Checkpoint weights(checkpoint.folder);
+  build_model(description, &weights);  // to refuse a bad one before the slow part
+
+  const std::vector<std::string> names = weight_files(checkpoint.folder);
+  StepProgress progress{.step = "reading the checkpoint"};
+  for (const std::string& name : names) progress.total_bytes += ModelFile(checkpoint.folder / name).size();
+  std::uint64_t sum = 0;
+  for (const std::string& name : names) {
+    const auto on_progress = [&, before = progress.done_bytes](std::uint64_t done) {
+      progress.done_bytes = before + done;
+      if (observer) observer(progress);
+    };
+    sum += std::stoull(hash_file(checkpoint.folder / name, HashKind::sha256, on_progress).substr(0, 12), nullptr, 16);
+  }
+  return {checkpoint.name, fmt::format("{:012x}", sum & 0xFFFF'FFFF'FFFF), precision};
+}
+
+// Some may not exist.
+std::vector<std::string> files_of(const fs::path& folder) {
+  std::vector<std::string> names = weight_files(folder);
+  names.insert(names.end(), kCheckpointSmallFiles.begin(), kCheckpointSmallFiles.end());
+  return names;
 }
 
 // Changes whenever a file that is compiled does.
 std::size_t stamp_of(const fs::path& folder) {
   std::string facts;
-  for (const char* name : kCheckpointFiles) {
+  for (const std::string& name : files_of(folder)) {
     std::error_code ignored;
     facts += fmt::format("{} {};", fs::file_size(folder / name, ignored),
                          fs::last_write_time(folder / name, ignored).time_since_epoch().count());
@@ -86,7 +102,7 @@ std::size_t stamp_of(const fs::path& folder) {
   return std::hash<std::string>()(facts);
 }
 
-LoadedModel load_through_cache(const Checkpoint& checkpoint, Precision precision, const StepObserver& observer) {
+LoadedModel load_through_cache(const FoundCheckpoint& checkpoint, Precision precision, const StepObserver& observer) {
   const std::string kind = fmt::format("cpu-{}-v{}", name_of(precision), kCompiledFormatVersion);
   const std::string stamp = checkpoint.revision.empty() ? fmt::format("-{:016x}", stamp_of(checkpoint.folder)) : "";
   const fs::path path = checkpoint.compiled_folder / (kind + stamp + ".safetensors");
@@ -139,8 +155,8 @@ std::string compile_model(const ModelOptions& options, const fs::path& output, c
     if (is_compiled_file(options.model)) {
       throw Error(ErrorCode::bad_model, "it is a file; compile needs a checkpoint folder or a Hub name");
     }
-    const Checkpoint checkpoint = find_checkpoint(options.model, observer);
-    for (const char* name : kCheckpointFiles) {
+    const FoundCheckpoint checkpoint = find_checkpoint(options.model, observer);
+    for (const std::string& name : files_of(checkpoint.folder)) {
       if (std::error_code ignored; fs::equivalent(output, checkpoint.folder / name, ignored)) {
         throw Error(ErrorCode::usage, "{} is part of the checkpoint; choose another output", output.string());
       }

@@ -7,10 +7,12 @@ import ssl
 import subprocess
 
 import pytest
+from checkpoints import INDEX, shard
 from harness import PATIENCE, files_in, lines_of, rows_of, wait_for, write_wav
 from mock_hub import NAME, WEIGHTS, Hub, Server
 
 CERTIFICATE_VARIABLES = ["SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE"]
+LAST_SHARD = "model-00003-of-00003.safetensors"
 
 
 @pytest.fixture
@@ -42,6 +44,13 @@ def start_hub(program, cache, closing, tiny_checkpoint):
 @pytest.fixture
 def hub(start_hub):
     return start_hub()
+
+
+@pytest.fixture
+def sharded_files(tiny_checkpoint, tmp_path):
+    folder = shutil.copytree(tiny_checkpoint, tmp_path / "sharded")
+    shard(folder)
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
 @pytest.fixture(scope="module")
@@ -108,6 +117,36 @@ def test_first_use_downloads_and_gives_the_same_words_as_the_folder(program, hub
     (row,) = rows_of(program.run("transcribe", "-m", NAME, *arguments))
     assert row["model"].startswith(f"{NAME}@{hub.commit[:7]}")
     assert row["words"] == rows_of(program.transcribe(*arguments))[0]["words"] != []
+
+
+def test_shards_and_optional_files_are_fetched_and_nothing_else(program, hub, cache, sharded_files, tmp_path):
+    optional = {"generation_config.json": b"{}", "preprocessor_config.json": b"{}"}
+    hub.publish(sharded_files | optional | {"README.md": b"", "other.safetensors": b""})
+    arguments = [write_wav(tmp_path / "a.wav"), "-f", "jsonl"]
+    (row,) = rows_of(program.run("transcribe", "-m", NAME, *arguments))
+    assert row["words"] == rows_of(program.transcribe(*arguments))[0]["words"] != []
+    (folder,) = cache.rglob("checkpoint")
+    assert files_in(folder) == sorted(sharded_files | optional)
+
+    (folder / LAST_SHARD).unlink()
+    assert "partial" in program.run("models").stdout
+    hub.front.requests.clear()
+    pull(program)
+    assert [request.path.split("/")[-1] for request in hub.front.requests if request.method == "GET"] == [LAST_SHARD]
+
+
+def test_a_missing_shard_is_named_before_the_others_are_fetched(program, hub, sharded_files):
+    del sharded_files[LAST_SHARD]
+    hub.publish(sharded_files)
+    assert f"{NAME} has no {LAST_SHARD}" in refusal(program)
+    assert not any(request.method == "GET" and "-of-" in request.path for request in hub.front.requests)
+    assert listed(program) == []
+
+
+def test_a_shard_outside_the_model_is_never_asked_for(program, hub, sharded_files):
+    hub.publish(sharded_files | {INDEX: sharded_files[INDEX].replace(b"model-00003", b"../model-00003")})
+    assert "not the plain name" in refusal(program)
+    assert not any("-of-" in request.path for request in hub.front.requests)
 
 
 def test_a_cached_model_opens_no_connection_and_never_updates_itself(program, hub):

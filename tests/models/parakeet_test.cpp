@@ -38,7 +38,7 @@ class Parakeet : public testing::Test {
 };
 
 TEST_F(Parakeet, TheCpuInFloat32SaysWhatTheReferenceSays) {
-  const Safetensors weights(folder_ / kCheckpointWeights);
+  const Checkpoint weights(folder_.path());
   const auto model = build_model(describe_checkpoint(folder_.path()), &weights);
   const Program& program = model->program();
   AtomicFile file(folder_ / "packed");

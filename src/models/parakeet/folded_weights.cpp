@@ -10,14 +10,17 @@ namespace {
 
 constexpr double kBatchNormEpsilon = 1e-5;
 
-std::vector<float> batch_norm_factors(const Module& norm, int size) {
-  std::vector<float> factors = (norm / "weight").read({size});
-  const std::vector<float> variances = (norm / "running_var").read({size});
-  for (int c = 0; c < size; ++c) {
-    if (variances[c] < 0) throw Error(ErrorCode::bad_model, "{} has a negative variance", norm.name());
-    factors[c] = static_cast<float>(factors[c] / std::sqrt(variances[c] + kBatchNormEpsilon));
-  }
-  return factors;
+WeightLoader batch_norm_factors(const Module& norm, int size) {
+  return [name = norm.name(), load_gains = (norm / "weight").loader({size}),
+          load_variances = (norm / "running_var").loader({size})] {
+    std::vector<float> factors = load_gains();
+    const std::vector<float> variances = load_variances();
+    for (std::size_t c = 0; c < factors.size(); ++c) {
+      if (variances[c] < 0) throw Error(ErrorCode::bad_model, "{} has a negative variance", name);
+      factors[c] = static_cast<float>(factors[c] / std::sqrt(variances[c] + kBatchNormEpsilon));
+    }
+    return factors;
+  };
 }
 
 // sums[j] = the sum over k of factors[k] * rows[k][j], for every second k from `first`.
@@ -65,11 +68,9 @@ std::vector<float> project_positions(const std::vector<float>& weight, const Con
 
 Affine conv2d_layer(const Module& conv, int channels) {
   const Module weight = conv / "weight";
+  const WeightLoader load = weight.loader({channels, 3, 3});
   return {conv.name(),
-          {weight.name(), 9, channels,
-           [=] {
-             return transposed(weight.read({channels, 3, 3}), channels);
-           }},
+          {weight.name(), 9, channels, [=] { return transposed(load(), channels); }},
           (conv / "bias").matrix(1, channels)};
 }
 
@@ -90,17 +91,21 @@ Affine depthwise_layer(const Module& conv, const Config& config) {
   const Module depthwise = conv / "depthwise_conv";
   const Module norm = conv / "norm";
   const int size = config.size;
-  const auto load_taps = [=, taps = config.conv_taps] {
-    std::vector<float> values = transposed((depthwise / "weight").read({size, taps}), size);
-    const std::vector<float> factors = batch_norm_factors(norm, size);
+  const Affine plain = depthwise.dense(size, config.conv_taps, config.has_conv_bias);
+  const WeightLoader load_factors = batch_norm_factors(norm, size);
+  const WeightLoader load_means = (norm / "running_mean").loader({size});
+  const WeightLoader load_shifts = (norm / "bias").loader({size});
+  const auto load_taps = [=] {
+    std::vector<float> values = transposed(plain.weight.load(), size);
+    const std::vector<float> factors = load_factors();
     for (std::size_t at = 0; at < values.size(); ++at) values[at] *= factors[at % size];
     return values;
   };
-  const auto load_bias = [=, has_bias = config.has_conv_bias] {
-    std::vector<float> values = has_bias ? (depthwise / "bias").read({size}) : std::vector<float>(size);
-    const std::vector<float> factors = batch_norm_factors(norm, size);
-    const std::vector<float> means = (norm / "running_mean").read({size});
-    const std::vector<float> shifts = (norm / "bias").read({size});
+  const auto load_bias = [=] {
+    std::vector<float> values = plain.bias ? plain.bias->load() : std::vector<float>(size);
+    const std::vector<float> factors = load_factors();
+    const std::vector<float> means = load_means();
+    const std::vector<float> shifts = load_shifts();
     for (int c = 0; c < size; ++c) values[c] = (values[c] - means[c]) * factors[c] + shifts[c];
     return values;
   };
@@ -110,10 +115,9 @@ Affine depthwise_layer(const Module& conv, const Config& config) {
 }
 
 Weight position_table(const Module& attention, const Config& config, int max_rows) {
-  const Module weight = attention / "relative_k_proj" / "weight";
-  return {(attention / "positions").name(), config.heads * (2 * max_rows - 1), config.size / config.heads, [=] {
-            return project_positions(weight.read({config.size, config.size}), config, max_rows);
-          }};
+  const WeightLoader load = (attention / "relative_k_proj" / "weight").loader({config.size, config.size});
+  return {(attention / "positions").name(), config.heads * (2 * max_rows - 1), config.size / config.heads,
+          [=] { return project_positions(load(), config, max_rows); }};
 }
 
 }  // namespace voxmill::parakeet

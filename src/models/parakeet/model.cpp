@@ -1,7 +1,9 @@
 #include "models/parakeet/model.h"
 
 #include "base/error.h"
+#include "base/json_text.h"
 #include "models/parakeet/tdt_recognizer.h"
+#include "models/settings.h"
 
 namespace voxmill::parakeet {
 namespace {
@@ -38,7 +40,17 @@ class Model final : public SpeechModel {
 
 }  // namespace
 
-std::unique_ptr<SpeechModel> make_model(Config config, std::vector<std::string> pieces, const Module& root) {
+nlohmann::json describe(const std::filesystem::path& folder) {
+  const nlohmann::json config = read_model_json(folder / kCheckpointConfig);
+  const int size = Settings(config, kCheckpointConfig).integer("vocab_size", 2, kMaxVocabulary);
+  return {{"features", read_feature_settings(folder)},
+          {"pieces", pieces_of(read_model_json(folder / kCheckpointTokenizer), size)}};
+}
+
+std::unique_ptr<SpeechModel> build(const nlohmann::json& description, const Module& root) {
+  Config config = read_config(Settings(description.at("config"), kCheckpointConfig),
+                              Settings(description.at("features"), kCheckpointProcessor));
+  auto pieces = description.at("pieces").get<std::vector<std::string>>();
   if (std::ssize(pieces) != config.vocabulary_size) throw Error(ErrorCode::bad_model, "its vocabulary is damaged");
   return std::make_unique<Model>(std::move(config), std::move(pieces), root);
 }

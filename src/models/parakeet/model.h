@@ -1,11 +1,15 @@
 #pragma once
 
+#include <filesystem>
+#include <nlohmann/json_fwd.hpp>
+
 #include "models/module.h"
-#include "models/parakeet/config.h"
 #include "models/speech_model.h"
 
 namespace voxmill::parakeet {
 
-std::unique_ptr<SpeechModel> make_model(Config config, std::vector<std::string> pieces, const Module& root);
+// The two halves of a family in the catalog.
+nlohmann::json describe(const std::filesystem::path& folder);
+std::unique_ptr<SpeechModel> build(const nlohmann::json& description, const Module& root);
 
 }  // namespace voxmill::parakeet
