@@ -13,15 +13,16 @@ class Mapping {
   Mapping& operator=(Mapping&& other) noexcept;
   ~Mapping();
 
-  // Both throw std::bad_alloc if the system refuses.
+  // All throw std::bad_alloc if the system refuses.
   static Mapping of_file(int descriptor, std::size_t bytes);  // read-only
   static Mapping of_zeros(std::size_t bytes);
+  static Mapping of_sparse_zeros(std::size_t bytes);  // for memory of which little may ever be touched
 
   std::byte* data() const { return data_; }
   std::size_t size() const { return size_; }
 
  private:
-  Mapping(std::size_t bytes, int protection, int flags, int descriptor);
+  Mapping(std::size_t bytes, int protection, int flags, int descriptor, int advice);
 
   std::byte* data_ = nullptr;
   std::size_t size_ = 0;

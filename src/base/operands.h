@@ -10,6 +10,7 @@ enum class Activation {
   none,
   relu,
   silu,
+  gelu,  // the exact one, not its approximation by tanh
   log,
   // These join output j with output n + j of a matrix that has 2n.
   glu,    // the first times the sigmoid of the second
@@ -30,6 +31,7 @@ struct Epilogue {
 
 // One head of one sequence. With d = columns:
 //   score(i, j) = ((query[i] + content_bias) . key[j] + (query[i] + position_bias) . position(j - i)) / sqrt(d)
+// Without a position table there are no biases either, and the score is query[i] . key[j] / sqrt(d).
 struct AttentionHead {
   ConstMatrix queries;
   ConstMatrix keys;

@@ -1,5 +1,6 @@
 #include "graph/builder.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/error.h"
@@ -49,7 +50,15 @@ Value Builder::state(std::string name, int rows, int columns) {
   return add_tensor({std::move(name), TensorKind::state, rows, columns});
 }
 
+Value Builder::cache(std::string name, int rows, int size, int heads) {
+  require(size % heads == 0, name);
+  return add_tensor(
+      {.name = std::move(name), .kind = TensorKind::cache, .rows = rows, .columns = 2 * size, .heads = heads});
+}
+
 Value Builder::table(Weight weight) { return add_weight(std::move(weight)); }
+
+Value Builder::narrowable_table(Weight weight) { return add_weight(std::move(weight), TensorKind::table); }
 
 GraphId Builder::begin(std::string name) {
   program_.graphs.push_back({std::move(name)});
@@ -65,9 +74,9 @@ Value Builder::output(Value value) {
   return program_.graphs.back().outputs.emplace_back(value);
 }
 
-Value Builder::frame(std::string name, Value samples, Space frames, int size, int hop, float preemphasis) {
-  require(program_[samples].columns == 1, name);
-  return add_node(std::move(name), op::Frame{samples, hop, preemphasis}, {samples}, frames, size);
+Value Builder::frame(std::string name, Value input, Space frames, const op::Framing& framing) {
+  require(input.columns == program_[input].columns, name);
+  return add_node(std::move(name), op::Frame{input, framing}, {input}, frames, framing.size * input.columns);
 }
 
 Value Builder::linear(Value input, Affine layer, const LinearOptions& options) {
@@ -90,6 +99,10 @@ Value Builder::normalize(std::string name, Value input, float epsilon) {
   return add_node(std::move(name), op::Normalize{input, epsilon}, {input}, space_of(input), input.columns);
 }
 
+Value Builder::floor(std::string name, Space result, const op::Floor& op) {
+  return add_node(std::move(name), op, {op.input}, result, op.input.columns);
+}
+
 Value Builder::subsample(Value input, Space result, Affine first, std::vector<SeparableConv>&& stages) {
   const int channels = first.weight.columns;
   const auto taps_of = [&](Affine& layer) { return add_vector(layer.name, std::move(layer.weight), 9 * channels); };
@@ -110,20 +123,48 @@ Value Builder::layer_norm(Value input, Affine layer, float epsilon) {
   return add_node(std::move(layer.name), op, {input}, space_of(input), input.columns);
 }
 
+Value Builder::attention(std::string name, Value queries, Value keys, Value values, int heads) {
+  const int size = queries.columns;
+  require(keys.columns == size && values.columns == size && same_rows(queries, keys) && same_rows(queries, values) &&
+              size % heads == 0,
+          name);
+  return add_node(std::move(name), op::Attention{queries, keys, values, {}, {}, {}, heads}, {queries, keys, values},
+                  space_of(queries), size);
+}
+
 Value Builder::relative_attention(Value queries, Value keys, Value values, AttentionWeights weights) {
   const int size = queries.columns;
   require(keys.columns == size && values.columns == size && same_rows(queries, keys) && same_rows(queries, values) &&
               weights.positions.columns * weights.heads == size &&
               weights.positions.rows % (2 * weights.heads) == weights.heads,
           weights.name);
-  const op::RelativeAttention op{queries,
-                                 keys,
-                                 values,
-                                 add_vector(weights.name, std::move(weights.content_bias), size),
-                                 add_vector(weights.name, std::move(weights.position_bias), size),
-                                 add_weight(std::move(weights.positions), TensorKind::float_matrix),
-                                 weights.heads};
+  const op::Attention op{queries,
+                         keys,
+                         values,
+                         add_vector(weights.name, std::move(weights.content_bias), size),
+                         add_vector(weights.name, std::move(weights.position_bias), size),
+                         add_weight(std::move(weights.positions), TensorKind::float_matrix),
+                         weights.heads};
   return add_node(std::move(weights.name), op, {queries, keys, values}, space_of(queries), size);
+}
+
+bool Builder::fits(Value queries, const op::CacheView& view) const {
+  return program_[view.cache].kind == TensorKind::cache && view.cache.columns == 2 * queries.columns &&
+         same_rows(queries, view.places);
+}
+
+Value Builder::cached_attention(std::string name, Value queries, const op::CacheView& view) {
+  require(fits(queries, view), name);
+  return add_node(std::move(name), op::CachedAttention{queries, view}, {queries, view.places}, space_of(queries),
+                  queries.columns);
+}
+
+Value Builder::attention_scores(std::string name, Value queries, const op::CacheView& view, std::vector<int> heads) {
+  const auto exists = [&](int head) { return head >= 0 && head < program_[view.cache].heads; };
+  require(fits(queries, view) && view.places.columns == 1 && std::ranges::all_of(heads, exists), name);
+  const int columns = static_cast<int>(heads.size()) * view.run;
+  return add_node(std::move(name), op::AttentionScores{queries, view, std::move(heads)}, {queries, view.places},
+                  space_of(queries), columns);
 }
 
 Value Builder::depthwise_conv1d(Value input, Affine layer) {
@@ -133,14 +174,18 @@ Value Builder::depthwise_conv1d(Value input, Affine layer) {
   return add_node(std::move(layer.name), op, {input}, space_of(input), input.columns);
 }
 
-Value Builder::gather(Value table, Value indices) {
-  return add_node(program_[table].name + ".gather", op::Gather{table, indices}, {table, indices}, space_of(indices),
+Value Builder::gather(Value table, Value indices, Value added) {
+  std::string name = program_[table].name + ".gather";
+  require(!added || (added.columns == table.columns && same_rows(added, indices)), name);
+  return add_node(std::move(name), op::Gather{table, indices, added}, {table, indices, added}, space_of(indices),
                   table.columns);
 }
 
 void Builder::store(Value input, Value state, Value indices) {
   std::string name = program_[state].name + ".store";
-  require(program_[state].kind == TensorKind::state && state.columns == input.columns && same_rows(input, indices),
+  const TensorKind kind = program_[state].kind;
+  require((kind == TensorKind::state || kind == TensorKind::cache) && state.columns == input.columns &&
+              same_rows(input, indices),
           name);
   add_node(std::move(name), op::Store{input, state, indices}, {input, indices}, {}, 0);
 }
@@ -155,8 +200,12 @@ Value Builder::add_relu(std::string name, Value left, Value right) {
   return add_node(std::move(name), op::AddRelu{left, right}, {left, right}, space_of(left), left.columns);
 }
 
-Value Builder::select(std::string name, Value logits) {
-  return add_node(std::move(name), op::Select{logits}, {logits}, space_of(logits), 2);
+Value Builder::select(std::string name, Value logits, const SelectOptions& options) {
+  const auto [count, masks, mask_rows] = options;
+  require(count <= logits.columns && (!masks || (masks.columns == logits.columns && same_rows(logits, mask_rows))),
+          name);
+  return add_node(std::move(name), op::Select{logits, masks, mask_rows}, {logits, mask_rows}, space_of(logits),
+                  2 * count);
 }
 
 }  // namespace voxmill

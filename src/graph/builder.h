@@ -35,6 +35,11 @@ struct AttentionWeights {
   Weight content_bias, position_bias, positions;
 };
 
+struct SelectOptions {
+  int count = 1;
+  Value masks, mask_rows;
+};
+
 struct SeparableConv {
   Affine depthwise, pointwise;
 };
@@ -46,25 +51,31 @@ class Builder {
 
   Space space(int capacity);
   Value state(std::string name, int rows, int columns);
+  Value cache(std::string name, int rows, int size, int heads);
   Value table(Weight weight);
+  Value narrowable_table(Weight weight);
 
   // What follows goes into a new graph.
   GraphId begin(std::string name);
   Value input(std::string name, Space space, int columns);
   Value output(Value value);
 
-  Value frame(std::string name, Value samples, Space frames, int size, int hop, float preemphasis);
+  Value frame(std::string name, Value input, Space frames, const op::Framing& framing);
   Value linear(Value input, Affine layer, const LinearOptions& options = {});
   Value normalize(std::string name, Value input, float epsilon);
+  Value floor(std::string name, Space result, const op::Floor& op);
   Value subsample(Value input, Space result, Affine first, std::vector<SeparableConv>&& stages);
   Value layer_norm(Value input, Affine layer, float epsilon);
+  Value attention(std::string name, Value queries, Value keys, Value values, int heads);
   Value relative_attention(Value queries, Value keys, Value values, AttentionWeights weights);
+  Value cached_attention(std::string name, Value queries, const op::CacheView& view);
+  Value attention_scores(std::string name, Value queries, const op::CacheView& view, std::vector<int> heads);
   Value depthwise_conv1d(Value input, Affine layer);
-  Value gather(Value table, Value indices);
+  Value gather(Value table, Value indices, Value added = {});
   void store(Value input, Value state, Value indices);
   Value lstm_cell(std::string name, Value gates, Value cell);
   Value add_relu(std::string name, Value left, Value right);
-  Value select(std::string name, Value logits);
+  Value select(std::string name, Value logits, const SelectOptions& options = {});
 
  private:
   Value add_tensor(Tensor tensor);
@@ -74,6 +85,8 @@ class Builder {
   Value add_node(std::string name, Op op, std::vector<Value> reads, Space space, int columns);
   Space space_of(Value value) const { return program_[value].space; }
   bool same_rows(Value a, Value b) const { return space_of(a).id == space_of(b).id; }
+
+  bool fits(Value queries, const op::CacheView& view) const;
 
   Program& program_;
 };

@@ -8,6 +8,7 @@
 namespace voxmill {
 
 // Where each temporary and each state lies, in bytes. Temporaries that are never alive together share their place.
+// Caches are left to the back end.
 struct MemoryPlan {
   static constexpr std::size_t kAlignment = 64;
 

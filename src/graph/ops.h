@@ -22,11 +22,18 @@ struct Value {
 
 namespace op {
 
-// Row t is the pre-emphasised samples centred on sample t * hop, with zeros outside the sequence.
+struct Framing {
+  int size = 0;
+  int hop = 1;
+  float preemphasis = 0;
+  bool mirrors = false;  // beyond the sequence's ends lie its own rows in reverse, not zeros
+};
+
+// Row t is `size` rows side by side, centred on row t * hop. Each is less `preemphasis` times the row before it.
+// A product after it makes a Fourier transform or a convolution.
 struct Frame {
-  Value samples;
-  int hop;
-  float preemphasis;
+  Value input;
+  Framing framing;
 };
 
 // residual + scale * activation(input x weight' + bias)
@@ -40,6 +47,13 @@ struct Linear {
 struct Normalize {
   Value input;
   float epsilon;
+};
+
+// Raises each value to the sequence's floor, and adds `shift`. The floor is `depth` below the sequence's largest value,
+// and at least `least`. Rows that the result has beyond the input's lie on the floor.
+struct Floor {
+  Value input;
+  float depth, least, shift;
 };
 
 // 3x3 convolutions of stride 2 over time and bins. The first spreads one channel over many and ends in ReLU. Each
@@ -58,9 +72,29 @@ struct LayerNorm {
 };
 
 // See AttentionHead. `positions` has, for each head in turn, an odd number of rows with position(0) in the middle.
-struct RelativeAttention {
+// It and the biases may be absent.
+struct Attention {
   Value queries, keys, values, content_bias, position_bias, positions;
   int heads;
+};
+
+// What each query sees of a cache. Its row of `places` lists where runs of `run` rows start, and may end early at -1.
+// Beams share their past by listing the same places.
+struct CacheView {
+  Value cache, places;
+  int run;
+};
+
+struct CachedAttention {
+  Value queries;
+  CacheView view;
+};
+
+// The scores of some heads before their softmax, side by side. Each query sees one run.
+struct AttentionScores {
+  Value queries;
+  CacheView view;
+  std::vector<int> heads;
 };
 
 // Centred on each row, then SiLU. `taps` has a row for each time step.
@@ -68,12 +102,12 @@ struct DepthwiseConv1d {
   Value input, taps, bias;
 };
 
-// Row i is row indices[i] of the table.
+// Row i is row indices[i] of the table, plus row i of `added`, which may be absent.
 struct Gather {
-  Value table, indices;
+  Value table, indices, added;
 };
 
-// Row i of the input replaces row indices[i] of the state. It has no result.
+// Row i of the input replaces row indices[i] of the state or cache. It has no result.
 struct Store {
   Value input, state, indices;
 };
@@ -87,15 +121,17 @@ struct AddRelu {
   Value left, right;
 };
 
-// Two columns: the index of the row's largest logit, and its log-probability.
+// Two columns for each of the row's largest logits, best first: its index and its log-probability. If there are masks,
+// row mask_rows[i] of them is first added to row i.
 struct Select {
-  Value logits;
+  Value logits, masks, mask_rows;
 };
 
 }  // namespace op
 
-using Op = std::variant<op::Frame, op::Linear, op::Normalize, op::Subsample, op::LayerNorm, op::RelativeAttention,
-                        op::DepthwiseConv1d, op::Gather, op::Store, op::LstmCell, op::AddRelu, op::Select>;
+using Op = std::variant<op::Frame, op::Linear, op::Normalize, op::Floor, op::Subsample, op::LayerNorm, op::Attention,
+                        op::CachedAttention, op::AttentionScores, op::DepthwiseConv1d, op::Gather, op::Store,
+                        op::LstmCell, op::AddRelu, op::Select>;
 
 // The length that is left after `times` convolutions of stride 2.
 constexpr int halved(int length, int times = 1) { return (length + (1 << times) - 1) >> times; }

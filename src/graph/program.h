@@ -22,9 +22,11 @@ using WeightLoader = std::function<std::vector<float>()>;
 
 enum class TensorKind {
   elements,      // a weight that is read as it is
+  table,         // a weight whose rows are gathered, which a back end may narrow
   matrix,        // a weight that is multiplied, which a back end may narrow
   float_matrix,  // the same, but it must stay float32
   state,         // starts as zeros, is shared by all graphs and outlives their runs
+  cache,         // state that only Store writes and attention reads: each row is keys, then values. It may be narrowed
   temporary,     // inputs and outputs too; it lives in the arena
 };
 
@@ -36,8 +38,11 @@ struct Tensor {
   Space space;
   bool is_paired = false;  // a matrix whose activation joins two outputs
   WeightLoader load;
+  int heads = 0;  // of a cache
 
-  bool is_weight() const { return kind != TensorKind::state && kind != TensorKind::temporary; }
+  bool is_weight() const {
+    return kind != TensorKind::state && kind != TensorKind::cache && kind != TensorKind::temporary;
+  }
 };
 
 struct Node {

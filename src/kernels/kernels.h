@@ -39,8 +39,16 @@ struct Kernels {
   void (*linear_float)(ConstMatrix input, const float* panels, const Epilogue& epilogue, Matrix output,
                        BlockRange blocks);
 
-  // `positions` is a packed float matrix.
-  void (*relative_attention)(const AttentionHead& head, const float* positions, Matrix output, float* scratch);
+  // `positions` is a packed float matrix, or null.
+  void (*attention)(const AttentionHead& head, const float* positions, Matrix output, float* scratch);
+
+  // Turns scores into softmax weights that are not yet divided by their sum, and returns that sum. It overwrites what
+  // follows them up to a multiple of 16.
+  float (*weigh)(float* scores, int count);
+
+  // One query against a cache. The first adds a product to each row's score; the second sums the rows by their weights.
+  void (*add_cached_scores)(const float* query, const PlaneRows& keys, float* scores);
+  void (*mix_cached_values)(const float* weights, const PlaneRows& values, float* output);
 
   // Rows `first` onward of a centred convolution over `sequence`, then SiLU. `taps` has a row for each time step.
   void (*depthwise_conv1d)(ConstMatrix sequence, ConstMatrix taps, const float* bias, int first, Matrix output);

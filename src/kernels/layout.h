@@ -62,6 +62,19 @@ struct QuantizedRows {
   [[gnu::always_inline]] QuantizedRows row_range(int first, int count) const { return {values(first), count, depth}; }
 };
 
+// A cache is cut into planes of 64 channels, so that a head's rows lie end to end. A narrow row is bfloat16: its word j
+// holds channel j in the low half and channel 32 + j in the high.
+inline constexpr int kPlaneChannels = 64;
+
+// The rows of a plane that one query sees.
+struct PlaneRows {
+  const std::byte* plane = nullptr;
+  bool is_narrow = false;
+  const void* starts = nullptr;  // an int for each run: its first row
+  int runs = 0;
+  int run = 0;  // rows in each
+};
+
 struct Int8Weights {
   const std::uint8_t* panels = nullptr;
   const float* scales = nullptr;

@@ -27,6 +27,20 @@ std::vector<float> pack_floats(ConstMatrix weights, bool paired) {
   return panels;
 }
 
+void place_int8_row(QuantizedRows row, std::size_t place, std::uint8_t* panels, float* scales) {
+  const std::size_t depth = row.depth;
+  std::uint8_t* lane = panels + place / kPanelOutputs * kPanelOutputs * depth + place % kPanelOutputs * 4;
+  for (std::size_t k = 0; k < depth; k += 4) {
+    std::uint32_t word = 0;
+    std::memcpy(&word, row.data + k, sizeof word);
+    word ^= 0x80808080U;
+    std::memcpy(lane + k * kPanelOutputs, &word, sizeof word);
+  }
+  std::memcpy(&scales[place], row.scale(0), sizeof(float));
+  // Neither side's rotation is normalised.
+  scales[place] /= static_cast<float>(rotation_size(row.depth));
+}
+
 PackedInt8 pack_int8(const Kernels& kernels, ConstMatrix weights, bool paired) {
   const std::size_t depth = padded_depth(weights.columns);
   PackedInt8 packed{std::vector<std::uint8_t>(padded_outputs(weights) * depth, 0x80),
@@ -37,18 +51,7 @@ PackedInt8 pack_int8(const Kernels& kernels, ConstMatrix weights, bool paired) {
 
   for (int row = 0; row < weights.rows; ++row) {
     kernels.quantize(weights.row_range(row, 1), kWeightLimits, quantized, scratch.data());
-    const std::size_t place = place_of(row, weights.rows, paired);
-    std::uint8_t* lane =
-        packed.panels.data() + place / kPanelOutputs * kPanelOutputs * depth + place % kPanelOutputs * 4;
-    for (std::size_t k = 0; k < depth; k += 4) {
-      std::uint32_t word = 0;
-      std::memcpy(&word, bytes.data() + k, sizeof word);
-      word ^= 0x80808080U;
-      std::memcpy(lane + k * kPanelOutputs, &word, sizeof word);
-    }
-    std::memcpy(&packed.scales[place], quantized.scale(0), sizeof(float));
-    // Neither side's rotation is normalised.
-    packed.scales[place] /= static_cast<float>(rotation_size(weights.columns));
+    place_int8_row(quantized, place_of(row, weights.rows, paired), packed.panels.data(), packed.scales.data());
   }
   return packed;
 }

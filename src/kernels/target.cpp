@@ -1,6 +1,7 @@
 // Compiled once for each instruction set, each time into a namespace of its own.
 
 #include "kernels/simd/attention.h"
+#include "kernels/simd/cached_attention.h"
 #include "kernels/simd/convolution.h"
 #include "kernels/simd/linear.h"
 #include "kernels/simd/normalize.h"
@@ -15,7 +16,10 @@ const Kernels kKernels{
     .quantize = quantize,
     .linear_int8 = linear_int8,
     .linear_float = linear_float,
-    .relative_attention = relative_attention,
+    .attention = attention,
+    .weigh = weigh,
+    .add_cached_scores = add_cached_scores,
+    .mix_cached_values = mix_cached_values,
     .depthwise_conv1d = depthwise_conv1d,
     .spreading_conv2d = conv2d<true>,
     .depthwise_conv2d = conv2d<false>,

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 #include <numeric>
 #include <random>
 
@@ -16,6 +17,7 @@ constexpr double kFloatDecibels = 100;
 constexpr double kInt8Decibels = 34;
 
 constexpr std::array kLengths = {1, 37, 0, 2, 18};
+constexpr int kRows = std::accumulate(kLengths.begin(), kLengths.end(), 0);
 constexpr int kLongest = 37;
 constexpr int kColumns = 70;
 
@@ -40,8 +42,16 @@ class Trial {
 
   Value input(Space rows, int columns = kColumns) { return g.input(new_name(), rows, columns); }
 
-  // They count down to 0.
-  Value indices(Space rows) { return indices_ = input(rows, 1); }
+  Value indices(Space rows, int columns, const std::function<int(int row, int column)>& index_at) {
+    const Value value = input(rows, columns);
+    for (int at = 0; at < program[value].rows * columns; ++at)
+      indices_[value.tensor].push_back(index_at(at / columns, at % columns));
+    return value;
+  }
+
+  Value countdown(Space rows) {
+    return indices(rows, 1, [](int row, int /*column*/) { return kRows - 1 - row; });
+  }
 
   Weight weight(int rows, int columns, float least = -0.3F, float most = 0.3F) {
     return {new_name(), rows, columns, [=, seed = names_] { return random_values(rows * columns, seed, least, most); }};
@@ -57,10 +67,8 @@ class Trial {
     for (int id = 0; id < std::ssize(lengths_); ++id) executor->set_lengths({id}, lengths_[id]);
     for (const Value input : program.graphs[0].inputs) {
       const int rows = program[input].rows;
-      if (input.tensor == indices_.tensor) {
-        std::vector<int> numbers(rows);
-        std::iota(numbers.rbegin(), numbers.rend(), 0);
-        executor->write_indices(input, numbers);
+      if (indices_.contains(input.tensor)) {
+        executor->write_indices(input, indices_.at(input.tensor));
       } else {
         executor->write(input, 0, random_values(rows * input.columns, input.tensor, -1, 1));
       }
@@ -77,13 +85,31 @@ class Trial {
   std::string new_name() { return std::to_string(++names_); }
 
   std::vector<std::vector<int>> lengths_;
-  Value indices_;
+  std::map<int, std::vector<int>> indices_;  // by tensor
   std::size_t names_ = 100;
 };
 
 Value frame(Trial& t) {
   const Value samples = t.input(t.space([](int frames) { return 11 * frames; }), 1);
-  return t.g.frame("frame", samples, t.space(), 26, 10, 0.97F);
+  return t.g.frame("frame", samples, t.space(), {26, 10, 0.97F});
+}
+
+Value mirrored_frame(Trial& t) {
+  const Value rows = t.input(t.space([](int frames) { return 2 * frames; }), 3);
+  return t.g.frame("frame", rows, t.space(), {.size = 5, .hop = 2, .mirrors = true});
+}
+
+Value floor(Trial& t) {
+  const Value input = t.input(t.space());
+  return t.g.floor("floor", t.space([](int length) { return length + 2; }), {input, 1.5F, -0.6F, 1});
+}
+
+// More rows than a back end is likely to multiply at once.
+Value tall_linear(Trial& t) {
+  const Space rows = t.space([](int length) { return 20 * length; });
+  const Affine layer = t.layer(5, 9, 5);
+  const Value residual = t.input(rows, 5);
+  return t.g.linear(t.input(rows, 9), layer, {.residual = residual});
 }
 
 template <Activation Kind, bool KeepFloat>
@@ -112,6 +138,35 @@ Value layer_norm(Trial& t) {
   return t.g.layer_norm(t.input(t.space()), layer, 1e-5F);
 }
 
+Value attention(Trial& t) {
+  const Value qkv = t.input(t.space([](int length) { return 4 * length; }), 3 * kColumns);
+  return t.g.attention("attention", qkv.slice(0, kColumns), qkv.slice(kColumns, kColumns),
+                       qkv.slice(2 * kColumns, kColumns), 2);
+}
+
+// Queries, and their views of a full cache with two heads of kColumns. Query i sees up to 1 + i % `runs` runs.
+std::pair<Value, op::CacheView> cached(Trial& t, int runs, int run) {
+  const Space rows = t.space();
+  const Value cache = t.g.cache("cache", kRows, 2 * kColumns, 2);
+  const Value indices = t.countdown(rows);
+  t.g.store(t.input(rows, 4 * kColumns), cache, indices);
+  const Value places = t.indices(rows, runs, [&](int row, int column) {
+    return column > row % runs ? -1 : (row + 7 * column) % (kRows - run + 1);
+  });
+  return {t.input(rows, 2 * kColumns), {cache, places, run}};
+}
+
+template <int Runs, int Run>
+Value cached_attention(Trial& t) {
+  const auto [queries, view] = cached(t, Runs, Run);
+  return t.g.cached_attention("attention", queries, view);
+}
+
+Value attention_scores(Trial& t) {
+  const auto [queries, view] = cached(t, 1, 19);
+  return t.g.attention_scores("scores", queries, view, {1, 0});
+}
+
 Value relative_attention(Trial& t) {
   constexpr int kHeads = 2;
   const Value qkv = t.input(t.space(), 3 * kColumns);
@@ -128,10 +183,17 @@ Value depthwise_conv1d(Trial& t) {
 
 Value store_and_gather(Trial& t) {
   const Space rows = t.space();
-  const Value indices = t.indices(rows);
+  const Value indices = t.countdown(rows);
   const Value state = t.g.state("state", 64, kColumns);
   t.g.store(t.input(rows), state, indices);
   return t.g.gather(state, indices);
+}
+
+Value gather_and_add(Trial& t) {
+  const Space rows = t.space();
+  const Value table = t.g.narrowable_table(t.weight(kRows, kColumns));
+  const Value indices = t.countdown(rows);
+  return t.g.gather(table, indices, t.input(rows));
 }
 
 Value lstm_cell(Trial& t) {
@@ -146,30 +208,47 @@ Value add_relu(Trial& t) {
 
 Value select(Trial& t) { return t.g.select("select", t.input(t.space()).slice(3, 65)); }
 
+Value select_several(Trial& t) {
+  const Space rows = t.space();
+  const Value masks = t.g.table(t.weight(kRows, kColumns, -5, 0));
+  const Value mask_rows = t.countdown(rows);
+  return t.g.select("select", t.input(rows), {7, masks, mask_rows});
+}
+
 struct Case {
   const char* name;
   Value (*build)(Trial&);
   bool may_narrow = false;
 };
 
-static_assert(std::variant_size_v<Op> == 12, "a new op needs a case here");
+static_assert(std::variant_size_v<Op> == 15, "a new op needs a case here");
 constexpr Case kCases[] = {
     {"frame", frame},
+    {"frame, mirrored", mirrored_frame},
     {"linear", linear<Activation::none, false>, true},
     {"linear, relu", linear<Activation::relu, false>, true},
     {"linear, silu", linear<Activation::silu, false>, true},
+    {"linear, gelu", linear<Activation::gelu, false>, true},
+    {"linear, tall", tall_linear, true},
     {"linear, glu", linear<Activation::glu, false>, true},
     {"float linear, power", linear<Activation::power, true>},
     {"float linear, log", linear<Activation::log, true>},
     {"normalize", normalize},
+    {"floor", floor},
     {"subsample", subsample},
     {"layer_norm", layer_norm},
-    {"relative_attention", relative_attention},
+    {"attention", attention, true},
+    {"attention, relative", relative_attention},
+    {"cached, one run", cached_attention<1, 37>, true},
+    {"cached, listed rows", cached_attention<21, 1>, true},
+    {"attention_scores", attention_scores, true},
     {"depthwise_conv1d", depthwise_conv1d},
     {"store and gather", store_and_gather},
+    {"gather and add", gather_and_add, true},
     {"lstm_cell", lstm_cell},
     {"add_relu", add_relu},
     {"select", select},
+    {"select, several", select_several},
 };
 
 // Not a number if the reference is all zeros and so proves nothing.

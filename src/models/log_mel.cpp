@@ -17,7 +17,8 @@ std::vector<float> windowed_waves(const MelConfig& config) {
   for (const double phase : {0.0, kTurn / 4}) {
     for (int frequency = 0; frequency < frequency_count(config); ++frequency) {
       for (int at = 0; at < config.window; ++at) {
-        const double hann = 0.5 - 0.5 * std::cos(kTurn * at / (config.window - 1));
+        const double hann =
+            0.5 - 0.5 * std::cos(kTurn * at / (config.has_periodic_window ? config.window : config.window - 1));
         waves.push_back(static_cast<float>(hann * std::cos(kTurn * frequency * at / config.fft_size - phase)));
       }
     }
@@ -54,11 +55,14 @@ Value log_mel(Builder& g, Value samples, Space frames, const MelConfig& config) 
   const int frequencies = frequency_count(config);
   const Weight waves{"features.waves", 2 * frequencies, config.window, [config] { return windowed_waves(config); }};
   const Weight filters{"features.filters", config.bins, frequencies, [config] { return mel_filters(config); }};
-  const Weight floor{"features.floor", 1, config.bins, [config] { return std::vector(config.bins, 0x1p-24F); }};
+  const Weight floor{"features.floor", 1, config.bins,
+                     [config] { return std::vector(config.bins, config.added_power); }};
 
-  Value x = g.frame("features.frames", samples, frames, config.window, config.hop, config.preemphasis);
+  Value x =
+      g.frame("features.frames", samples, frames, {config.window, config.hop, config.preemphasis, config.mirrors});
   x = g.linear(x, {"features.power", waves}, {.activation = Activation::power, .keep_float = true});
-  return g.linear(x, {"features.log_mel", filters, floor}, {.activation = Activation::log, .keep_float = true});
+  return g.linear(x, {"features.log_mel", filters, floor},
+                  {.activation = Activation::log, .scale = config.scale, .keep_float = true});
 }
 
 }  // namespace voxmill

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "backends/reference/loops.h"
+#include "base/bfloat16.h"
 #include "kernels/kernel_test.h"
 #include "kernels/packing.h"
 
@@ -25,9 +26,48 @@ TEST_P(KernelTest, AttentionMatchesTheReference) {
       TestMatrix expected(length, size);
       TestMatrix output(length, size);
       std::vector<float> scratch(attention_scratch_floats(length, size), NAN);
-      reference::relative_attention(head, positions, expected);
-      kernels().relative_attention(head, pack_floats(positions, false).data(), output, scratch.data());
+      reference::attention(head, positions, expected);
+      kernels().attention(head, pack_floats(positions, false).data(), output, scratch.data());
       EXPECT_TRUE(output.is_near(expected, kTolerance * spread, 1));
+
+      reference::attention({queries, keys, values}, {}, expected);
+      kernels().attention({queries, keys, values}, nullptr, output, scratch.data());
+      EXPECT_TRUE(output.is_near(expected, kTolerance * spread, 1));
+    }
+  }
+}
+
+TEST_P(KernelTest, CachedAttentionMatchesTheReferenceOnTheRowsThatItSees) {
+  constexpr int kSize = kPlaneChannels;
+  const int starts[] = {70, 2, 140};
+  for (const bool is_narrow : {false, true}) {
+    for (const int run : {1, 5, 16, 33}) {
+      const int length = 3 * run;
+      const int row_words = is_narrow ? kSize / 2 : kSize;
+      TestMatrix query = random_matrix(1, kSize);
+      TestMatrix seen = random_matrix(length, kSize);
+      std::vector<std::uint32_t> plane(std::size_t{200} * row_words, 0xFFFFFFFFU);
+      for (int row = 0; row < length; ++row) {
+        std::uint32_t* words = &plane[std::size_t{1} * row_words * (starts[row / run] + row % run)];
+        std::fill_n(words, row_words, 0);
+        for (int c = 0; c < kSize; ++c) {
+          const std::uint32_t bits = to_bfloat16(seen[row][c]);
+          seen[row][c] = from_bfloat16(bits);
+          words[c % row_words] |= is_narrow && c < row_words ? bits : bits << 16;
+        }
+      }
+      TestMatrix expected(1, kSize);
+      reference::attention({query, seen, seen}, {}, expected);
+
+      const PlaneRows rows{reinterpret_cast<const std::byte*>(plane.data()), is_narrow, starts, 3, run};
+      std::vector<float> scores(round_up(length, 16));
+      TestMatrix output(1, kSize);
+      for (int c = 0; c < kSize; ++c) query[0][c] /= 8;
+      kernels().add_cached_scores(query[0], rows, scores.data());
+      const float total = kernels().weigh(scores.data(), length);
+      kernels().mix_cached_values(scores.data(), rows, output[0]);
+      for (int c = 0; c < kSize; ++c) output[0][c] /= total;
+      EXPECT_TRUE(output.is_near(expected, kTolerance, 1));
     }
   }
 }

@@ -89,7 +89,7 @@ TEST_P(KernelTest, ProductsMatchTheReferenceAtOddShapes) {
 
 TEST_P(KernelTest, EpiloguesMatchTheReference) {
   using enum Activation;
-  for (const Activation activation : {none, relu, silu, log, glu, power}) {
+  for (const Activation activation : {none, relu, silu, gelu, log, glu, power}) {
     for (const float bias_spread : {1.0F, 300.0F}) {
       SCOPED_TRACE(static_cast<int>(activation));
       const int columns = is_paired(activation) ? 37 : 74;

@@ -4,9 +4,15 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <functional>
+#include <map>
 
+#include "backends/cpu/int8_attention.h"
+#include "backends/cpu/key_value_cache.h"
+#include "backends/cpu/scratch_sizes.h"
 #include "backends/cpu/subsampler.h"
 #include "backends/host/host_executor.h"
+#include "base/bfloat16.h"
 #include "base/error.h"
 #include "kernels/instruction_sets.h"
 
@@ -16,32 +22,23 @@ namespace {
 // Fewer rows than this are not worth handing to another thread.
 constexpr int kRowsPerTask = 8;
 
-// The most scratch memory that any node of a program needs.
-struct ScratchSizes {
-  std::size_t quantized_bytes = 0;  // for each executor
-  std::size_t thread_floats = 0;    // for each thread
-
-  explicit ScratchSizes(const Program& program) {
-    for (const Graph& graph : program.graphs) {
-      for (const Node& node : graph.nodes) add(program, node.op);
-    }
+// Writes the pairs of op::Select.
+void write_best(const float* logits, int count, Choice best, Matrix pairs) {
+  pairs[0][0] = static_cast<float>(best.index);
+  pairs[0][1] = logits[best.index];
+  // Each that beats the worst so far is put in its place among the runners-up.
+  int held = 1;
+  for (int index = 0; pairs.rows > 1 && index < count; ++index) {
+    if ((held == pairs.rows && logits[index] <= pairs[held - 1][1]) || index == best.index) continue;
+    held = std::min(held + 1, pairs.rows);
+    int place = held - 1;
+    for (; place > 1 && logits[index] > pairs[place - 1][1]; --place) std::copy_n(pairs[place - 1], 2, pairs[place]);
+    pairs[place][0] = static_cast<float>(index);
+    pairs[place][1] = logits[index];
   }
-
-  void add(const Program& program, const Op& op) {
-    std::size_t floats = 0;
-    if (const auto* linear = std::get_if<op::Linear>(&op)) {
-      floats = kernels::padded_depth(linear->input.columns);
-      const std::size_t stride = kernels::QuantizedRows::stride_for(linear->input.columns);
-      quantized_bytes = std::max(quantized_bytes, program[linear->input].rows * stride);
-    } else if (const auto* attention = std::get_if<op::RelativeAttention>(&op)) {
-      const Tensor& positions = program[attention->positions];
-      floats = kernels::attention_scratch_floats(positions.rows / attention->heads / 2 + 1, positions.columns);
-    } else if (const auto* subsample = std::get_if<op::Subsample>(&op)) {
-      floats = Subsampler::scratch_floats(*subsample);
-    }
-    thread_floats = std::max(thread_floats, floats);
-  }
-};
+  for (int place = 0; place < pairs.rows; ++place)
+    pairs[place][1] = pairs[place][1] - logits[best.index] + best.log_probability;
+}
 
 // Threads split outputs and never a sum, so their number changes no result.
 class CpuExecutor final : public HostExecutor {
@@ -52,10 +49,17 @@ class CpuExecutor final : public HostExecutor {
         kernels_(kernels),
         weights_(weights),
         quantized_(Mapping::of_zeros(sizes.quantized_bytes)),
-        scratch_bytes_(sizes.thread_floats * sizeof(float)) {}
+        scratch_bytes_(sizes.thread_floats * sizeof(float)) {
+    for (int id = 0; const Tensor& tensor : memory_.program().tensors) {
+      if (tensor.kind == TensorKind::cache) caches_.try_emplace(id, kernels, tensor, is_narrow());
+      ++id;
+    }
+  }
 
  private:
   using HostExecutor::apply;
+
+  bool is_narrow() const { return weights_.precision() == Precision::int8; }
 
   // It belongs to the thread, since a thread may help any replica.
   float* scratch() const {
@@ -83,6 +87,15 @@ class CpuExecutor final : public HostExecutor {
     std::visit([&](const auto& op) { apply(op, node.result); }, node.op);
   }
 
+  void read_row(Value table, int row, float* to) const override {
+    if (memory_.program()[table].kind != TensorKind::table || !is_narrow())
+      return HostExecutor::read_row(table, row, to);
+    const std::uint16_t* from = weights_.bfloat16s(table) + std::ptrdiff_t{row} * table.columns;
+    std::transform(from, from + table.columns, to, from_bfloat16);
+  }
+
+  void write_cache_row(Value cache, int row, const float* from) override { caches_.at(cache.tensor).write(row, from); }
+
   void apply(const op::Linear& op, Value result) {
     const Matrix input = memory_[op.input];
     const Matrix output = memory_[result];
@@ -95,15 +108,20 @@ class CpuExecutor final : public HostExecutor {
       });
       return;
     }
-    const kernels::QuantizedRows quantized{reinterpret_cast<std::int8_t*>(quantized_.data()), input.rows,
-                                           kernels::padded_depth(input.columns)};
-    team_.run_ranges(input.rows, kRowsPerTask, [&](int first, int end) {
-      kernels_.quantize(input.row_range(first, end - first), kernels::kActivationLimits,
-                        quantized.row_range(first, end - first), scratch());
-    });
-    team_.run_ranges(blocks, 1, [&](int first, int end) {
-      kernels_.linear_int8(quantized, weights, epilogue, output, {first, end});
-    });
+    for (int start = 0; start < input.rows; start += kProductRows) {
+      const int rows = std::min(kProductRows, input.rows - start);
+      const kernels::QuantizedRows quantized{reinterpret_cast<std::int8_t*>(quantized_.data()), rows,
+                                             kernels::padded_depth(input.columns)};
+      team_.run_ranges(rows, kRowsPerTask, [&](int first, int end) {
+        kernels_.quantize(input.row_range(start + first, end - first), kernels::kActivationLimits,
+                          quantized.row_range(first, end - first), scratch());
+      });
+      Epilogue part = epilogue;
+      if (op.residual) part.residual = epilogue.residual.row_range(start, rows);
+      team_.run_ranges(blocks, 1, [&](int first, int end) {
+        kernels_.linear_int8(quantized, weights, part, output.row_range(start, rows), {first, end});
+      });
+    }
   }
 
   void apply(const op::Normalize& op, Value result) {
@@ -126,16 +144,53 @@ class CpuExecutor final : public HostExecutor {
     });
   }
 
-  void apply(const op::RelativeAttention& op, Value result) {
+  void apply(const op::Attention& op, Value result) {
     const int size = result.columns / op.heads;
     const int sequences = memory_.sequence_count(result);
     // Head by head, so that a head's positions stay in the cache for all sequences.
     team_.run(op.heads * sequences, [&](int task) {
       const int head = task / sequences;
       const int sequence = task % sequences;
-      kernels_.relative_attention(head_of(op, sequence, head), memory_.data(op.positions),
-                                  memory_.sequence(result.slice(head * size, size), sequence), scratch());
+      const Matrix output = memory_.sequence(result.slice(head * size, size), sequence);
+      if (is_narrow() && !op.positions) {
+        int8_attention(kernels_, head_of(op, sequence, head), output, scratch());
+      } else {
+        kernels_.attention(head_of(op, sequence, head), memory_.data(op.positions), output, scratch());
+      }
     });
+  }
+
+  // Calls task(number, row, seen) for each of `heads` heads and each query. Head by head, so that the beams of a chunk
+  // find its keys and values still in the CPU's cache.
+  template <typename Task>
+  void split_queries(const op::CacheView& view, int heads, const Task& task) {
+    const Matrix places = memory_[view.places];
+    team_.run_ranges(heads * places.rows, 1, [&](int first, int end) {
+      for (int at = first; at < end; ++at) {
+        const int row = at % places.rows;
+        task(at / places.rows, row, KeyValueCache::Seen{places[row], run_count(view, row), view.run});
+      }
+    });
+  }
+
+  void apply(const op::CachedAttention& op, Value result) {
+    const KeyValueCache& cache = caches_.at(op.view.cache.tensor);
+    const int heads = memory_.program()[op.view.cache].heads;
+    const std::ptrdiff_t size = result.columns / heads;
+    split_queries(op.view, heads, [&](int head, int row, const KeyValueCache::Seen& seen) {
+      cache.attend(head, memory_[op.queries][row] + head * size, seen, memory_[result][row] + head * size, scratch());
+    });
+  }
+
+  void apply(const op::AttentionScores& op, Value result) {
+    const KeyValueCache& cache = caches_.at(op.view.cache.tensor);
+    const std::ptrdiff_t size = op.queries.columns / memory_.program()[op.view.cache].heads;
+    split_queries(op.view, static_cast<int>(op.heads.size()),
+                  [&](std::ptrdiff_t number, int row, const KeyValueCache::Seen& seen) {
+                    const int head = op.heads[number];
+                    cache.score(head, memory_[op.queries][row] + head * size, seen,
+                                memory_[result][row] + number * seen.run);
+                  });
   }
 
   void apply(const op::DepthwiseConv1d& op, Value result) {
@@ -155,13 +210,16 @@ class CpuExecutor final : public HostExecutor {
   }
 
   void apply(const op::Select& op, Value result) {
-    split_rows(result, [&](const auto& rows_of) {
-      const Matrix logits = rows_of(op.logits);
-      const Matrix output = rows_of(result);
-      for (int row = 0; row < logits.rows; ++row) {
-        const Choice choice = kernels_.select(logits[row], logits.columns);
-        output[row][0] = static_cast<float>(choice.index);
-        output[row][1] = choice.log_probability;
+    const int count = op.logits.columns;
+    team_.run_ranges(memory_[result].rows, op.masks ? 1 : kRowsPerTask, [&](int first, int end) {
+      for (int row = first; row < end; ++row) {
+        const float* logits = memory_[op.logits][row];
+        if (op.masks) {
+          std::transform(logits, logits + count, memory_[op.masks][index_at(op.masks, op.mask_rows, row)], scratch(),
+                         std::plus());
+          logits = scratch();
+        }
+        write_best(logits, count, kernels_.select(logits, count), {memory_[result][row], result.columns / 2, 2, 2});
       }
     });
   }
@@ -170,6 +228,7 @@ class CpuExecutor final : public HostExecutor {
   const PackedWeights& weights_;
   Mapping quantized_;
   std::size_t scratch_bytes_;
+  std::map<int, KeyValueCache> caches_;  // by tensor
 };
 
 class CpuBackend final : public Backend {
@@ -179,7 +238,7 @@ class CpuBackend final : public Backend {
         weights_(std::move(weights)),
         kernels_(kernels),
         plan_(plan_memory(program)),
-        sizes_(program) {}
+        sizes_(scratch_sizes_of(program)) {}
 
   std::unique_ptr<Executor> make_executor(Team& team, std::stop_token stop) const override {
     return std::make_unique<CpuExecutor>(HostMemory(program_, plan_, weights_.floats()), team, std::move(stop),

@@ -1,5 +1,8 @@
 #include "backends/cpu/packed_weights.h"
 
+#include <algorithm>
+
+#include "base/bfloat16.h"
 #include "base/checksum.h"
 #include "base/error.h"
 #include "kernels/instruction_sets.h"
@@ -15,8 +18,14 @@ bool is_int8(const Tensor& tensor, Precision precision) {
   return tensor.kind == TensorKind::matrix && precision == Precision::int8;
 }
 
+bool is_bfloat16(const Tensor& tensor, Precision precision) {
+  return tensor.kind == TensorKind::table && precision == Precision::int8;
+}
+
+bool is_plain(const Tensor& tensor) { return tensor.kind == TensorKind::elements || tensor.kind == TensorKind::table; }
+
 TensorEntry entry_of(const std::string& name, const std::string& dtype, const std::vector<std::int64_t>& shape) {
-  std::uint64_t bytes = dtype == "F32" ? sizeof(float) : 1;
+  std::uint64_t bytes = dtype == "F32" ? sizeof(float) : dtype == "BF16" ? 2 : 1;
   for (const std::int64_t size : shape) bytes *= size;
   return {name, dtype, shape, bytes};
 }
@@ -24,9 +33,9 @@ TensorEntry entry_of(const std::string& name, const std::string& dtype, const st
 // The floats come first.
 std::vector<TensorEntry> entries_of(const Tensor& tensor, Precision precision) {
   if (!tensor.is_weight()) return {};
-  if (tensor.kind == TensorKind::elements) {
-    return {entry_of(tensor.name, "F32", {round_up(std::int64_t{tensor.rows} * tensor.columns, kLineFloats)})};
-  }
+  const std::int64_t count = std::int64_t{tensor.rows} * tensor.columns;
+  if (is_bfloat16(tensor, precision)) return {entry_of(tensor.name, "BF16", {round_up(count, 2 * kLineFloats)})};
+  if (is_plain(tensor)) return {entry_of(tensor.name, "F32", {round_up(count, kLineFloats)})};
   const int outputs = round_up(tensor.rows, kernels::kBlockOutputs);
   const int panels = outputs / kernels::kPanelOutputs;
   if (!is_int8(tensor, precision)) {
@@ -57,7 +66,12 @@ std::uint64_t write_weight(const Tensor& tensor, Precision precision, SummedFile
   if (std::ssize(values) != std::int64_t{tensor.rows} * tensor.columns) {
     throw Error(ErrorCode::internal, "the weight {} was loaded at the wrong size", tensor.name);
   }
-  if (tensor.kind == TensorKind::elements) {
+  if (is_bfloat16(tensor, precision)) {
+    std::vector<std::uint16_t> narrow(round_up<std::size_t>(values.size(), 2 * kLineFloats));
+    std::ranges::transform(values, narrow.begin(), to_bfloat16);
+    return write_values(file, narrow);
+  }
+  if (is_plain(tensor)) {
     values.resize(round_up<std::size_t>(values.size(), kLineFloats));
     return write_values(file, values);
   }
@@ -90,7 +104,10 @@ void write_packed_weights(const Program& program, Precision precision, const Met
 }
 
 PackedWeights::PackedWeights(const Program& program, Precision precision, const Safetensors& file)
-    : mapping_(file.file().map()), floats_(program.tensors.size()), bytes_(program.tensors.size()) {
+    : precision_(precision),
+      mapping_(file.file().map()),
+      floats_(program.tensors.size()),
+      bytes_(program.tensors.size()) {
   const auto address_of = [&](const TensorEntry& expected) {
     const TensorEntry& found = file.entry(expected.name);
     if (found.dtype != expected.dtype || found.shape != expected.shape || found.bytes != expected.bytes ||

@@ -30,7 +30,15 @@ class PackedWeights {
   // The panels are null unless the weight is an int8 matrix.
   kernels::Int8Weights int8(Value weight) const { return {bytes_[weight.tensor], floats_[weight.tensor]}; }
 
+  // At int8, a narrowable table is bfloat16.
+  const std::uint16_t* bfloat16s(Value table) const {
+    return reinterpret_cast<const std::uint16_t*>(floats_[table.tensor]);
+  }
+
+  Precision precision() const { return precision_; }
+
  private:
+  Precision precision_;
   Mapping mapping_;
   std::vector<const float*> floats_;
   std::vector<const std::uint8_t*> bytes_;

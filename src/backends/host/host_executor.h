@@ -5,7 +5,8 @@
 
 namespace voxmill {
 
-// What the back ends that work in main memory share: the arena, the loop over nodes, and the ops that only move rows.
+// What the back ends that work in main memory share: the arena, the loop over nodes, and the ops that do little but
+// move rows.
 class HostExecutor : public Executor {
  public:
   HostExecutor(HostMemory memory, Team& team, std::stop_token stop)
@@ -20,20 +21,25 @@ class HostExecutor : public Executor {
 
  protected:
   virtual void compute(const Node& node) = 0;
+  virtual void read_row(Value table, int row, float* to) const;
+  virtual void write_cache_row(Value cache, int row, const float* from) = 0;
 
   void apply(const op::Frame& op, Value result);
+  void apply(const op::Floor& op, Value result);
   void apply(const op::Gather& op, Value result);
   void apply(const op::Store& op, Value result);
 
   Epilogue epilogue_of(const op::Linear& op) const;
-  AttentionHead head_of(const op::RelativeAttention& op, int sequence, int head) const;
+  AttentionHead head_of(const op::Attention& op, int sequence, int head) const;
+
+  // Both throw if an index lies outside the table or the cache.
+  int index_at(Value table, Value indices, int row) const;
+  int run_count(const op::CacheView& view, int row) const;
 
   HostMemory memory_;
   Team& team_;
 
  private:
-  float* indexed_row(Value table, Value indices, int row) const;
-
   std::stop_token stop_;
 };
 

@@ -11,6 +11,10 @@ HostMemory::HostMemory(const Program& program, const MemoryPlan& plan, std::span
       starts_(program.space_capacities.size(), {0}) {
   for (std::size_t id = 0; id < program.tensors.size(); ++id) {
     const Tensor& tensor = program.tensors[id];
+    if (tensor.kind == TensorKind::cache) {
+      addresses_.push_back(nullptr);
+      continue;
+    }
     const Mapping& home = tensor.kind == TensorKind::state ? states_ : arena_;
     // The builder lets no op write to a weight.
     addresses_.push_back(tensor.is_weight() ? const_cast<float*>(weights[id])

@@ -8,7 +8,7 @@
 
 namespace voxmill {
 
-// A program's tensors in main memory, with rows packed end to end and no padding.
+// A program's tensors in main memory, with rows packed end to end and no padding. Caches are not among them.
 class HostMemory {
  public:
   // `weights` has an address for each tensor that is one.

@@ -17,6 +17,8 @@ double activate(Activation activation, double value, double partner = 0) {
       return std::max(value, 0.0);
     case Activation::silu:
       return value * sigmoid(value);
+    case Activation::gelu:
+      return value * std::erfc(-value / std::sqrt(2.0)) / 2;
     case Activation::log:
       return std::log(value);
     case Activation::glu:
@@ -55,42 +57,52 @@ Moments moments_of(const float* values, int count, std::ptrdiff_t stride) {
 }  // namespace
 
 void linear(ConstMatrix input, ConstMatrix weights, const Epilogue& epilogue, Matrix output) {
-  for (int column = 0; column < output.columns; ++column) {
-    for (int row = 0; row < input.rows; ++row) {
-      const auto product = [&](int unit) {
-        return dot(input[row], weights[unit], input.columns) + (epilogue.bias != nullptr ? epilogue.bias[unit] : 0);
-      };
-      const double partner = is_paired(epilogue.activation) ? product(output.columns + column) : 0;
-      const double residual = epilogue.residual.data != nullptr ? epilogue.residual[row][column] : 0;
-      output[row][column] =
-          static_cast<float>(residual + epilogue.scale * activate(epilogue.activation, product(column), partner));
+  constexpr int kCachedRows = 16;
+  for (int first = 0; first < input.rows; first += kCachedRows) {
+    for (int column = 0; column < output.columns; ++column) {
+      for (int row = first; row < std::min(input.rows, first + kCachedRows); ++row) {
+        const auto product = [&](int unit) {
+          return dot(input[row], weights[unit], input.columns) + (epilogue.bias != nullptr ? epilogue.bias[unit] : 0);
+        };
+        const double partner = is_paired(epilogue.activation) ? product(output.columns + column) : 0;
+        const double residual = epilogue.residual.data != nullptr ? epilogue.residual[row][column] : 0;
+        output[row][column] =
+            static_cast<float>(residual + epilogue.scale * activate(epilogue.activation, product(column), partner));
+      }
     }
   }
 }
 
-void relative_attention(const AttentionHead& head, ConstMatrix positions, Matrix output) {
-  const int length = head.keys.rows;
+std::vector<double> attention_scores(const AttentionHead& head, ConstMatrix positions, int query) {
   const int size = head.keys.columns;
-  std::vector<float> for_content(size);
-  std::vector<float> for_position(size);
-  std::vector<double> weights(length);
-  for (int i = 0; i < length; ++i) {
-    for (int c = 0; c < size; ++c) {
-      for_content[c] = head.queries[i][c] + head.content_bias[c];
-      for_position[c] = head.queries[i][c] + head.position_bias[c];
+  const auto biased = [&](const float* bias) {
+    std::vector<float> sum(head.queries[query], head.queries[query] + size);
+    for (int c = 0; bias != nullptr && c < size; ++c) sum[c] += bias[c];
+    return sum;
+  };
+  const std::vector<float> for_content = biased(head.content_bias);
+  const std::vector<float> for_position = biased(head.position_bias);
+  std::vector<double> scores(head.keys.rows);
+  for (int key = 0; key < head.keys.rows; ++key) {
+    scores[key] = dot(for_content.data(), head.keys[key], size);
+    if (positions.data != nullptr) scores[key] += dot(for_position.data(), positions[head.centre + key - query], size);
+    scores[key] /= std::sqrt(size);
+  }
+  return scores;
+}
+
+void attention(const AttentionHead& head, ConstMatrix positions, Matrix output) {
+  for (int query = 0; query < head.queries.rows; ++query) {
+    const std::vector<double> scores = attention_scores(head, positions, query);
+    const double top = *std::max_element(scores.begin(), scores.end());
+    std::vector<double> sums(output.columns);
+    double total = 0;
+    for (int key = 0; key < head.keys.rows; ++key) {
+      const double weight = std::exp(scores[key] - top);
+      total += weight;
+      for (int c = 0; c < output.columns; ++c) sums[c] += weight * head.values[key][c];
     }
-    for (int j = 0; j < length; ++j) {
-      const double content = dot(for_content.data(), head.keys[j], size);
-      weights[j] = (content + dot(for_position.data(), positions[head.centre + j - i], size)) / std::sqrt(size);
-    }
-    const double top = *std::max_element(weights.begin(), weights.end());
-    for (double& weight : weights) weight = std::exp(weight - top);
-    const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
-    for (int c = 0; c < size; ++c) {
-      double sum = 0;
-      for (int j = 0; j < length; ++j) sum += weights[j] * head.values[j][c];
-      output[i][c] = static_cast<float>(sum / total);
-    }
+    for (int c = 0; c < output.columns; ++c) output[query][c] = static_cast<float>(sums[c] / total);
   }
 }
 

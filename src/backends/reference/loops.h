@@ -20,7 +20,11 @@ struct Image {
 };
 
 void linear(ConstMatrix input, ConstMatrix weights, const Epilogue& epilogue, Matrix output);
-void relative_attention(const AttentionHead& head, ConstMatrix positions, Matrix output);
+
+// `positions` may be empty.
+std::vector<double> attention_scores(const AttentionHead& head, ConstMatrix positions, int query);
+void attention(const AttentionHead& head, ConstMatrix positions, Matrix output);
+
 void depthwise_conv1d(ConstMatrix sequence, ConstMatrix taps, const float* bias, Matrix output);
 
 // 3x3 with stride 2. Each output channel reads the input channel of its own number, or else the only one.

@@ -1,6 +1,9 @@
 #include "backends/reference/reference_backend.h"
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
+#include <map>
 
 #include "backends/host/host_executor.h"
 #include "backends/reference/loops.h"
@@ -10,7 +13,14 @@ namespace {
 
 class ReferenceExecutor final : public HostExecutor {
  public:
-  using HostExecutor::HostExecutor;
+  ReferenceExecutor(HostMemory memory, Team& team, std::stop_token stop)
+      : HostExecutor(std::move(memory), team, std::move(stop)) {
+    for (int id = 0; const Tensor& tensor : memory_.program().tensors) {
+      if (tensor.kind == TensorKind::cache)
+        caches_[id] = Mapping::of_sparse_zeros(sizeof(float) * tensor.rows * tensor.columns);
+      ++id;
+    }
+  }
 
  private:
   using HostExecutor::apply;
@@ -58,13 +68,62 @@ class ReferenceExecutor final : public HostExecutor {
     reference::layer_norm(memory_[op.input], memory_.data(op.gain), memory_.data(op.bias), op.epsilon, memory_[result]);
   }
 
-  void apply(const op::RelativeAttention& op, Value result) {
+  void apply(const op::Attention& op, Value result) {
     const int size = result.columns / op.heads;
     team_.run(memory_.sequence_count(result) * op.heads, [&](int task) {
       const int sequence = task / op.heads;
       const int head = task % op.heads;
-      reference::relative_attention(head_of(op, sequence, head), memory_[op.positions],
-                                    memory_.sequence(result.slice(head * size, size), sequence));
+      reference::attention(head_of(op, sequence, head), memory_[op.positions],
+                           memory_.sequence(result.slice(head * size, size), sequence));
+    });
+  }
+
+  float* cache_row(Value cache, std::ptrdiff_t row) const {
+    return reinterpret_cast<float*>(caches_.at(cache.tensor).data()) + row * cache.columns;
+  }
+
+  void write_cache_row(Value cache, int row, const float* from) override {
+    std::copy_n(from, cache.columns, cache_row(cache, row));
+  }
+
+  // Calls visit(head_of) with a copy of all that one query sees.
+  template <typename Visit>
+  void with_heads(Value queries, const op::CacheView& view, int row, const Visit& visit) const {
+    const int runs = run_count(view, row);
+    std::vector<float> seen;
+    for (int run = 0; run < runs; ++run) {
+      const int place = std::bit_cast<int>(memory_[view.places][row][run]);
+      seen.insert(seen.end(), cache_row(view.cache, place), cache_row(view.cache, place + view.run));
+    }
+    const ConstMatrix all{seen.data(), runs * view.run, view.cache.columns, view.cache.columns};
+    const int size = queries.columns / memory_.program()[view.cache].heads;
+    visit([&](int head) {
+      return AttentionHead{memory_[queries.slice(head * size, size)].row_range(row, 1),
+                           all.column_range(head * size, size), all.column_range(queries.columns + head * size, size)};
+    });
+  }
+
+  void apply(const op::CachedAttention& op, Value result) {
+    const int heads = memory_.program()[op.view.cache].heads;
+    const int size = result.columns / heads;
+    team_.run(memory_[result].rows, [&](int row) {
+      with_heads(op.queries, op.view, row, [&](const auto& seen_by) {
+        for (int head = 0; head < heads; ++head) {
+          reference::attention(seen_by(head), {}, memory_[result.slice(head * size, size)].row_range(row, 1));
+        }
+      });
+    });
+  }
+
+  void apply(const op::AttentionScores& op, Value result) {
+    team_.run(memory_[result].rows, [&](int row) {
+      with_heads(op.queries, op.view, row, [&](const auto& seen_by) {
+        float* to = memory_[result][row];
+        for (const int head : op.heads) {
+          for (const double score : reference::attention_scores(seen_by(head), {}, 0))
+            *to++ = static_cast<float>(score);
+        }
+      });
     });
   }
 
@@ -86,11 +145,22 @@ class ReferenceExecutor final : public HostExecutor {
   void apply(const op::Select& op, Value result) {
     const Matrix output = memory_[result];
     for (int row = 0; row < output.rows; ++row) {
-      const Choice choice = reference::select(memory_[op.logits][row], op.logits.columns);
-      output[row][0] = static_cast<float>(choice.index);
-      output[row][1] = choice.log_probability;
+      std::vector<float> logits(memory_[op.logits][row], memory_[op.logits][row] + op.logits.columns);
+      if (op.masks) {
+        const float* mask = memory_[op.masks][index_at(op.masks, op.mask_rows, row)];
+        for (int at = 0; at < op.logits.columns; ++at) logits[at] += mask[at];
+      }
+      const Choice best = reference::select(logits.data(), op.logits.columns);
+      const float top = logits[best.index];
+      for (int column = 0; column < output.columns; column += 2) {
+        const auto next = std::ranges::max_element(logits);
+        output[row][column] = static_cast<float>(next - logits.begin());
+        output[row][column + 1] = std::exchange(*next, -INFINITY) - top + best.log_probability;
+      }
     }
   }
+
+  std::map<int, Mapping> caches_;  // by tensor
 };
 
 class ReferenceBackend final : public Backend {

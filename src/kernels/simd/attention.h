@@ -1,6 +1,6 @@
 #pragma once
 
-// Attention with relative positions, a tile of queries at a time: the square of scores never exists, and of the
+// Attention in floats, a tile of queries at a time: the square of scores never exists, and of the
 // position table only the band that the tile needs is multiplied.
 
 #include "kernels/kernels.h"
@@ -76,29 +76,41 @@ inline void bias_and_scale(ConstMatrix queries, const float* bias, Matrix output
   const float scale = 1 / __builtin_sqrtf(static_cast<float>(queries.columns));
   for (int row = 0; row < queries.rows; ++row) {
     for_each_vector(queries.columns, [&](Index at, auto span) {
-      store(output[row] + at, (span.read(queries[row] + at) + span.read(bias + at)) * scale);
+      store(output[row] + at,
+            (span.read(queries[row] + at) + (bias != nullptr ? span.read(bias + at) : Floats{})) * scale);
     });
   }
 }
 
-// Turns scores into softmax weights that are not yet divided by their sum, and returns that sum. Both rows have room
-// for whole vectors, which spares the loops their tails.
-inline float weigh(float* scores, const float* position_scores, int length) {
+// The row has room for whole vectors, which spares the loops their tails.
+inline float weigh(float* scores, int length) {
   const Index padded = round_up(length, kLanes);
-  const auto within = [&](Index at) { return lane_numbers() < static_cast<int>(length - at); };
-  const float top = largest_of(padded, [&](Index at, auto /*span*/) {
-    const Floats score = load<Floats>(scores + at) + load<Floats>(position_scores + at);
-    store(scores + at, score);
-    return within(at) ? score : splat(-__builtin_inff());
-  });
+  for (Index at = length; at < padded; ++at) scores[at] = -__builtin_inff();
+  const float top = largest_of(padded, [&](Index at, auto /*span*/) { return load<Floats>(scores + at); });
   return sum_of(padded, [&](Index at, auto /*span*/) {
     const Floats weight = exponential(load<Floats>(scores + at) - top);
     store(scores + at, weight);
-    return within(at) ? weight : Floats{};
+    return weight;
   });
 }
 
-inline void relative_attention(const AttentionHead& head, const float* positions, Matrix output, float* scratch) {
+// Adds the position's part to the scores of the tile of queries that starts at row `first`.
+inline void add_position_scores(const AttentionHead& head, const float* positions, int first, Matrix biased,
+                                Matrix band, Matrix scores) {
+  const int length = head.keys.rows;
+  const int origin = head.centre - first;  // the table's row for this tile's first query and key 0
+  const int band_first = (origin - (biased.rows - 1)) / kPanelOutputs * kPanelOutputs;
+  const int band_size = round_up(origin + length, kPanelOutputs) - band_first;
+  bias_and_scale(head.queries.row_range(first, biased.rows), head.position_bias, biased);
+  multiply_floats(biased, positions + Index{band_first} * biased.columns, band.column_range(0, band_size));
+  for (int row = 0; row < biased.rows; ++row) {
+    const float* added = band[row] + origin - row - band_first;
+    for (Index at = 0; at < length; at += kWidth)
+      store(scores[row] + at, load<Floats>(scores[row] + at) + load<Floats>(added + at));
+  }
+}
+
+inline void attention(const AttentionHead& head, const float* positions, Matrix output, float* scratch) {
   const int length = head.keys.rows;
   const int size = head.keys.columns;
   const int padded_length = round_up(length, kPanelOutputs);
@@ -114,19 +126,12 @@ inline void relative_attention(const AttentionHead& head, const float* positions
 
   for (int first = 0; first < length; first += kTileRows) {
     const int rows = smaller(kTileRows, length - first);
-    const ConstMatrix queries = head.queries.row_range(first, rows);
-    bias_and_scale(queries, head.content_bias, biased);
+    bias_and_scale(head.queries.row_range(first, rows), head.content_bias, biased);
     multiply_floats(biased.row_range(0, rows), key_panels, scores);
-
-    const int origin = head.centre - first;  // the table's row for this tile's first query and key 0
-    const int band_first = (origin - (rows - 1)) / kPanelOutputs * kPanelOutputs;
-    const int band_size = round_up(origin + length, kPanelOutputs) - band_first;
-    bias_and_scale(queries, head.position_bias, biased);
-    multiply_floats(biased.row_range(0, rows), positions + Index{band_first} * size, band.column_range(0, band_size));
+    if (positions != nullptr) add_position_scores(head, positions, first, biased.row_range(0, rows), band, scores);
 
     float totals[kTileRows];
-    for (int row = 0; row < rows; ++row)
-      totals[row] = weigh(scores[row], band[row] + origin - row - band_first, length);
+    for (int row = 0; row < rows; ++row) totals[row] = weigh(scores[row], length);
     multiply_floats(scores.row_range(0, rows).column_range(0, length), value_panels, mixed);
     for (int row = 0; row < rows; ++row) {
       const float share = 1 / totals[row];

@@ -45,6 +45,18 @@ VOXMILL_INLINE Floats times_sigmoid(Floats value, Floats gate) { return value / 
 VOXMILL_INLINE Floats silu(Floats x) { return times_sigmoid(x, x); }
 VOXMILL_INLINE Floats hyperbolic_tangent(Floats x) { return times_sigmoid(splat(2), x + x) - 1; }
 
+// With a = |x|, it is relu(x) - a * Phi(-a). The series is a minimax fit of ln(2 Phi(-a)), and the result is within
+// 1e-6.
+VOXMILL_INLINE Floats gelu(Floats x) {
+  const Floats size = magnitude(x);
+  Floats series = splat(-3.40772487e-4F);
+  series = multiply_add(series, size, splat(5.0072898e-3F));
+  series = multiply_add(series, size, splat(-3.61889797e-2F));
+  series = multiply_add(series, size, splat(-0.318523064F));
+  series = multiply_add(series, size, splat(-0.797828193F));
+  return multiply_add(size * -0.5F, exponential(series * size), larger(Floats{}, x));
+}
+
 // A NaN passes through, so that a broken model is noticed.
 VOXMILL_INLINE Floats relu(Floats x) { return larger(Floats{}, x); }
 

@@ -34,6 +34,7 @@ VOXMILL_INLINE void finish_tile_as(Product product, const Epilogue& epilogue, Ma
       Floats value = product(row, at) + own_bias;
       if constexpr (Kind == Activation::relu) value = relu(value);
       if constexpr (Kind == Activation::silu) value = silu(value);
+      if constexpr (Kind == Activation::gelu) value = gelu(value);
       if constexpr (Kind == Activation::log) value = logarithm(value);
       if constexpr (is_paired(Kind)) {
         const Floats partner = product(row, at + kColumns) + partner_bias;
@@ -55,6 +56,8 @@ VOXMILL_INLINE void finish_tile(Product product, const Epilogue& epilogue, Matri
       return finish_tile_as<Activation::relu>(product, epilogue, output, place);
     case Activation::silu:
       return finish_tile_as<Activation::silu>(product, epilogue, output, place);
+    case Activation::gelu:
+      return finish_tile_as<Activation::gelu>(product, epilogue, output, place);
     case Activation::log:
       return finish_tile_as<Activation::log>(product, epilogue, output, place);
     case Activation::glu:
