@@ -4,6 +4,7 @@
 #include "base/json_text.h"
 #include "models/parakeet/model.h"
 #include "models/settings.h"
+#include "models/whisper/model.h"
 
 namespace voxmill {
 namespace {
@@ -17,6 +18,7 @@ struct Family {
 
 constexpr Family kFamilies[] = {
     {"parakeet_tdt", parakeet::describe, parakeet::build},
+    {"whisper", whisper::describe, whisper::build},
 };
 
 const Family& family_of(const nlohmann::json& config) {

@@ -35,7 +35,7 @@ struct Recognized {
   std::size_t ticket = 0;
   std::vector<int> tokens;
   std::vector<Word> words;   // timed from the chunk's start
-  bool is_doubtful = false;  // every try looped or was improbable
+  bool is_doubtful = false;  // the text loops, is improbable or is cut short
 };
 
 // One replica's batch. A chunk's words depend on its samples and options alone.

@@ -57,7 +57,7 @@ void Replica::report(Recognized result) {
   for (Word& word : result.words) times.place(word);
   std::optional<Warning> warning;
   if (result.is_doubtful) {
-    warning = {"doubtful_text", "the model repeated itself or was unsure at every try", times.start(), times.end()};
+    warning = {"doubtful_text", "the model repeated itself, was unsure or ran out of room", times.start(), times.end()};
   }
   work.input->finish_chunk(work.number, std::move(result.words), std::move(warning));
 }

@@ -37,16 +37,16 @@ bool is_one_of(std::string_view text, std::span<const std::string_view> choices)
   return std::find(choices.begin(), choices.end(), text) != choices.end();
 }
 
-bool ends_sentence(std::string_view word) {
-  return final_mark_size(without_closers(word), kSentenceEnds) > 0 && !is_one_of(word, kTitles);
-}
-
 // As after "p.m." or a quoted question.
 bool continues_sentence(std::string_view word) {
   return is_one_of(word, kSpacedMarks) || (!word.empty() && word.front() >= 'a' && word.front() <= 'z');
 }
 
 }  // namespace
+
+bool ends_sentence(std::string_view word) {
+  return final_mark_size(without_closers(word), kSentenceEnds) > 0 && !is_one_of(word, kTitles);
+}
 
 std::string text_of(std::span<const Word> words) {
   std::string text;

@@ -2,6 +2,7 @@
 
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "transcript/transcript.h"
@@ -18,6 +19,8 @@ struct Segment {
   std::string text;
   int channel = 0;
 };
+
+bool ends_sentence(std::string_view word);
 
 // The words, joined by spaces where their script has them.
 std::string text_of(std::span<const Word> words);

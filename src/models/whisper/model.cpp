@@ -1,0 +1,53 @@
+#include "models/whisper/model.h"
+
+#include "base/error.h"
+#include "models/languages.h"
+#include "models/whisper/recognizer.h"
+
+namespace voxmill::whisper {
+namespace {
+
+class Model final : public SpeechModel {
+ public:
+  Model(Config config, const Module& root)
+      : config_(std::move(config)),
+        vocabulary_(config_.pieces, config_.tokens.end),
+        graphs_(build_graphs(root, config_)) {}
+
+  const Program& program() const override { return graphs_.program; }
+  BatchLimits limits() const override { return graphs_.limits; }
+  int rows_for(std::size_t /*samples*/) const override { return kWindowRows; }
+  bool detects_language() const override { return config_.fixed_language.empty(); }
+
+  void check(const RecognitionOptions& options) const override {
+    const std::string& code = options.language;
+    if (!code.empty() && code != "en" && !config_.tokens.languages.contains(code)) {
+      throw Error(ErrorCode::unsupported, "this model lacks {}; use -m openai/whisper-large-v3-turbo",
+                  language_name(code));
+    }
+    // turbo has the token for it but was not trained on it, and answers in the language spoken.
+    const bool is_turbo = config_.encoder.layers == 32 && config_.decoder.layers == 4;
+    if (options.translate && (is_turbo || config_.tokens.languages.empty())) {
+      throw Error(ErrorCode::unsupported,
+                  "this model cannot translate; use -m openai/whisper-small or openai/whisper-large-v3");
+    }
+    prompt_tokens(options.prompt, config_, vocabulary_);
+  }
+
+  std::unique_ptr<Recognizer> make_recognizer(Executor& executor) const override {
+    return std::make_unique<WindowRecognizer>(config_, graphs_, vocabulary_, executor);
+  }
+
+ private:
+  Config config_;
+  Vocabulary vocabulary_;
+  Graphs graphs_;
+};
+
+}  // namespace
+
+std::unique_ptr<SpeechModel> build(const nlohmann::json& description, const Module& root) {
+  return std::make_unique<Model>(read_config(description), root);
+}
+
+}  // namespace voxmill::whisper

@@ -1,0 +1,189 @@
+#include "models/whisper/window.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <numeric>
+
+#include "base/error.h"
+#include "models/whisper/token_times.h"
+#include "models/whisper/words.h"
+
+namespace voxmill::whisper {
+namespace {
+
+constexpr int kMostTries = 6;
+constexpr double kTemperatureStep = 0.2;
+constexpr double kLeastMeanLogProbability = -1;
+constexpr double kNoSpeechProbability = 0.6;
+
+// From the samples alone, so that a retry draws the same tokens in any batch.
+std::uint32_t seed_of(std::span<const float> samples) {
+  std::uint32_t seed = 0;
+  for (const float sample : samples) seed = std::rotl(seed, 5) + std::bit_cast<std::uint32_t>(sample);
+  return seed;
+}
+
+}  // namespace
+
+std::vector<int> prompt_tokens(std::string_view prompt, const Config& config, const Vocabulary& vocabulary) {
+  constexpr std::size_t kMostBytes = 2048;
+  constexpr std::string_view kSpaces = " \t\r\n";
+  const std::size_t first = prompt.find_first_not_of(kSpaces);
+  if (first == std::string_view::npos) return {};
+  prompt = prompt.substr(first, prompt.find_last_not_of(kSpaces) + 1 - first);
+  std::vector<int> tokens;
+  if (prompt.size() <= kMostBytes) tokens = vocabulary.tokens_of(fmt::format(" {}", prompt));
+  if (tokens.empty() || std::ssize(tokens) > config.most_prompt_tokens()) {
+    throw Error(ErrorCode::unsupported,
+                "the prompt is longer than the {} tokens that Whisper takes, about {} English words; shorten it",
+                config.most_prompt_tokens(), config.most_prompt_tokens() * 3 / 4);
+  }
+  tokens.insert(tokens.begin(), config.tokens.previous);
+  return tokens;
+}
+
+Window::Window(const Config& config, const Vocabulary& vocabulary, const ChunkRequest& request, int slot)
+    : config_(config),
+      vocabulary_(vocabulary),
+      ticket_(request.ticket),
+      options_(request.options),
+      on_language_(request.on_language),
+      prompt_(prompt_tokens(options_.prompt, config, vocabulary)),
+      seconds_(static_cast<double>(request.samples.size()) / config.mel.sample_rate),
+      seed_(seed_of(request.samples)),
+      slot_(slot) {
+  if (!options_.language.empty()) {
+    stage_ = Stage::start;
+  } else if (!config.fixed_language.empty()) {
+    set_language(config.fixed_language);
+  }
+}
+
+void Window::set_language(const std::string& code) {
+  options_.language = code;
+  stage_ = Stage::start;
+  if (on_language_) on_language_(code);
+}
+
+std::vector<int> Window::task_tokens() const {
+  const SpecialTokens& tokens = config_.tokens;
+  if (tokens.languages.empty()) return {tokens.start, tokens.no_timestamps};
+  return {tokens.start, tokens.languages.at(options_.language),
+          options_.translate ? tokens.translate : tokens.transcribe, tokens.no_timestamps};
+}
+
+// What a stage other than `extend` feeds the decoder, all at once.
+std::vector<int> Window::opening_tokens() const {
+  if (stage_ == Stage::listen) return {config_.tokens.start};
+  std::vector<int> tokens = task_tokens();
+  if (stage_ == Stage::start) tokens.insert(tokens.begin(), prompt_.begin(), prompt_.end());
+  if (stage_ == Stage::align) tokens.insert(tokens.end(), text_.tokens.begin(), text_.tokens.end());
+  return tokens;
+}
+
+std::vector<int> Window::first_lane(std::size_t positions) const {
+  std::vector<int> places(positions);
+  std::iota(places.begin(), places.end(), lanes_[0] * config_.positions);
+  return places;
+}
+
+bool Window::ask(DecoderRun& run) {
+  answers_.clear();
+  if (stage_ == Stage::extend) {
+    const std::span<Hypothesis> running = search_->running();
+    const int count = static_cast<int>(running.size());
+    if (!run.has_room(count, count)) return false;
+    for (int at = 0; at < count; ++at) {
+      // A lane's position is written once in a try, so it stays good for every hypothesis that descends from this one.
+      std::vector<int>& history = running[at].history;
+      history.push_back(lanes_[at] * config_.positions + static_cast<int>(history.size()));
+      run.add_row(running[at].tokens.back(), slot_, history);
+      answers_.push_back(run.pick(Mask::text));
+    }
+    return true;
+  }
+
+  const std::vector<int> tokens = opening_tokens();
+  if (!run.has_room(static_cast<int>(tokens.size()), 2)) return false;
+  const std::vector<int> history = first_lane(tokens.size());
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    run.add_row(tokens[at], slot_, std::span(history).first(at + 1));
+    if (stage_ == Stage::align) answers_.push_back(run.time());
+    if (stage_ == Stage::start && at == prompt_.size()) answers_.push_back(run.pick(Mask::none));
+  }
+  if (stage_ != Stage::align)
+    answers_.push_back(run.pick(stage_ == Stage::listen ? Mask::languages : Mask::first_text));
+  return true;
+}
+
+void Window::take(const DecoderRun& run) {
+  if (stage_ == Stage::listen) {
+    const int chosen = run.choices(answers_[0])[0].index;
+    for (const auto& [code, token] : config_.tokens.languages) {
+      if (token == chosen) return set_language(code);
+    }
+    throw Error(ErrorCode::bad_model, "it chose no language, so its weights are damaged");
+  }
+  if (stage_ == Stage::align) {
+    // The row that is fed a token attends to the next one.
+    times_ = token_times(run.scores_by_head(answers_[0], static_cast<int>(answers_.size())),
+                         static_cast<int>(task_tokens().size()) - 1,
+                         std::clamp(static_cast<int>(seconds_ / kRowSeconds), 1, kWindowRows));
+    stage_ = Stage::done;
+    return;
+  }
+  if (stage_ == Stage::start) {
+    start_search(run);
+  } else {
+    for (int at = 0; at < std::ssize(answers_); ++at) search_->offer(at, run.choices(answers_[at]));
+  }
+  search_->advance();
+  if (search_->running().empty()) judge(search_->best());
+}
+
+void Window::start_search(const DecoderRun& run) {
+  const Choice after_start = run.choices(answers_[0])[0];
+  seems_silent_ =
+      after_start.index == config_.tokens.no_speech && std::exp(after_start.log_probability) > kNoSpeechProbability;
+  const int fed = static_cast<int>(opening_tokens().size());
+  search_.emplace(SearchRules{.width = tries_ == 0 ? options_.beam_size : 1,
+                              .temperature = tries_ * kTemperatureStep,
+                              .seed = seed_ + tries_,
+                              .end_token = config_.tokens.end,
+                              .most_tokens = config_.positions - fed},
+                  first_lane(fed));
+  search_->offer(0, run.choices(answers_[1]));
+  stage_ = Stage::extend;
+}
+
+void Window::judge(const Hypothesis& text) {
+  const bool is_improbable = text.mean() < kLeastMeanLogProbability;
+  const bool is_good = !is_improbable && !repeats_itself(text.tokens);
+  if (tries_ == 0 && is_improbable && seems_silent_) {
+    stage_ = Stage::done;
+    return;
+  }
+  // If no try is good, the likeliest of those that ended stands: people do repeat themselves.
+  if (is_good || tries_ == 0 || std::pair(text.has_ended, text.mean()) > std::pair(text_.has_ended, text_.mean()))
+    text_ = text;
+  if (!is_good && ++tries_ < kMostTries) {
+    stage_ = Stage::start;
+    return;
+  }
+  is_doubtful_ = !is_good || !text_.has_ended;
+  stage_ = options_.needs_word_times && !text_.tokens.empty() ? Stage::align : Stage::done;
+}
+
+Recognized Window::result() const {
+  std::vector<Token> tokens;
+  for (std::size_t at = 0; at < text_.tokens.size(); ++at) {
+    tokens.push_back({vocabulary_.bytes_of(text_.tokens[at]), times_.empty() ? 0 : times_[at],
+                      times_.empty() ? seconds_ : times_[at + 1], text_.log_probabilities[at]});
+  }
+  std::vector<Word> words = words_of(tokens);
+  if (!times_.empty()) trim_pauses(words);
+  return {ticket_, text_.tokens, std::move(words), is_doubtful_};
+}
+
+}  // namespace voxmill::whisper

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <optional>
+
+#include "models/whisper/decoder_run.h"
+#include "models/whisper/search.h"
+#include "models/whisper/vocabulary.h"
+
+namespace voxmill::whisper {
+
+// The prompt as the model reads it. Throws `unsupported` if it is too long.
+std::vector<int> prompt_tokens(std::string_view prompt, const Config& config, const Vocabulary& vocabulary);
+
+// One encoded chunk on its way through the decoder: its language, one or more tries at its text, then its word times.
+class Window {
+ public:
+  Window(const Config& config, const Vocabulary& vocabulary, const ChunkRequest& request, int slot);
+
+  int slot() const { return slot_; }
+
+  // It waits until it is given as many lanes as it wants.
+  int lanes_wanted() const { return options_.beam_size; }
+  std::vector<int>& lanes() { return lanes_; }
+
+  // A step is ask(), the decoder's run, and take(). If the run has no room, ask() adds nothing and returns false.
+  bool ask(DecoderRun& run);
+  void take(const DecoderRun& run);
+
+  bool is_done() const { return stage_ == Stage::done; }
+  Recognized result() const;
+
+ private:
+  enum class Stage { listen, start, extend, align, done };
+
+  void set_language(const std::string& code);
+  std::vector<int> task_tokens() const;
+  std::vector<int> opening_tokens() const;
+  std::vector<int> first_lane(std::size_t positions) const;
+  void start_search(const DecoderRun& run);
+  void judge(const Hypothesis& text);
+
+  const Config& config_;
+  const Vocabulary& vocabulary_;
+  std::size_t ticket_;
+  RecognitionOptions options_;
+  std::function<void(const std::string&)> on_language_;
+  std::vector<int> prompt_;
+  double seconds_;
+  std::uint32_t seed_;
+  int slot_;
+  std::vector<int> lanes_;
+
+  Stage stage_ = Stage::listen;
+  std::vector<int> answers_;  // their numbers in the run that was last asked
+  int tries_ = 0;
+  bool seems_silent_ = false;
+  bool is_doubtful_ = false;
+  std::optional<Search> search_;
+  Hypothesis text_;
+  std::vector<double> times_;  // where each token starts, and where the last ends
+};
+
+}  // namespace voxmill::whisper
