@@ -1,6 +1,8 @@
 #include "cli/command_line.h"
 
 #include <CLI/CLI.hpp>
+#include <charconv>
+#include <cmath>
 
 #include "models/languages.h"
 
@@ -23,8 +25,25 @@ constexpr const char* kTranscribeFooter = R"(Examples:
 
 Exit status: 0 all done, 1 an input failed, 2 nothing could run.)";
 
+constexpr const char* kEvalFooter = R"(Examples:
+  voxmill eval test.jsonl
+  voxmill eval test.jsonl --max-wer 8 --json
+  voxmill eval test.jsonl --hypotheses deepgram-replies
+
+Exit status: 0 all scored, 1 a row failed or the WER is over --max-wer, 2 nothing could run.)";
+
 // An unset shell variable gives an empty argument.
 std::string refuse_empty(const std::string& text) { return text.empty() ? "is empty" : ""; }
+
+void add_model_option(CLI::App& command, ModelOptions& model) {
+  command.add_option("-m,--model", model.model, fmt::format("{}\n(default: {})", kModelHelp, kDefaultModel))
+      ->option_text("MODEL")
+      ->check(refuse_empty);
+}
+
+void add_json_flag(CLI::App& command, bool& json) {
+  command.add_flag("--json", json, "Print one JSON object, not tables");
+}
 
 void add_target_options(CLI::App& command, ModelOptions& model) {
   command.add_option("--device", model.device, "auto (default) or cpu")->option_text("DEVICE");
@@ -89,9 +108,7 @@ void add_inputs(CLI::App& command, std::vector<std::string>& inputs) {
 const CLI::App* add_transcribe(CLI::App& app, Job& job) {
   CLI::App& command = *app.add_subcommand("transcribe", "Turn recordings into text");
   add_inputs(command, job.inputs);
-  command.add_option("-m,--model", job.model.model, fmt::format("{}\n(default: {})", kModelHelp, kDefaultModel))
-      ->option_text("MODEL")
-      ->check(refuse_empty);
+  add_model_option(command, job.model);
   command
       .add_option_function<std::string>(
           "-f,--format",
@@ -109,6 +126,45 @@ const CLI::App* add_transcribe(CLI::App& app, Job& job) {
   add_recognition_options(command, job.recognition);
   add_speed_options(command, job.engine);
   command.footer(kTranscribeFooter);
+  return &command;
+}
+
+// Such as "7.5" or "7.5%".
+std::optional<double> parse_percent(std::string_view text) {
+  if (text.ends_with('%')) text.remove_suffix(1);
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  const bool good = error == std::errc() && end == text.data() + text.size() && std::isfinite(value) && value >= 0;
+  return good ? std::optional(value) : std::nullopt;
+}
+
+const CLI::App* add_eval(CLI::App& app, EvalCommand& eval) {
+  CLI::App& command = *app.add_subcommand("eval", "Measure the word error rate (WER), or compare with another engine");
+  EvalJob& job = eval.job;
+  command.add_option("MANIFEST", job.manifest, R"(JSON lines with "audio_filepath" and the correct "text")")
+      ->option_text("(required)")
+      ->required()
+      ->check(refuse_empty);
+  add_model_option(command, job.model);
+  command
+      .add_option("--hypotheses", job.hypotheses,
+                  "Another engine's output: JSON lines, or a folder of Deepgram replies")
+      ->option_text("PATH")
+      ->check(refuse_empty);
+  command
+      .add_option_function<std::string>(
+          "--max-wer", [&job](const std::string& text) { job.max_wer = parse_percent(text); },
+          "Exit with status 1 if the WER is higher")
+      ->option_text("PERCENT")
+      ->check([](const std::string& text) {
+        return parse_percent(text) ? "" : fmt::format("'{}' is not a percentage such as 7.5", text);
+      });
+  command.add_flag("--exact", job.exact, "Compare the texts as they are, without normalising them");
+  add_json_flag(command, eval.json);
+  add_target_options(command, job.model);
+  add_recognition_options(command, job.recognition);
+  add_speed_options(command, job.engine);
+  command.footer(kEvalFooter);
   return &command;
 }
 
@@ -165,9 +221,11 @@ Command parse_command_line(int argc, const char* const* argv) {
   app.add_flag("--version", wants_version, "Print the version and the instruction set in use");
   app.require_subcommand(0, 1)->footer(kMainFooter);
   Job job;
+  EvalCommand eval;
   CompileCommand compile;
   ModelsCommand models;
   const CLI::App* transcribe_command = add_transcribe(app, job);
+  const CLI::App* eval_command = add_eval(app, eval);
   const CLI::App* compile_command = add_compile(app, compile);
   const CLI::App* models_command = add_models(app, models);
   try {
@@ -181,9 +239,10 @@ Command parse_command_line(int argc, const char* const* argv) {
     return PrintCommand{fmt::format("voxmill {}\ninstruction set: {}\n", VOXMILL_VERSION, instruction_set_in_use())};
   }
   if (transcribe_command->parsed()) return job;
+  if (eval_command->parsed()) return eval;
   if (compile_command->parsed()) return compile;
   if (models_command->parsed()) return models;
-  throw Error(ErrorCode::usage, "name a subcommand: transcribe, compile or models; see 'voxmill --help'");
+  throw Error(ErrorCode::usage, "name a subcommand: transcribe, eval, compile or models; see 'voxmill --help'");
 }
 
 }  // namespace voxmill

@@ -4,6 +4,7 @@
 #include <string>
 #include <variant>
 
+#include "cli/eval_command.h"
 #include "cli/models_command.h"
 #include "jobs/job.h"
 
@@ -19,7 +20,7 @@ struct PrintCommand {
   std::string text;
 };
 
-using Command = std::variant<Job, CompileCommand, ModelsCommand, PrintCommand>;
+using Command = std::variant<Job, EvalCommand, CompileCommand, ModelsCommand, PrintCommand>;
 
 // Throws `usage`.
 Command parse_command_line(int argc, const char* const* argv);

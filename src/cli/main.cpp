@@ -5,6 +5,7 @@
 
 #include "cli/command_line.h"
 #include "cli/console.h"
+#include "cli/eval_command.h"
 #include "cli/step_display.h"
 #include "cli/transcribe_command.h"
 

@@ -2,11 +2,15 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 #include "base/step_progress.h"
 #include "jobs/job.h"
 
 namespace voxmill {
+
+// Such as "2 files".
+std::string count_text(std::size_t count, std::string_view noun);
 
 // Such as "2.5 GB".
 std::string size_text(double bytes);

@@ -23,6 +23,11 @@ struct Input {
   std::optional<Error> error;  // the cause, if it has failed already
 };
 
+// `cause`, after the name of its input.
+inline Error naming(const Input& input, const Error& cause) {
+  return {cause.code(), "{}: {}", input.label, cause.what()};
+}
+
 // Returns whether to go on.
 using InputVisitor = std::function<bool(Input)>;
 

@@ -32,11 +32,16 @@ std::optional<OutputFolder> open_output_folder(const Job& job) {
   return folder;
 }
 
+// Visits a job's inputs, and returns how many files it skipped.
+using InputLister = std::function<std::size_t(const InputVisitor&)>;
+
 // One thread lists inputs and feeds the transcriber, while the caller's thread writes the results.
 class JobRun {
  public:
-  JobRun(const Job& job, JobObserver& observer, ProgressMeter& meter)
+  JobRun(const Job& job, InputLister list, TranscriptTaker take, JobObserver& observer, ProgressMeter& meter)
       : job_(job),
+        list_(std::move(list)),
+        take_(std::move(take)),
         observer_(observer),
         meter_(meter),
         folder_(open_output_folder(job)),
@@ -78,7 +83,7 @@ class JobRun {
   void feed_inputs() {
     std::optional<Input> first;
     std::size_t count = 0;
-    summary_.skipped = visit_inputs(job_.inputs, job_.output_folder, [&](Input input) {
+    summary_.skipped = list_([&](Input input) {
       if (++count == 1) {
         first = std::move(input);
         return true;
@@ -169,12 +174,23 @@ class JobRun {
     ++summary_.failed;
     const Error error = naming(input, cause);
     observer_.on_failure(error);
+    if (take_) return take_(nullptr);
     if (!folder_ && job_.format == OutputFormat::jsonl) observer_.print(json_row(input.origin, error) + '\n');
   }
 
   void write_transcript(const Result& result) {
     const auto& transcript = std::get<Transcript>(result.outcome);
     for (const Warning& warning : transcript.warnings) observer_.on_warning(result.input.label, warning);
+    if (take_) {
+      take_(&transcript);
+    } else {
+      write_output(result, transcript);
+    }
+    ++summary_.done;
+    summary_.audio_seconds += transcript.duration;
+  }
+
+  void write_output(const Result& result, const Transcript& transcript) {
     const bool is_text = job_.format == OutputFormat::txt;
     const std::string body = (is_text ? text_of(transcript.words) : json_row(result.input.origin, transcript)) + '\n';
     if (folder_) {
@@ -185,15 +201,11 @@ class JobRun {
     } else {
       observer_.print(body);
     }
-    ++summary_.done;
-    summary_.audio_seconds += transcript.duration;
-  }
-
-  static Error naming(const Input& input, const Error& cause) {
-    return {cause.code(), "{}: {}", input.label, cause.what()};
   }
 
   const Job& job_;
+  const InputLister list_;
+  const TranscriptTaker take_;  // empty if results are written
   JobObserver& observer_;
   const StepObserver step_observer_ = [this](const StepProgress& step) { observer_.on_model_step(step); };
   ProgressMeter& meter_;
@@ -211,7 +223,19 @@ JobSummary run_job(const Job& job, JobObserver& observer, ProgressMeter& meter) 
   if (std::count(job.inputs.begin(), job.inputs.end(), kStandardInputArgument) > 1) {
     throw Error(ErrorCode::usage, "standard input can be read only once; name - once");
   }
-  return JobRun(job, observer, meter).run();
+  const auto list = [&](const InputVisitor& visit) { return visit_inputs(job.inputs, job.output_folder, visit); };
+  return JobRun(job, list, nullptr, observer, meter).run();
+}
+
+JobSummary run_job(const Job& job, const std::vector<Input>& inputs, const TranscriptTaker& take, JobObserver& observer,
+                   ProgressMeter& meter) {
+  const auto list = [&](const InputVisitor& visit) -> std::size_t {
+    for (const Input& input : inputs) {
+      if (!visit(input)) break;
+    }
+    return 0;
+  };
+  return JobRun(job, list, take, observer, meter).run();
 }
 
 }  // namespace voxmill

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -53,5 +54,12 @@ class JobObserver {
 // Transcribes every input. One that fails is reported and the rest go on, unless standard output has failed.
 // The model is opened when the first input needs it. Throws Error if nothing can run.
 JobSummary run_job(const Job& job, JobObserver& observer, ProgressMeter& meter);
+
+// Is given each input's transcript in turn, or null for one that failed.
+using TranscriptTaker = std::function<void(const Transcript*)>;
+
+// The same for inputs that are listed already, whose transcripts are not written but taken.
+JobSummary run_job(const Job& job, const std::vector<Input>& inputs, const TranscriptTaker& take, JobObserver& observer,
+                   ProgressMeter& meter);
 
 }  // namespace voxmill

@@ -15,14 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path confine(const fs::path& name) {
-  fs::path confined;
-  for (const fs::path& part : name.lexically_normal().relative_path()) {
-    if (part != ".." && part != "." && !part.empty()) confined /= part;
-  }
-  return confined;
-}
-
 // The part of `path` that does not exist yet is taken as it is written.
 fs::path resolve(const fs::path& path) {
   std::error_code error;

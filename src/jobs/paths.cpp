@@ -18,6 +18,14 @@ bool is_within(const std::filesystem::path& path, const std::filesystem::path& f
   return std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first == folder.end();
 }
 
+std::filesystem::path confine(const std::filesystem::path& name) {
+  std::filesystem::path confined;
+  for (const std::filesystem::path& part : name.lexically_normal().relative_path()) {
+    if (part != ".." && part != "." && !part.empty()) confined /= part;
+  }
+  return confined;
+}
+
 std::filesystem::path find_spelling(const std::filesystem::path& folder, const std::string& name) {
   std::error_code ignored;
   if (std::filesystem::exists(folder / name, ignored)) return folder / name;

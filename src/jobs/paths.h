@@ -12,6 +12,9 @@ std::string lower_case_extension(const std::filesystem::path& path);
 // Whether `path` is `folder` or lies below it. Both must be canonical.
 bool is_within(const std::filesystem::path& path, const std::filesystem::path& folder);
 
+// `name` without a leading "/" or "..", so that it stays below any folder.
+std::filesystem::path confine(const std::filesystem::path& name);
+
 // `folder / name`, with its accents composed or decomposed if only that file exists. macOS takes the two for the same
 // name, so lists made there mix them.
 std::filesystem::path find_spelling(const std::filesystem::path& folder, const std::string& name);

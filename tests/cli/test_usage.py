@@ -16,8 +16,9 @@ def test_version_shows_the_instruction_set(program):
 @pytest.mark.parametrize(
     ("command", "mentions"),
     [
-        ("", "transcribe compile models VOXMILL_CACHE"),
+        ("", "transcribe eval compile models VOXMILL_CACHE"),
         ("transcribe", "--model --format --output-dir --device --precision --replicas --threads --batch-size"),
+        ("eval", "MANIFEST --hypotheses --max-wer --exact --json --model --language --replicas"),
         ("compile", "MODEL --output --precision"),
         ("models", "list pull remove"),
     ],

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "jobs/eval_report.h"
+#include "jobs/job.h"
+
+namespace voxmill {
+
+struct EvalJob {
+  std::string manifest;
+  std::string hypotheses;         // a file or a folder; empty for none
+  std::optional<double> max_wer;  // in percent
+  bool exact = false;             // texts are not normalised
+  ModelOptions model;
+  RecognitionOptions recognition;
+  EngineOptions engine;
+};
+
+struct EvalOutcome {
+  EvalReport report;
+  JobSummary summary;
+};
+
+// Transcribes the rows that have a text to compare with, and scores them. A row that fails is reported, and counts as
+// if nothing had been heard. Throws Error, before the model is opened, if there is nothing to score.
+EvalOutcome run_eval(const EvalJob& job, JobObserver& observer, ProgressMeter& meter);
+
+}  // namespace voxmill

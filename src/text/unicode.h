@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace voxmill {
+
+// Bytes that are not UTF-8 become U+FFFD.
+std::u32string decode_utf8(std::string_view text);
+std::string encode_utf8(std::u32string_view text);
+
+// NFC: one spelling of each accented letter.
+std::string compose(std::string_view text);
+
+enum class Accents { keep, strip };
+
+// NFKC with case folded and invisible characters dropped.
+std::u32string fold(std::u32string_view text, Accents accents);
+
+// A letter, a digit or a mark on one.
+bool is_word_character(char32_t character);
+bool is_space(char32_t character);
+
+// The columns that `text` takes on a terminal.
+std::size_t display_width(std::string_view text);
+
+}  // namespace voxmill
