@@ -43,7 +43,7 @@ voxmill_library(audio voxmill_runtime PkgConfig::ffmpeg)
 voxmill_library(hub voxmill_base CURL::libcurl OpenSSL::Crypto)
 voxmill_library(transcriber voxmill_runtime voxmill_audio voxmill_hub)
 voxmill_library(jobs voxmill_transcriber voxmill_text)
-voxmill_library(cli voxmill_jobs CLI11::CLI11 spdlog::spdlog)
+voxmill_library(cli voxmill_jobs voxmill_lab CLI11::CLI11 spdlog::spdlog)
 target_compile_definitions(voxmill_cli PUBLIC VOXMILL_VERSION="${PROJECT_VERSION}")
 target_compile_definitions(voxmill_hub PRIVATE VOXMILL_VERSION="${PROJECT_VERSION}")
 

@@ -37,7 +37,7 @@ endfunction()
 
 voxmill_tests(base)
 voxmill_tests(runtime tiny_checkpoint)
-voxmill_tests(lab)
+voxmill_tests(lab tiny_checkpoint)
 if(VOXMILL_SANITIZE STREQUAL "thread")
   return()
 endif()

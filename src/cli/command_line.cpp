@@ -32,6 +32,14 @@ constexpr const char* kEvalFooter = R"(Examples:
 
 Exit status: 0 all scored, 1 a row failed or the WER is over --max-wer, 2 nothing could run.)";
 
+constexpr const char* kVerifyFooter = R"(It uses the first 30 s of speech at most.
+
+Examples:
+  voxmill verify talk.mp3
+  voxmill verify talk.mp3 -m openai/whisper-base --precision float32 --json
+
+Exit status: 0 all checks passed, 1 a check or the input failed, 2 nothing could run.)";
+
 // An unset shell variable gives an empty argument.
 std::string refuse_empty(const std::string& text) { return text.empty() ? "is empty" : ""; }
 
@@ -186,6 +194,22 @@ const CLI::App* add_compile(CLI::App& app, CompileCommand& compile) {
   return &command;
 }
 
+const CLI::App* add_verify(CLI::App& app, VerifyCommand& verify) {
+  CLI::App& command = *app.add_subcommand("verify", "Check every layer and token against the float32 reference");
+  const auto add_text = [&](const char* name, std::string& text, const char* kind, const std::string& help) {
+    return command.add_option(name, text, help)->option_text(kind)->check(refuse_empty);
+  };
+  add_text("INPUT", verify.input, "(required)", "An audio or video file, or - for standard input")->required();
+  add_text("-m,--model", verify.model.model, "MODEL", fmt::format("{}\n(default: {})", kModelHelp, kDefaultModel));
+  add_target_options(command, verify.model);
+  add_language_option(command, verify.recognition);
+  add_text("--checkpoint", verify.checkpoint, "MODEL", "The checkpoint of a file that was compiled from a folder");
+  add_text("--against", verify.against, "FILE", "Also check the reference, against a dump from bench/dump-activations");
+  command.add_flag("--json", verify.wants_json, "Print one JSON object, not a table");
+  command.footer(kVerifyFooter);
+  return &command;
+}
+
 const CLI::App* add_models(CLI::App& app, ModelsCommand& models) {
   CLI::App& command = *app.add_subcommand("models", "List, download or remove cached models");
   command.require_subcommand(0, 1)->footer("");
@@ -223,10 +247,12 @@ Command parse_command_line(int argc, const char* const* argv) {
   Job job;
   EvalCommand eval;
   CompileCommand compile;
+  VerifyCommand verify;
   ModelsCommand models;
   const CLI::App* transcribe_command = add_transcribe(app, job);
   const CLI::App* eval_command = add_eval(app, eval);
   const CLI::App* compile_command = add_compile(app, compile);
+  const CLI::App* verify_command = add_verify(app, verify);
   const CLI::App* models_command = add_models(app, models);
   try {
     app.parse(argc, argv);
@@ -241,8 +267,9 @@ Command parse_command_line(int argc, const char* const* argv) {
   if (transcribe_command->parsed()) return job;
   if (eval_command->parsed()) return eval;
   if (compile_command->parsed()) return compile;
+  if (verify_command->parsed()) return verify;
   if (models_command->parsed()) return models;
-  throw Error(ErrorCode::usage, "name a subcommand: transcribe, eval, compile or models; see 'voxmill --help'");
+  throw Error(ErrorCode::usage, "name a subcommand: transcribe, eval, compile, verify or models; see 'voxmill --help'");
 }
 
 }  // namespace voxmill

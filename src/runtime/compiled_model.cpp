@@ -41,7 +41,7 @@ void compile_checkpoint(const std::filesystem::path& folder, const ModelIdentity
   file.commit();
 }
 
-LoadedModel load_compiled(const std::filesystem::path& path, const kernels::Kernels& kernels) {
+LoadedModel load_compiled(const std::filesystem::path& path, const kernels::Kernels& kernels, Damage damage) {
   const Safetensors file(path);
   Metadata metadata = file.metadata();
   if (metadata["format"] != kFormat) {
@@ -58,7 +58,13 @@ LoadedModel load_compiled(const std::filesystem::path& path, const kernels::Kern
   LoadedModel loaded{{metadata["name"], metadata["revision"], *precision},
                      build_model(metadata["description"], nullptr)};
   const Program& program = loaded.model->program();
-  loaded.backend = make_cpu_backend(program, PackedWeights(program, *precision, file), kernels);
+  PackedWeights weights(program, *precision, file);
+  loaded.is_intact = weights.is_intact();
+  if (!loaded.is_intact && damage == Damage::refuse) {
+    throw Error(ErrorCode::bad_model, "{} is damaged: its checksum is wrong; copy or compile it again",
+                file.file().name());
+  }
+  loaded.backend = make_cpu_backend(program, std::move(weights), kernels);
   return loaded;
 }
 

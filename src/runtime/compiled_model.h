@@ -33,6 +33,7 @@ struct LoadedModel {
   ModelIdentity identity;
   std::unique_ptr<SpeechModel> model;
   std::unique_ptr<Backend> backend;
+  bool is_intact = true;  // false only if damage was tolerated
 };
 
 // A bad_model error gains the model's name. Any other stays as it is.
@@ -41,7 +42,11 @@ Error naming_model(const Error& error, std::string_view model);
 void compile_checkpoint(const std::filesystem::path& folder, const ModelIdentity& identity,
                         const std::filesystem::path& output, const StepObserver& observer);
 
+// What to do about a wrong checksum. Only a search for the damaged layer has a use for such a file.
+enum class Damage { refuse, tolerate };
+
 // Maps the weights, and checks the header, the sizes and the checksum.
-LoadedModel load_compiled(const std::filesystem::path& path, const kernels::Kernels& kernels);
+LoadedModel load_compiled(const std::filesystem::path& path, const kernels::Kernels& kernels,
+                          Damage damage = Damage::refuse);
 
 }  // namespace voxmill

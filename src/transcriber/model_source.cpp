@@ -129,20 +129,38 @@ LoadedModel load_through_cache(const FoundCheckpoint& checkpoint, Precision prec
 
 }  // namespace
 
-LoadedModel load_model(const ModelOptions& options, const StepObserver& observer) {
+LoadedModel load_model(const ModelOptions& options, const StepObserver& observer, Damage damage) {
   const std::optional<Precision> precision = checked_precision(options);
   return naming_the_model(options, [&] {
     if (!is_compiled_file(options.model)) {
       return load_through_cache(find_checkpoint(options.model, observer), precision.value_or(Precision::int8),
                                 observer);
     }
-    LoadedModel loaded = load_compiled(options.model, chosen_kernels());
+    LoadedModel loaded = load_compiled(options.model, chosen_kernels(), damage);
     if (precision && precision != loaded.identity.precision) {
       throw Error(ErrorCode::bad_model, "it was compiled for {}; leave out --precision, or compile it for {}",
                   name_of(loaded.identity.precision), name_of(*precision));
     }
     return loaded;
   });
+}
+
+ModelAndCheckpoint load_with_checkpoint(const ModelOptions& options, std::string checkpoint,
+                                        const StepObserver& observer) {
+  LoadedModel loaded = load_model(options, observer, Damage::tolerate);
+  if (checkpoint.empty() && !is_compiled_file(options.model)) checkpoint = options.model;
+  if (checkpoint.empty()) {
+    checkpoint = fmt::format("{}@{}", loaded.identity.name, loaded.identity.revision);
+    if (!is_hub_name(checkpoint)) {
+      throw Error(ErrorCode::usage, "{} was compiled from a folder named {}; give that with --checkpoint",
+                  options.model, loaded.identity.name);
+    }
+  }
+  if (is_compiled_file(checkpoint)) {
+    throw Error(ErrorCode::usage, "{} is a file; a checkpoint is a folder or a Hub name", checkpoint);
+  }
+  return {std::move(loaded),
+          naming_the_model({checkpoint}, [&] { return find_checkpoint(checkpoint, observer).folder; })};
 }
 
 std::string prepare_model(const ModelOptions& options, const StepObserver& observer) {

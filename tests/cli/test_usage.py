@@ -16,10 +16,11 @@ def test_version_shows_the_instruction_set(program):
 @pytest.mark.parametrize(
     ("command", "mentions"),
     [
-        ("", "transcribe eval compile models VOXMILL_CACHE"),
+        ("", "transcribe eval compile verify models VOXMILL_CACHE"),
         ("transcribe", "--model --format --output-dir --device --precision --replicas --threads --batch-size"),
         ("eval", "MANIFEST --hypotheses --max-wer --exact --json --model --language --replicas"),
         ("compile", "MODEL --output --precision"),
+        ("verify", "INPUT --model --precision --language --checkpoint --against --json"),
         ("models", "list pull remove"),
     ],
 )

@@ -124,10 +124,7 @@ PackedWeights::PackedWeights(const Program& program, Precision precision, const 
   const auto* stored = reinterpret_cast<const char*>(address_of(checksum_entry()));
   Checksum checksum;
   checksum.add({reinterpret_cast<const char*>(mapping_.data()), stored});
-  if (checksum.bytes() != std::string_view(stored, sizeof checksum)) {
-    throw Error(ErrorCode::bad_model, "{} is damaged: its checksum is wrong; copy or compile it again",
-                file.file().name());
-  }
+  is_intact_ = checksum.bytes() == std::string_view(stored, sizeof checksum);
 }
 
 }  // namespace voxmill

@@ -21,8 +21,11 @@ void write_packed_weights(const Program& program, Precision precision, const Met
 
 class PackedWeights {
  public:
-  // Maps the file. Throws bad_model unless it has each weight at the right size, and the right checksum.
+  // Maps the file. Throws bad_model unless it has each weight at the right size.
   PackedWeights(const Program& program, Precision precision, const Safetensors& file);
+
+  // Whether the file has the right checksum.
+  bool is_intact() const { return is_intact_; }
 
   // By tensor. For an int8 matrix, its scales.
   const std::vector<const float*>& floats() const { return floats_; }
@@ -42,6 +45,7 @@ class PackedWeights {
   Mapping mapping_;
   std::vector<const float*> floats_;
   std::vector<const std::uint8_t*> bytes_;
+  bool is_intact_ = false;
 };
 
 }  // namespace voxmill

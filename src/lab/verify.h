@@ -1,0 +1,57 @@
+#pragma once
+
+// Checks a loaded model against the float32 reference, which reads the checkpoint itself.
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lab/activation_dump.h"
+#include "lab/batch_check.h"
+#include "runtime/compiled_model.h"
+
+namespace voxmill {
+
+// Signal over noise.
+struct Score {
+  double decibels = 0;
+  double least = 0;
+
+  bool passed() const { return decibels >= least; }
+};
+
+struct LayerCheck {
+  std::string name;
+  Score accumulated;
+  Score alone;
+  std::optional<Score> against;  // none unless a dump has the layer
+
+  bool passed() const { return accumulated.passed() && alone.passed() && (!against || against->passed()); }
+};
+
+struct Verification {
+  std::vector<LayerCheck> layers;
+  Recognized reference;
+  std::optional<Recognized> device;  // none if it could not finish
+  std::vector<BatchCheck> batches;
+  std::vector<std::string> failures;  // a sentence for each; none means that it passed
+
+  // Null if all passed.
+  const LayerCheck* first_failed_layer() const;
+};
+
+struct VerifyOptions {
+  RecognitionOptions recognition;
+  const ActivationDump* dump = nullptr;  // of these very samples
+  std::function<void(std::string_view)> on_step;
+};
+
+// `samples` are one chunk. Throws bad_model if the checkpoint is unusable, or has other layers than the model.
+Verification verify(const LoadedModel& loaded, const std::filesystem::path& checkpoint, std::span<const float> samples,
+                    const VerifyOptions& options);
+
+}  // namespace voxmill
