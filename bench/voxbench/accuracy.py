@@ -1,42 +1,26 @@
 """Checks of the transcripts: bench/accuracy."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from voxbench import BenchError
 from voxbench.checks import Check, Finding, at_most, run_checks
 from voxbench.command import run_command
-from voxbench.manifest import Clip, read_manifest, read_set
-from voxbench.program import DEFAULT_MODEL, Voxmill
-from voxbench.scoring import ANY_LANGUAGE, ENGLISH, Normalizer, word_error_rate
-
-FLOAT32 = ("--precision", "float32")
-SPEED_FLAGS = {"--batch-size": (1, 7, 32, 128), "--replicas": (1, 2, 8), "--threads": (1, 2)}
+from voxbench.comparisons import SPEED_FLAGS, agreement_with_transformers, compare_settings, loss_to_quantising
+from voxbench.manifest import Clip, read_set
+from voxbench.program import Voxmill
+from voxbench.scoring import ANY_LANGUAGE, word_error_rate
+from voxbench.whisper_accuracy import WHISPER_CHECKS
 
 
 def same_as_transformers(voxmill: Voxmill, corpus: Path) -> Iterator[Finding]:
     """float32 gives exactly the text that transformers gives"""
-    clips = read_manifest(corpus / "bench.jsonl")
-    oracle = corpus / "expected" / f"{Path(DEFAULT_MODEL).name}.jsonl"
-    expected = {clip.row["audio_filepath"]: clip.text for clip in read_manifest(oracle)}
-    texts = voxmill.transcribe(clips, *FLOAT32).texts
-    differing = [
-        clip.path.name
-        for clip, text in zip(clips, texts, strict=True)
-        if text != expected.get(clip.row["audio_filepath"])
-    ]
-    measured = f"{len(clips) - len(differing)} of {len(clips)}" + "".join(f", not {name}" for name in differing[:3])
-    yield Finding("Clips whose float32 text equals transformers'", measured, "all", not differing)
+    yield agreement_with_transformers(voxmill, corpus)
 
 
-def loss_to_quantising(
-    voxmill: Voxmill, name: str, clips: Sequence[Clip], limit: float, normalize: Normalizer = ENGLISH
-) -> Finding:
-    default = word_error_rate(clips, voxmill.transcribe(clips).texts, normalize)
-    exact = word_error_rate(clips, voxmill.transcribe(clips, *FLOAT32).texts, normalize)
-    measured = f"{default:.2f}% against {exact:.2f}%"
-    target = f"at most {limit:g} points more"
-    return Finding(f"WER on {name}, default against float32", measured, target, default - exact <= limit)
+def ctc_same_as_transformers(voxmill: Voxmill, corpus: Path) -> Iterator[Finding]:
+    """the same as float32, with parakeet-ctc-0.6b"""
+    yield agreement_with_transformers(voxmill.using("nvidia/parakeet-ctc-0.6b"), corpus)
 
 
 def clean_speech(voxmill: Voxmill, corpus: Path) -> Iterator[Finding]:
@@ -101,19 +85,6 @@ def spread_of_lengths(clips: Sequence[Clip], count: int) -> list[Clip]:
     return [clips[index] for index in sorted(chosen)]
 
 
-def compare_settings(voxmill: Voxmill, clips: Sequence[Clip], flags: Mapping[str, Sequence[int]]) -> Iterator[Finding]:
-    baseline = voxmill.transcribe(clips)
-    if not all(baseline.texts):
-        raise BenchError("a clip of speech gave no text, so equal outputs would prove nothing")
-    for flag, values in flags.items():
-        for value in values:
-            output = voxmill.transcribe(clips, flag, str(value)).output
-            pairs = zip(output.splitlines(keepends=True), baseline.output.splitlines(keepends=True), strict=True)
-            differing = sum(line != expected for line, expected in pairs)
-            subject = f"Rows that `{flag} {value}` changes"
-            yield Finding(subject, f"{differing} of {len(clips)}", "none", differing == 0)
-
-
 def identical_output(voxmill: Voxmill, corpus: Path) -> Iterator[Finding]:
     """no speed flag changes a byte of jsonl, on 150 clips and a long file"""
     clips = spread_of_lengths(read_set(corpus, "librispeech-clean"), 150)
@@ -132,6 +103,8 @@ CHECKS: dict[str, Check] = {
     "formats": file_formats,
     "identity": identical_output,
 }
+OTHER_MODELS: dict[str, Check] = {"ctc-float32": ctc_same_as_transformers, **WHISPER_CHECKS}
 
 if __name__ == "__main__":
-    run_command(lambda: run_checks("accuracy", "Holds voxmill's transcripts against their targets.", CHECKS))
+    summary = "Holds voxmill's transcripts against their targets."
+    run_command(lambda: run_checks("accuracy", summary, CHECKS, OTHER_MODELS))

@@ -6,7 +6,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from voxbench import BenchError
@@ -34,10 +34,24 @@ class Run:
     def texts(self) -> list[str]:
         return [row["text"] for row in self.rows]
 
+    @property
+    def plain_texts(self) -> list[str]:
+        """From the txt format, where each of several results has a heading before it and a blank line between."""
+        lines = [line.decode() for line in self.output.splitlines()]
+        return lines if len(lines) == 1 else lines[1::3]
+
 
 @dataclass(frozen=True)
 class Voxmill:
     binary: Path
+    model: str | None = None  # the program's default
+    flags: tuple[str, ...] = ()  # for every transcription
+
+    def using(self, model: str, *flags: str) -> "Voxmill":
+        """The same program with another model, which is fetched if need be."""
+        other = replace(self, model=model, flags=flags)
+        other.pull_model()
+        return other
 
     def run(self, *arguments: str | Path) -> Run:
         with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as log:
@@ -54,20 +68,27 @@ class Voxmill:
             output.seek(0)
             return Run(output.read(), seconds, megabytes(usage.ru_maxrss))
 
-    def transcribe(self, clips: Sequence[Clip], *flags: str) -> Run:
-        """The output has a row for each clip, in order."""
+    def run_on(self, clips: Sequence[Clip], *flags: str) -> Run:
+        model = ["--model", self.model] if self.model else []
         with tempfile.TemporaryDirectory() as folder:
             manifest = Path(folder, "clips.jsonl")
             write_manifest(manifest, clips)
-            run = self.run("transcribe", manifest, "--format", "jsonl", *flags)
+            return self.run("transcribe", manifest, *model, *self.flags, *flags)
+
+    def transcribe(self, clips: Sequence[Clip], *flags: str) -> Run:
+        """The output has a row for each clip, in order."""
+        run = self.run_on(clips, "--format", "jsonl", *flags)
         if len(run.rows) != len(clips):
             raise BenchError(f"voxmill wrote {len(run.rows)} rows for {len(clips)} clips")
         return run
 
     def pull_model(self) -> None:
-        """Fetches and compiles the default model if need be, with its progress on the terminal."""
-        if subprocess.run([self.binary, "models", "pull"], stdout=subprocess.DEVNULL).returncode != 0:
-            raise BenchError("voxmill could not fetch the model")
+        """Fetches and compiles a model from the Hub if need be, with its progress on the terminal."""
+        model = self.model or DEFAULT_MODEL
+        if Path(model).exists():
+            return
+        if subprocess.run([self.binary, "models", "pull", model], stdout=subprocess.DEVNULL).returncode != 0:
+            raise BenchError(f"voxmill could not fetch {model}")
 
     def version(self) -> str:
         return " ".join(self.run("--version").output.decode().split())

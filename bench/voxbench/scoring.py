@@ -13,6 +13,13 @@ Normalizer = Callable[[str], str]
 
 ENGLISH: Normalizer = EnglishTextNormalizer()
 ANY_LANGUAGE: Normalizer = BasicTextNormalizer()
+# The basic normaliser would otherwise break an Arabic word at each vowel mark.
+WITHOUT_MARKS: Normalizer = BasicTextNormalizer(remove_diacritics=True)
+
+
+def by_character(text: str) -> str:
+    """Makes each character a word, for scripts without spaces."""
+    return " ".join("".join(ANY_LANGUAGE(text).split()))
 
 
 def word_error_rate(clips: Sequence[Clip], texts: Sequence[str], normalize: Normalizer = ENGLISH) -> float:

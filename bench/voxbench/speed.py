@@ -1,6 +1,7 @@
 """Times voxmill beside the peers: bench/run."""
 
 import argparse
+import math
 import os
 import statistics
 from collections.abc import Callable, Sequence
@@ -13,13 +14,17 @@ from voxbench import BenchError
 from voxbench.command import make_parser, open_program, print_table, run_command, say
 from voxbench.cores import core_count, describe_cores, only_cores
 from voxbench.manifest import Clip, read_manifest
+from voxbench.peers import FASTER_WHISPER
 from voxbench.peers.engines import PEERS
-from voxbench.peers.workers import prepare_peer, time_peer
-from voxbench.program import Voxmill
-from voxbench.scoring import ANY_LANGUAGE, ENGLISH, word_error_rate
+from voxbench.peers.workers import Setting, prepare_peer, time_peer
+from voxbench.program import DEFAULT_MODEL, Voxmill
 from voxbench.timing import Timing
 
-TARGET_LEAD = 1.5
+PARAKEET_LEAD = 1.5
+PARAKEET_BATCHES = (64,)
+WHISPER_LEAD = 1.3
+WHISPER_BATCHES = (1, 8)
+WHISPER_WINDOW_SECONDS = 30
 
 
 @dataclass
@@ -33,50 +38,97 @@ class Contestant:
     def speed(self) -> float:
         return statistics.median(timing.speed for timing in self.timings)
 
+    @property
+    def peak_mb(self) -> float:
+        return max(timing.peak_mb for timing in self.timings)
 
-def time_voxmill(voxmill: Voxmill, clips: Sequence[Clip]) -> Timing:
+
+def is_whisper(model: str) -> bool:
+    return "whisper" in model.lower()
+
+
+def is_english(clips: Sequence[Clip]) -> bool:
+    return all(clip.row.get("language") in (None, "en") for clip in clips)
+
+
+def peers_for(model: str) -> list[str]:
+    if model == DEFAULT_MODEL:
+        return list(PEERS)
+    return [FASTER_WHISPER] if model.startswith("openai/whisper-") else []
+
+
+def time_with_words(voxmill: Voxmill, clips: Sequence[Clip]) -> Timing:
     voxmill.transcribe(clips[:1])  # the peers may have pushed the model out of the page cache
     run = voxmill.transcribe(clips)
     return Timing(run.texts, sum(row["duration"] for row in run.rows), run.seconds, run.peak_mb)
 
 
-def peer_contestants(name: str, clips: Sequence[Clip]) -> list[Contestant]:
-    """One process with a thread for each core, and a process for each core."""
-    folder = prepare_peer(name)
-    engine = f"{PEERS[name].title} {version(PEERS[name].package)} int8"
+def time_text_only(voxmill: Voxmill, clips: Sequence[Clip]) -> Timing:
+    audio_seconds = sum(clip.duration for clip in clips)
+    voxmill.run_on(clips[:1])
+    run = voxmill.run_on(clips)
+    if len(run.plain_texts) != len(clips):
+        raise BenchError(f"voxmill wrote {len(run.plain_texts)} texts for {len(clips)} clips")
+    return Timing(run.plain_texts, audio_seconds, run.seconds, run.peak_mb)
+
+
+def our_contestant(voxmill: Voxmill, model: str, clips: Sequence[Clip]) -> Contestant:
+    if not is_whisper(model):
+        return Contestant("voxmill", "default flags", partial(time_with_words, voxmill.using(model), clips))
+    # Detecting the language and timing the words cost Whisper work that its peer does not do.
+    flags = ["-l", "en", "-f", "txt"] if is_english(clips) else ["-f", "txt"]
+    return Contestant("voxmill", " ".join(flags), partial(time_text_only, voxmill.using(model, *flags), clips))
+
+
+def peer_contestants(name: str, model: str, clips: Sequence[Clip], batches: Sequence[int]) -> list[Contestant]:
+    """One process with a thread for each core, and a process for each core, at each batch size."""
+    folder = prepare_peer(name, model)
+    if name == FASTER_WHISPER:
+        engine = f"faster-whisper {version('faster-whisper')} int8"
+    else:
+        engine = f"{PEERS[name].title} {version(PEERS[name].package)} int8"
     return [
         Contestant(
             engine,
-            f"processes {processes}, threads {threads}",
-            partial(time_peer, name, folder, clips, processes, threads),
+            f"processes {processes}, threads {threads}, batch {batch}",
+            partial(time_peer, name, folder, clips, Setting(processes, threads, batch)),
         )
         for processes, threads in sorted({(1, core_count()), (core_count(), 1)})
+        for batch in dict.fromkeys(batches)
     ]
 
 
 def describe_errors(clips: Sequence[Clip], texts: Sequence[str]) -> str:
+    # The peers' processes import this module too, and the scorer would count towards their memory.
+    from voxbench.scoring import ANY_LANGUAGE, ENGLISH, word_error_rate
+
     if not all(clip.text for clip in clips):
         return "no reference"
-    english = all(clip.row.get("language") in (None, "en") for clip in clips)
-    return f"{word_error_rate(clips, texts, ENGLISH if english else ANY_LANGUAGE):.2f}%"
+    return f"{word_error_rate(clips, texts, ENGLISH if is_english(clips) else ANY_LANGUAGE):.2f}%"
 
 
-def print_results(clips: Sequence[Clip], contestants: Sequence[Contestant], fastest_peer: float) -> None:
+def print_results(clips: Sequence[Clip], ours: Contestant, peers: Sequence[Contestant]) -> None:
     rows = []
-    for each in contestants:
+    for each in (ours, *peers):
         speeds = [timing.speed for timing in each.timings]
-        spread = f" ({min(speeds):.1f} to {max(speeds):.1f})" if len(speeds) > 1 else ""
-        rows.append(
-            [
-                each.engine,
-                each.setting,
-                f"{each.speed:.1f}{spread}",
-                describe_errors(clips, each.timings[0].texts),
-                f"{max(timing.peak_mb for timing in each.timings):.0f}",
-                f"{each.speed / fastest_peer:.2f}",
-            ]
-        )
-    print_table(["Engine", "Setting", "RTFx", "WER", "Peak MB", "Against the fastest peer"], rows)
+        spread = f" ({min(speeds):.2f} to {max(speeds):.2f})" if len(speeds) > 1 else ""
+        errors = describe_errors(clips, each.timings[0].texts)
+        lead = [f"{each.speed / max(peer.speed for peer in peers):.2f}"] if peers else []
+        rows.append([each.engine, each.setting, f"{each.speed:.2f}{spread}", errors, f"{each.peak_mb:.0f}", *lead])
+    header = ["Engine", "Setting", "RTFx", "WER", "Peak MB"]
+    print_table([*header, "Against the fastest peer"] if peers else header, rows)
+
+
+def meets_targets(model: str, ours: Contestant, peers: Sequence[Contestant]) -> bool:
+    fastest = max(peers, key=lambda peer: peer.speed)
+    lead = WHISPER_LEAD if is_whisper(model) else PARAKEET_LEAD
+    targets = {f"At least {lead} times as fast as the fastest peer": ours.speed >= lead * fastest.speed}
+    if is_whisper(model):
+        targets["Less memory than the fastest peer"] = ours.peak_mb < fastest.peak_mb
+    print()
+    for target, passed in targets.items():
+        print(f"{target}: {'pass' if passed else 'FAIL'}")
+    return all(targets.values())
 
 
 def positive(text: str) -> int:
@@ -88,7 +140,23 @@ def positive(text: str) -> int:
 def parse_arguments() -> argparse.Namespace:
     parser = make_parser("run", "Times voxmill beside other engines on the same cores, and prints a Markdown table.")
     parser.add_argument("manifest", nargs="?", type=Path, help="the clips (default: bench.jsonl in VOXMILL_CORPUS)")
-    parser.add_argument("--peer", action="append", choices=PEERS, help="may be repeated (default: all)")
+    parser.add_argument("--model", default=DEFAULT_MODEL, help="as for voxmill (default: %(default)s)")
+    parser.add_argument("--clips", type=positive, metavar="N", help="use only the first N clips")
+    which = parser.add_mutually_exclusive_group()
+    which.add_argument(
+        "--peer",
+        action="append",
+        choices=[*PEERS, FASTER_WHISPER],
+        help="may be repeated (default: all of the model's)",
+    )
+    which.add_argument("--no-peers", action="store_true", help="measure voxmill alone, with any model")
+    parser.add_argument(
+        "--peer-batch",
+        action="append",
+        type=positive,
+        metavar="N",
+        help="clips that a peer searches together; may be repeated (default: 64, or 1 and 8 for Whisper)",
+    )
     parser.add_argument("--repeat", type=positive, default=3, metavar="N", help="rounds of timing (default: 3)")
     parser.add_argument("--cores", type=positive, default=core_count(), metavar="N", help="use only the first N cores")
     arguments = parser.parse_args()
@@ -96,38 +164,55 @@ def parse_arguments() -> argparse.Namespace:
         if not (corpus := os.environ.get("VOXMILL_CORPUS")):
             parser.error("name a manifest, or set VOXMILL_CORPUS")
         arguments.manifest = Path(corpus, "bench.jsonl")
+    able = [] if arguments.no_peers else peers_for(arguments.model)
+    if not able and not arguments.no_peers:
+        parser.error(f"the peers run only {DEFAULT_MODEL} and openai/whisper-*; give --no-peers for any other model")
+    arguments.peer = list(dict.fromkeys(arguments.peer or able))
+    if unable := [name for name in arguments.peer if name not in able]:
+        parser.error(f"{unable[0]} does not run {arguments.model}; choose from {', '.join(able)}")
     return arguments
+
+
+def check_clips(manifest: Path, clips: Sequence[Clip], peers: Sequence[str]) -> None:
+    for clip in clips:
+        if not clip.path.is_file():
+            raise BenchError(f"{manifest}: {clip.path} is not a file")
+        if peers and "offset" in clip.row:
+            raise BenchError(f"{manifest}: {clip.path} has an offset, and the peers take only whole files")
+        if FASTER_WHISPER in peers and (clip.duration > WHISPER_WINDOW_SECONDS or not is_english([clip])):
+            limit = f"English clips of at most {WHISPER_WINDOW_SECONDS} s"
+            raise BenchError(f"{manifest}: the peer takes only {limit}; leave out {clip.path}, or give --no-peers")
+
+
+def take_turns(ours: Contestant, peers: Sequence[Contestant], rounds: int) -> None:
+    """Spreads a busy spell of the machine over all the engines."""
+    for round_number in range(1, rounds + 1):
+        for each in (ours, *peers):
+            each.timings.append(timing := each.run())
+            say(f"Round {round_number}: {each.engine}, {each.setting}: RTFx {timing.speed:.2f}")
+            if not math.isclose(timing.audio_seconds, ours.timings[0].audio_seconds, rel_tol=0.02):
+                raise BenchError("the engines heard different amounts of audio: correct the manifest's durations")
 
 
 def main() -> bool:
     arguments = parse_arguments()
-    clips = read_manifest(arguments.manifest)
-    for clip in clips:
-        if not clip.path.is_file():
-            raise BenchError(f"{arguments.manifest}: {clip.path} is not a file")
-        if "offset" in clip.row:
-            raise BenchError(f"{arguments.manifest}: {clip.path} has an offset, and the peers take only whole files")
+    model = arguments.model
+    clips = read_manifest(arguments.manifest)[: arguments.clips]
+    check_clips(arguments.manifest, clips, arguments.peer)
     voxmill = open_program(arguments.binary)
-    voxmill.pull_model()
+    batches = arguments.peer_batch or (WHISPER_BATCHES if is_whisper(model) else PARAKEET_BATCHES)
 
     with only_cores(arguments.cores):
-        ours = Contestant("voxmill", "default flags", partial(time_voxmill, voxmill, clips))
-        peers = [each for name in dict.fromkeys(arguments.peer or PEERS) for each in peer_contestants(name, clips)]
-        # Taking turns spreads a busy spell of the machine over all the engines.
-        for round_number in range(1, arguments.repeat + 1):
-            for each in (ours, *peers):
-                each.timings.append(each.run())
-                say(f"Round {round_number}: {each.engine}, {each.setting}: RTFx {each.timings[-1].speed:.1f}")
+        ours = our_contestant(voxmill, model, clips)
+        peers = [each for name in arguments.peer for each in peer_contestants(name, model, clips, batches)]
+        take_turns(ours, peers, arguments.repeat)
 
         print(f"{voxmill.version()}; {describe_cores()}")
         audio = f"{len(clips)} clips, {ours.timings[0].audio_seconds:.0f} s"
-        print(f"{arguments.manifest.name}: {audio}; median of {arguments.repeat}\n")
+        print(f"{model} on {arguments.manifest.name}: {audio}; median of {arguments.repeat}\n")
 
-    fastest_peer = max(peer.speed for peer in peers)
-    print_results(clips, [ours, *peers], fastest_peer)
-    passed = ours.speed >= TARGET_LEAD * fastest_peer
-    print(f"\nAt least {TARGET_LEAD} times as fast as the fastest peer: {'pass' if passed else 'FAIL'}")
-    return passed
+    print_results(clips, ours, peers)
+    return not peers or meets_targets(model, ours, peers)
 
 
 if __name__ == "__main__":

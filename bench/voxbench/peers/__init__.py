@@ -1,3 +1,4 @@
-"""Parakeet on other engines. Each runs three exported graphs; the features and the search loop are NumPy."""
+"""The models on other engines. Parakeet runs as three exported graphs, and Whisper in faster-whisper."""
 
 GRAPHS = ("encoder", "predictor", "joint")
+FASTER_WHISPER = "faster-whisper-int8"

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from voxbench.command import say
-from voxbench.peers import GRAPHS
+from voxbench.peers import FASTER_WHISPER, GRAPHS
 from voxbench.peers.engines import PEERS
 
 # Raise it when the graphs or the peers' pinned releases change.
@@ -19,7 +19,7 @@ FORMAT_VERSION = 1
 def made_once(folder: Path, make: Callable[[Path], None]) -> Path:
     if not folder.exists():
         say(f"Making {folder}, which takes a few minutes, once")
-        unfinished = folder.with_suffix(".partial")
+        unfinished = folder.with_name(f"{folder.name}.partial")
         shutil.rmtree(unfinished, ignore_errors=True)
         unfinished.mkdir()
         make(unfinished)
@@ -40,10 +40,21 @@ def quantise(peer: str, folder: Path) -> None:
         PEERS[peer].quantise(exported / f"{graph}.onnx", folder / graph)
 
 
-def converted_model(peer: str) -> Path:
+def convert_whisper(model: str, folder: Path) -> None:
+    from ctranslate2.converters import TransformersConverter
+
+    name, _, revision = model.partition("@")
+    beside_weights = ["preprocessor_config.json", "tokenizer.json"]
+    converter = TransformersConverter(name, revision=revision or None, copy_files=beside_weights)
+    converter.convert(str(folder), quantization="int8", force=True)
+
+
+def converted_model(peer: str, model: str) -> Path:
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # the converters print, and standard output is for the table
     models = Path(os.environ["VOXMILL_BENCH_CACHE"], f"models-v{FORMAT_VERSION}")
     models.mkdir(parents=True, exist_ok=True)
     with (models / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
+        if peer == FASTER_WHISPER:
+            return made_once(models / f"{peer}--{model.replace('/', '--')}", partial(convert_whisper, model))
         return made_once(models / peer, partial(quantise, peer))

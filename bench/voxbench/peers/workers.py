@@ -2,36 +2,57 @@
 
 import multiprocessing
 import resource
+import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from voxbench import BenchError
 from voxbench.manifest import Clip
+from voxbench.peers import FASTER_WHISPER
 from voxbench.peers.convert import converted_model
-from voxbench.peers.recognizer import SAMPLE_RATE, Recognizer, read_audio
 from voxbench.program import megabytes
 from voxbench.timing import Timing
 
-CLIPS_SEARCHED_TOGETHER = 64
 
-recognizer: Recognizer  # in a worker, once it has loaded
+@dataclass(frozen=True)
+class Setting:
+    processes: int
+    threads: int  # in each process
+    batch: int  # clips searched together
+
+
+recognize: Callable[[Sequence[Any]], list[str]]  # in a worker, once it has loaded
 
 
 def load(peer: str, folder: Path, threads: int, warm_up: Path) -> None:
-    global recognizer
-    recognizer = Recognizer(peer, folder, threads)
-    recognizer.transcribe([read_audio(warm_up)])
+    """Imports are local, so that a process holds only its own engine."""
+    global recognize
+    if peer == FASTER_WHISPER:
+        from voxbench.peers.whisper import WhisperRecognizer
+
+        recognize = WhisperRecognizer(folder, threads).transcribe
+    else:
+        from voxbench.peers.recognizer import Recognizer
+
+        recognize = Recognizer(peer, folder, threads).transcribe
+    transcribe([warm_up], 1)
+    if "torch" in sys.modules:
+        raise BenchError(f"{peer} loaded PyTorch, which would inflate its memory")
 
 
-def transcribe(paths: Sequence[Path]) -> tuple[list[str], float]:
+def transcribe(paths: Sequence[Path], batch: int) -> tuple[list[str], float]:
     """Gives the texts and the seconds of audio."""
+    from voxbench.peers.recognizer import SAMPLE_RATE, read_audio
+
     texts, samples = [], 0
-    for first in range(0, len(paths), CLIPS_SEARCHED_TOGETHER):
-        clips = [read_audio(path) for path in paths[first : first + CLIPS_SEARCHED_TOGETHER]]
-        texts += recognizer.transcribe(clips)
+    for first in range(0, len(paths), batch):
+        clips = [read_audio(path) for path in paths[first : first + batch]]
+        texts += recognize(clips)
         samples += sum(map(len, clips))
     return texts, samples / SAMPLE_RATE
 
@@ -51,34 +72,34 @@ def workers(peer: str, count: int) -> Iterator[list[ProcessPoolExecutor]]:
         raise BenchError(f"a process of {peer} died, perhaps for lack of memory") from error
 
 
-def share_out(clips: Sequence[Clip], count: int) -> list[list[int]]:
-    """Gives each process about the same amount of audio, as indices of clips, longest first."""
+def share_out(clips: Sequence[Clip], count: int, padded: bool) -> list[list[int]]:
+    """Gives each process about the same work, as indices of clips, longest first. A padded clip costs a window."""
     timed = all("duration" in clip.row for clip in clips)
     lengths = [clip.duration if timed else clip.path.stat().st_size for clip in clips]
     shares: list[list[int]] = [[] for _ in range(count)]
     loads = [0.0] * count
     for index in sorted(range(len(clips)), key=lengths.__getitem__, reverse=True):
-        lightest = loads.index(min(loads))
+        lightest = min(range(count), key=lambda share: (len(shares[share]) if padded else 0, loads[share]))
         shares[lightest].append(index)
         loads[lightest] += lengths[index]
     return shares
 
 
-def prepare_peer(peer: str) -> Path:
+def prepare_peer(peer: str, model: str) -> Path:
     """Converts in a child, because a process's peak memory is inherited by those that it starts later."""
     with workers(peer, 1) as (worker,):
-        return worker.submit(converted_model, peer).result()
+        return worker.submit(converted_model, peer, model).result()
 
 
-def time_peer(peer: str, folder: Path, clips: Sequence[Clip], processes: int, threads: int) -> Timing:
+def time_peer(peer: str, folder: Path, clips: Sequence[Clip], setting: Setting) -> Timing:
     """The clock starts when every process has loaded and transcribed a clip, and stops when the last is done."""
-    shares = [share for share in share_out(clips, processes) if share]
+    shares = [share for share in share_out(clips, setting.processes, padded=peer == FASTER_WHISPER) if share]
     with workers(peer, len(shares)) as pool:
-        for loading in [worker.submit(load, peer, folder, threads, clips[0].path) for worker in pool]:
+        for loading in [worker.submit(load, peer, folder, setting.threads, clips[0].path) for worker in pool]:
             loading.result()
         start = time.perf_counter()
         tasks = [
-            worker.submit(transcribe, [clips[index].path for index in share])
+            worker.submit(transcribe, [clips[index].path for index in share], setting.batch)
             for worker, share in zip(pool, shares, strict=True)
         ]
         results = [task.result() for task in tasks]
