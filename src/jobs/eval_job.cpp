@@ -72,6 +72,7 @@ class EvalRun {
                                          : join_hypothesis_lines(job_.hypotheses, job_.manifest, rows_);
     for (const Error& error : joined.errors) observer_.on_failure(error);
     if (std::ranges::none_of(rows_, has_hypothesis)) {
+      if (!joined.errors.empty()) throw Error(ErrorCode::usage, "{}: has no text that can be used", job_.hypotheses);
       throw Error(ErrorCode::usage, "{}: has no text for any row of {}; {}", job_.hypotheses, job_.manifest,
                   is_folder ? "name each reply after its recording, as a/x.wav.json for a/x.wav"
                             : R"(give each line the "audio_filepath" and "offset" of its row)");

@@ -53,7 +53,6 @@ struct Reading {
 };
 
 bool is_digit(char character) { return character >= '0' && character <= '9'; }
-bool is_zero_letter(std::string_view word) { return word == "oh" || word == "o"; }
 std::string_view word_at(WordSpan words, std::size_t at) { return at < words.size() ? words[at] : std::string_view(); }
 
 bool is_numeral(std::string_view word) {
@@ -130,7 +129,7 @@ std::string take_decimals(WordSpan& words) {
   std::string decimals = ".";
   while (true) {
     const std::string_view word = word_at(words, decimals.size());
-    const auto digit = is_zero_letter(word) ? Reading{} : read_name(word, 0, 9);
+    const auto digit = word == "oh" ? Reading{} : read_name(word, 0, 9);
     if (!digit || !digit->can_go_on()) break;
     decimals += static_cast<char>('0' + digit->value);
   }
@@ -193,7 +192,7 @@ struct DigitRun {
 DigitRun read_run(WordSpan words) {
   DigitRun run;
   for (const std::string& word : words) {
-    if (word == "one" || (is_zero_letter(word) && run.length > 0)) {
+    if (word == "one" || (word == "oh" && run.length > 0)) {
       run.digits += word == "one" ? '1' : '0';
     } else if (is_digit(word[0])) {
       run.digits += word;

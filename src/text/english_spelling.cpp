@@ -66,7 +66,7 @@ bool fits(const Rule& rule, std::string_view before, std::string_view after) {
 const Texts& beginnings() {
   static const Texts pairs = list(
       "acknowledgement acknowledgment aeroplane airplane ageing aging aluminium aluminum cheque check cosy cozy "
-      "draught draft enquir inquir grey gray jewellery jewelry judgement judgment manoeuvre maneuver mould mold "
+      "draught draft grey gray jewellery jewelry judgement judgment manoeuvre maneuver mould mold "
       "moustache mustache plough plow programmes programs pyjama pajama sceptic skeptic smoulder smolder sulphur "
       "sulfur tyre tire");
   return pairs;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <random>
+#include <utility>
 
 namespace voxmill {
 namespace {
@@ -58,7 +59,7 @@ Rate estimate_rate(std::vector<RateSample> samples) {
   if (total.words == 0) return {};
   Rate rate{.value = percent(total)};
   if (std::ranges::count_if(samples, [](const RateSample& sample) { return sample.words > 0; }) > 1) {
-    std::ranges::sort(samples);
+    std::ranges::sort(samples, {}, [](const RateSample& sample) { return std::pair(sample.errors, sample.words); });
     rate.interval = bootstrap(samples);
   }
   return rate;

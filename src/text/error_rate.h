@@ -1,6 +1,5 @@
 #pragma once
 
-#include <compare>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -26,8 +25,6 @@ struct ErrorCounts {
 struct RateSample {
   std::int64_t errors = 0;
   std::int64_t words = 0;
-
-  auto operator<=>(const RateSample&) const = default;
 };
 
 // In percent.

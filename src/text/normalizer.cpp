@@ -69,6 +69,8 @@ std::u32string without_punctuation(std::u32string_view text, bool english, bool 
       at += length - 1;
     } else if (english && is_one_of(character, U"$£€%&")) {
       result += {' ', character, ' '};
+    } else if (english && is_space(before) && is_digit(after) && is_one_of(character, U".-−")) {
+      result += character == '.' ? U"0." : U"minus ";
     } else if (in_number && character == ':' && text.substr(at + 1, 2) == U"00") {
       result += ' ';
       at += 2;

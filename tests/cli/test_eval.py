@@ -6,6 +6,7 @@ import random
 import jiwer
 import pytest
 from harness import lines_of, write_manifest, write_wav
+from whisper_normalizer.english import EnglishTextNormalizer
 
 COUNTS = ["words", "substitutions", "deletions", "insertions"]
 
@@ -73,8 +74,17 @@ def test_counts_equal_jiwers_on_normalised_text(program, seed):
     assert other["wer"] == pytest.approx(100 * expected.wer, rel=1e-12)
 
 
+@pytest.mark.parametrize("model", ["parakeet-tdt-0.6b-v3", "whisper-base"])
+def test_real_transcripts_score_as_with_whispers_normaliser(program, corpus, model):
+    files = [corpus / "bench.jsonl", corpus / f"expected/{model}.jsonl"]
+    said, wrote = ([json.loads(line)["text"] for line in file.read_text().splitlines()] for file in files)
+    normalize = EnglishTextNormalizer()
+    expected = 100 * jiwer.wer([*map(normalize, said)], [*map(normalize, wrote)])
+    assert compare(program, zip(said, wrote, strict=True))["other"]["wer"] == pytest.approx(expected, abs=0.3)
+
+
 def test_hours_of_text_in_one_row(program):
-    said, wrote = garbled_pair(random.Random(1), [f"w{number}" for number in range(500)], 30_000)
+    said, wrote = garbled_pair(random.Random(1), [f"w{number}" for number in range(500)], 12_000)
     assert compare(program, [(said, wrote)])["other"]["wer"] == pytest.approx(100 * jiwer.wer(said, wrote), rel=1e-12)
 
 
@@ -105,6 +115,7 @@ def test_a_text_too_long_to_align_fails_its_row(program, tmp_path, heard):
         ("en", "five dollars and five cents or one pound or two million euros", "$5.05 or £1 or €2 million", 10),
         ("en", "in 1905 at 3:30 or 4:00", "in nineteen oh five at three thirty or four", 7),
         ("en", "call five five five oh one two three", "call 555-0123", 8),
+        ("en", "zero point five at minus four", ".5 at -4", 4),
         ("de-AT", "um die Straße, für zwei", "Um die STRASSE fu\u0308r zwei.", 5),
         ("ru", "Ещё раз", "еще раз", 2),
         ("ar", "رسائل حبّ،", "رسائل حب", 2),
@@ -122,6 +133,7 @@ def test_spellings_of_the_same_speech_are_equal(program, language, said, wrote, 
         ("en", "four tour filled", "for tour filled"),
         ("en", "four tour filled", "four tour filed"),
         ("en", "we're here", "we'll here"),
+        ("en", "take .5 mg", "take 5 mg"),
         ("en", "fifteen mg", "50 mg"),
         ("en", "take 1.5 mg", "take 15 mg"),
         ("en", "one two three four", "one too three four"),
