@@ -22,10 +22,15 @@ def voxmill_binary():
 
 
 @pytest.fixture(scope="session")
-def tiny_checkpoint(tmp_path_factory):
+def checkpoint_maker():
+    return built_program("make_tiny_checkpoint")
+
+
+@pytest.fixture(scope="session")
+def tiny_checkpoint(checkpoint_maker, tmp_path_factory):
     """A small Parakeet with random weights: any sound gives the same nonsense words each time, in milliseconds."""
     folder = tmp_path_factory.mktemp("tiny-checkpoint")
-    subprocess.run([built_program("make_tiny_checkpoint"), folder], check=True)
+    subprocess.run([checkpoint_maker, folder], check=True)
     return folder
 
 

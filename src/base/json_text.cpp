@@ -4,19 +4,31 @@
 #include "base/model_file.h"
 
 namespace voxmill {
+namespace {
+
+// The parser's own callback could count the depth, but with one it takes quadratic time over a list of objects.
+bool is_too_deep(std::string_view text) {
+  int depth = 0;
+  bool is_quoted = false;
+  for (std::size_t at = 0; at < text.size() && depth <= kMaxModelJsonDepth; ++at) {
+    const char c = text[at];
+    if (c == '\\') ++at;
+    if (c == '"') is_quoted = !is_quoted;
+    if (!is_quoted && (c == '[' || c == '{')) ++depth;
+    if (!is_quoted && (c == ']' || c == '}')) --depth;
+  }
+  return depth > kMaxModelJsonDepth;
+}
+
+}  // namespace
 
 nlohmann::json parse_model_json(std::string_view text, std::string_view name) {
-  const auto limit_depth = [&](int depth, nlohmann::json::parse_event_t /*event*/, nlohmann::json& /*value*/) {
-    if (depth > kMaxModelJsonDepth) {
-      throw Error(ErrorCode::bad_model, "{} is nested more than {} deep", name, kMaxModelJsonDepth);
-    }
-    return true;
-  };
+  if (is_too_deep(text)) throw Error(ErrorCode::bad_model, "{} is nested more than {} deep", name, kMaxModelJsonDepth);
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
     throw Error(ErrorCode::bad_model, "{} is saved as UTF-16; save it as UTF-8", name);
   }
   try {
-    return nlohmann::json::parse(text, limit_depth);
+    return nlohmann::json::parse(text);
   } catch (const nlohmann::json::parse_error& error) {
     throw Error(ErrorCode::bad_model, "{} is not JSON in UTF-8 (see byte {})", name, error.byte);
   } catch (const nlohmann::json::out_of_range&) {

@@ -211,9 +211,9 @@ const CLI::App* add_verify(CLI::App& app, VerifyCommand& verify) {
 }
 
 const CLI::App* add_models(CLI::App& app, ModelsCommand& models) {
-  CLI::App& command = *app.add_subcommand("models", "List, download or remove cached models");
+  CLI::App& command = *app.add_subcommand("models", "List, download or remove models");
   command.require_subcommand(0, 1)->footer("");
-  command.add_subcommand("list", "List the cached models (default)");
+  command.add_subcommand("list", "List the known models and the cached ones (default)");
 
   CLI::App& pull = *command.add_subcommand("pull", "Download and compile a model ahead of its first use");
   pull.add_option("MODEL", models.model.model, fmt::format("Hub NAME or NAME@REVISION (default: {})", kDefaultModel))

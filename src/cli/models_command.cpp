@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <string>
 #include <vector>
 
@@ -12,11 +11,12 @@
 #include "cli/status_text.h"
 #include "hub/model_cache.h"
 #include "jobs/printable.h"
+#include "models/known_models.h"
 
 namespace voxmill {
 namespace {
 
-using Row = std::array<std::string, 4>;
+using Row = std::vector<std::string>;
 
 void print(std::string_view line) { write_all(STDOUT_FILENO, printable(line) + "\n", "standard output"); }
 
@@ -37,19 +37,37 @@ std::string state_of(const CachedModel& model) {
 }
 
 void print_table(const std::vector<Row>& rows) {
-  const auto width = [&](std::size_t column) {
-    return std::ranges::max(rows, {}, [&](const Row& row) { return row[column].size(); })[column].size();
-  };
-  const std::array widths{width(0), width(1), width(2)};
+  std::vector<std::size_t> widths(rows.front().size() - 1);
   for (const Row& row : rows) {
-    print(fmt::format("{:{}}  {:{}}  {:{}}  {}", row[0], widths[0], row[1], widths[1], row[2], widths[2], row[3]));
+    for (std::size_t column = 0; column < widths.size(); ++column) {
+      widths[column] = std::max(widths[column], row[column].size());
+    }
+  }
+  for (const Row& row : rows) {
+    std::string line;
+    for (std::size_t column = 0; column < widths.size(); ++column)
+      line += fmt::format("{:{}}  ", row[column], widths[column]);
+    print(line + row.back());
   }
 }
 
+void list_known(const std::vector<CachedModel>& cached) {
+  std::vector<Row> rows{{"KNOWN MODEL", "LANGUAGES", "PARAMETERS", "LICENCE", "CACHED"}};
+  for (const KnownModel& known : known_models()) {
+    const auto is_it = [&](const CachedModel& model) { return model.is_whole && model.name == known.name; };
+    rows.push_back({std::string(known.name), std::string(known.languages), std::string(known.parameters),
+                    std::string(known.licence), std::ranges::any_of(cached, is_it) ? "yes" : "no"});
+  }
+  print_table(rows);
+}
+
 void list(const std::filesystem::path& root) {
-  std::vector<Row> rows{{"MODEL", "REFS", "STATE", "SIZE"}};
+  const std::vector<CachedModel> cached = ModelCache(root).list();
+  list_known(cached);
+  print("");
+  std::vector<Row> rows{{"CACHED MODEL", "REFS", "STATE", "SIZE"}};
   double bytes = 0;
-  for (const CachedModel& model : ModelCache(root).list()) {
+  for (const CachedModel& model : cached) {
     rows.push_back({name_of(model), joined(model.refs), state_of(model), size_text(static_cast<double>(model.bytes))});
     bytes += static_cast<double>(model.bytes);
   }

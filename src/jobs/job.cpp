@@ -142,6 +142,7 @@ class JobRun {
 
   void open_model() {
     if (transcriber_) return;
+    Transcriber::check_by_name(job_.model, job_.recognition);
     transcriber_.emplace(job_.model, job_.engine, step_observer_);
     transcriber_->check(job_.recognition);
     model_ready_ = Clock::now();

@@ -17,6 +17,8 @@ struct Family {
 };
 
 constexpr Family kFamilies[] = {
+    {"parakeet_ctc", parakeet::describe, parakeet::build},
+    {"parakeet_rnnt", parakeet::describe, parakeet::build},
     {"parakeet_tdt", parakeet::describe, parakeet::build},
     {"whisper", whisper::describe, whisper::build},
 };

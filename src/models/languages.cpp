@@ -1,5 +1,7 @@
 #include "models/languages.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cctype>
 
@@ -70,6 +72,10 @@ std::optional<std::string> language_code(std::string_view text) {
 std::string_view language_name(std::string_view code) {
   const Language* found = std::ranges::find(kLanguages, code, &Language::code);
   return found != std::end(kLanguages) ? found->name : code;
+}
+
+bool is_among(std::string_view code, std::string_view codes) {
+  return fmt::format(" {} ", codes).find(fmt::format(" {} ", code)) != std::string::npos;
 }
 
 }  // namespace voxmill

@@ -1,5 +1,6 @@
 #include "runtime/checked_options.h"
 
+#include "models/known_models.h"
 #include "models/languages.h"
 
 namespace voxmill {
@@ -16,6 +17,7 @@ RecognitionOptions checked_options(const LoadedModel& model, RecognitionOptions 
                   options.language);
     }
     options.language = *code;
+    check_known_language(model.identity.name, *code);
   }
   model.model->check(options);
   return options;

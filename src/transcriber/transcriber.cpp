@@ -1,5 +1,7 @@
 #include "transcriber/transcriber.h"
 
+#include "models/known_models.h"
+#include "models/languages.h"
 #include "runtime/engine.h"
 #include "transcriber/model_source.h"
 
@@ -9,6 +11,12 @@ Transcriber::Transcriber(const ModelOptions& model, const EngineOptions& engine,
     : engine_(std::make_unique<Engine>(load_model(model, observer), engine)) {}
 
 Transcriber::~Transcriber() = default;
+
+void Transcriber::check_by_name(const ModelOptions& model, const RecognitionOptions& options) {
+  const std::optional<std::string> code = language_code(options.language);
+  if (std::error_code ignored; !code || std::filesystem::exists(model.model, ignored)) return;
+  check_known_language(model.model.substr(0, model.model.find('@')), *code);
+}
 
 void Transcriber::check(const RecognitionOptions& options) const { engine_->check(options); }
 

@@ -21,6 +21,9 @@ class Transcriber {
   // Cancels what is unfinished: those listeners get a `cancelled` error.
   ~Transcriber();
 
+  // Throws `unsupported` for what the model's name shows that it cannot do, which may spare a download.
+  static void check_by_name(const ModelOptions& model, const RecognitionOptions& options);
+
   // Throws `unsupported` if the model cannot do this.
   void check(const RecognitionOptions& options) const;
 

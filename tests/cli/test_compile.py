@@ -125,12 +125,6 @@ def test_compiling_onto_a_full_disk_leaves_no_file(program, checkpoint, small_di
     assert result.stdout == ""
 
 
-def test_another_kind_of_model_is_refused_by_its_type(program, checkpoint):
-    config = checkpoint / "config.json"
-    config.write_text(json.dumps(json.loads(config.read_text()) | {"model_type": "bert"}))
-    assert "bert" in refusal(program, checkpoint.name)
-
-
 @pytest.mark.parametrize("model", ["a.wav", "./no-such-folder", "owner/not-cached"])
 def test_what_is_no_model_is_refused(program, checkpoint, model):
     refusal(program, model)

@@ -83,7 +83,8 @@ def refusal(program, name=NAME):
 
 def listed(program):
     """The name, refs and state of each model."""
-    return [line.split()[:3] for line in program.run("models", "list").stdout.splitlines()[1:-1]]
+    _, cached = program.run("models", "list").stdout.split("\n\n")
+    return [line.split()[:3] for line in cached.splitlines()[1:-1]]
 
 
 def cached_weights(cache):
@@ -99,7 +100,7 @@ def wait_for_half(hub, cache):
 
 
 def test_pull_list_and_remove(program, hub, cache):
-    assert program.run("models").stdout == f"no models in {cache}\n"
+    assert program.run("models").stdout.endswith(f"\nno models in {cache}\n")
     assert not cache.exists()
 
     pulled = pull(program)

@@ -3,7 +3,7 @@
 #include "backends/cpu/cpu_backend.h"
 #include "backends/reference/reference_backend.h"
 #include "models/catalog.h"
-#include "models/parakeet/words.h"
+#include "models/parakeet/ctc_recognizer.h"
 #include "support/errors.h"
 #include "support/sounds.h"
 #include "support/temp_folder.h"
@@ -84,6 +84,15 @@ TEST_F(Parakeet, ASettingThatCannotBeRunIsRefusedByName) {
     EXPECT_THAT([&] { build_model(describe_checkpoint(folder_.path()), nullptr); },
                 FailsWith(ErrorCode::bad_model, pointer.back()));
   }
+}
+
+TEST(ParakeetCtc, ABlankPartsEqualTokensAndARunIsOne) {
+  const std::string pieces[] = {"\u2581o", "f", ""};
+  const float choices[] = {2, 0, 0, -3, 0, -1, 1, 0, 2, -9, 1, 0, 1, -9, 2, 0, 0, -2};
+  parakeet::Hypothesis hypothesis{.rows = 9, .row_seconds = 1, .seconds = 8.5};
+  parakeet::merge_choices(choices, 2, hypothesis);
+  EXPECT_THAT(hypothesis.result(pieces).words,
+              testing::ElementsAre(Word{"off", 1, 7, std::exp(-1.0F)}, Word{"o", 8, 8.5, std::exp(-2.0F)}));
 }
 
 TEST(ParakeetWords, PunctuationJoinsItsWordAndTakesNoTime) {

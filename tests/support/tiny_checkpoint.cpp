@@ -81,7 +81,7 @@ void add_block(Weights& weights, const std::string& block) {
   weights.layer(block + "conv.pointwise_conv2", {kSize, kSize, 1});
 }
 
-Weights random_weights() {
+Weights random_weights(const std::string& head) {
   Weights weights;
   const std::string subsampling = "encoder.subsampling.";
   for (const char* name : {"layers.0", "layers.2", "layers.5"}) weights.layer(subsampling + name, {kChannels, 1, 3, 3});
@@ -89,36 +89,42 @@ Weights random_weights() {
   weights.layer(subsampling + "linear", {kSize, kChannels * kBins / 8});
   for (int layer = 0; layer < kLayers; ++layer) {
     add_block(weights, "encoder.layers." + std::to_string(layer) + ".");
+    if (head == "ctc") continue;
     for (const char* source : {"ih_l", "hh_l"}) {
       const std::string suffix = source + std::to_string(layer);
       weights.matrix("decoder.lstm.weight_" + suffix, {4 * kDecoder, kDecoder});
       weights.add("decoder.lstm.bias_" + suffix, {4 * kDecoder}, 0, 0.1F);
     }
   }
+  if (head == "ctc") {
+    weights.layer("ctc_head", {kVocabulary, kSize, 1});
+    return weights;
+  }
   weights.layer("encoder_projector", {kDecoder, kSize});
   weights.add("decoder.embedding.weight", {kVocabulary, kDecoder}, 0, 4);
   weights.add("decoder.decoder_projector.weight", {kDecoder, kDecoder}, 0, 2);
   weights.add("decoder.decoder_projector.bias", {kDecoder}, 0, 0.1F);
-  weights.layer("joint.head", {kVocabulary + kDurations, kDecoder});
+  weights.layer("joint.head", {kVocabulary + (head == "tdt" ? kDurations : 0), kDecoder});
   return weights;
 }
 
-nlohmann::json config() {
-  return {{"model_type", "parakeet_tdt"},
-          {"vocab_size", kVocabulary},
-          {"blank_token_id", kVocabulary - 1},
-          {"decoder_hidden_size", kDecoder},
-          {"num_decoder_layers", kLayers},
-          {"max_symbols_per_step", 3},
-          {"durations", {0, 1, 2, 3, 4}},
-          {"encoder_config",
-           {{"num_mel_bins", kBins},
-            {"hidden_size", kSize},
-            {"num_hidden_layers", kLayers},
-            {"num_attention_heads", kHeads},
-            {"intermediate_size", kWide},
-            {"conv_kernel_size", kTaps},
-            {"subsampling_conv_channels", kChannels}}}};
+nlohmann::json config(const std::string& head) {
+  nlohmann::json config{{"model_type", "parakeet_" + head},
+                        {"vocab_size", kVocabulary},
+                        {head == "ctc" ? "pad_token_id" : "blank_token_id", kVocabulary - 1},
+                        {"encoder_config",
+                         {{"num_mel_bins", kBins},
+                          {"hidden_size", kSize},
+                          {"num_hidden_layers", kLayers},
+                          {"num_attention_heads", kHeads},
+                          {"intermediate_size", kWide},
+                          {"conv_kernel_size", kTaps},
+                          {"subsampling_conv_channels", kChannels}}}};
+  if (head != "ctc") {
+    config.update({{"decoder_hidden_size", kDecoder}, {"num_decoder_layers", kLayers}, {"max_symbols_per_step", 3}});
+  }
+  if (head == "tdt") config["durations"] = {0, 1, 2, 3, 4};
+  return config;
 }
 
 nlohmann::json processor() {
@@ -142,10 +148,10 @@ nlohmann::json tokenizer() {
 
 }  // namespace
 
-void write_tiny_checkpoint(const std::filesystem::path& folder) {
+void write_tiny_checkpoint(const std::filesystem::path& folder, const std::string& head) {
   std::filesystem::create_directories(folder);
-  random_weights().save(folder / "model.safetensors");
-  std::ofstream(folder / "config.json") << config().dump(2);
+  random_weights(head).save(folder / "model.safetensors");
+  std::ofstream(folder / "config.json") << config(head).dump(2);
   std::ofstream(folder / "processor_config.json") << processor().dump(2);
   std::ofstream(folder / "tokenizer.json") << tokenizer().dump(2);
 }

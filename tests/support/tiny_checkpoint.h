@@ -1,11 +1,12 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 
 namespace voxmill::test {
 
 // Writes a small Parakeet with seeded random weights, laid out as transformers saves one. It has odd sizes and every
-// optional bias, and gives nonsense words for any sound.
-void write_tiny_checkpoint(const std::filesystem::path& folder);
+// optional bias, and gives nonsense words for any sound. The head is tdt, rnnt or ctc.
+void write_tiny_checkpoint(const std::filesystem::path& folder, const std::string& head = "tdt");
 
 }  // namespace voxmill::test

@@ -17,7 +17,10 @@ inline constexpr int kMaxVocabulary = 1 << 18;
 // Three convolutions of stride 2 make an encoder row of eight mel frames.
 inline constexpr int kHalvings = 3;
 
+enum class Head { ctc, rnnt, tdt };
+
 struct Config {
+  Head head = Head::tdt;
   MelConfig mel;
 
   int size = 0;
@@ -32,10 +35,12 @@ struct Config {
 
   int vocabulary_size = 0;  // with the blank
   int blank = 0;
+
+  // Of a transducer.
   int decoder_size = 0;
   int decoder_layers = 0;
   int max_symbols_per_row = 0;
-  std::vector<int> durations;
+  std::vector<int> durations;  // none for RNN-T
 
   // Normalising needs two frames, so fewer count as none.
   int frames_for(std::size_t samples) const {

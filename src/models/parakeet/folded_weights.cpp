@@ -69,9 +69,9 @@ std::vector<float> project_positions(const std::vector<float>& weight, const Con
 Affine conv2d_layer(const Module& conv, int channels) {
   const Module weight = conv / "weight";
   const WeightLoader load = weight.loader({channels, 3, 3});
-  return {conv.name(),
-          {weight.name(), 9, channels, [=] { return transposed(load(), channels); }},
-          (conv / "bias").matrix(1, channels)};
+  // Made first, because GCC 12 destroys a nested aggregate twice if an initialiser after it throws.
+  const Weight bias = (conv / "bias").matrix(1, channels);
+  return {conv.name(), {weight.name(), 9, channels, [=] { return transposed(load(), channels); }}, bias};
 }
 
 Affine flattening_layer(const Module& linear, const Config& config) {

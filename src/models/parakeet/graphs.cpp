@@ -5,7 +5,8 @@
 namespace voxmill::parakeet {
 namespace {
 
-Graphs::Encoder build_encoder(Builder& g, const Module& root, const Config& config, Value encoded) {
+// Begins the graph, which the head then ends.
+Graphs::Encoder begin_encoder(Builder& g, const Config& config) {
   constexpr int kFramesPerRow = 1 << kHalvings;
   Graphs::Encoder graph{.id = g.begin("encoder"),
                         // A chunk may end with part of a frame, and each row may be a chunk.
@@ -13,6 +14,19 @@ Graphs::Encoder build_encoder(Builder& g, const Module& root, const Config& conf
                         .frame_space = g.space(kLimits.pass_rows * kFramesPerRow),
                         .row_space = g.space(kLimits.pass_rows)};
   graph.samples = g.input("samples", graph.sample_space, 1);
+  return graph;
+}
+
+Graphs::Encoder build_ctc(Builder& g, const Module& root, const Config& config) {
+  Graphs::Encoder graph = begin_encoder(g, config);
+  const Value x = encode(g, graph.samples, graph.frame_space, graph.row_space, root / "encoder", config);
+  const Value logits = g.linear(x, (root / "ctc_head").dense(config.vocabulary_size, config.size));
+  graph.token_choices = g.output(g.select("ctc_head.token", logits));
+  return graph;
+}
+
+Graphs::Encoder build_encoder(Builder& g, const Module& root, const Config& config, Value encoded) {
+  Graphs::Encoder graph = begin_encoder(g, config);
   graph.places = g.input("places", graph.row_space, 1);
   const Value x = encode(g, graph.samples, graph.frame_space, graph.row_space, root / "encoder", config);
   g.store(g.linear(x, (root / "encoder_projector").dense(config.decoder_size, config.size)), encoded, graph.places);
@@ -57,7 +71,7 @@ Graphs::Joint build_joint(Builder& g, const Module& joint, const Config& config,
   const Value hidden = g.add_relu(joint.name(), heard, g.gather(predicted, graph.slots));
   const Value logits = g.linear(hidden, (joint / "head").dense(tokens + durations, config.decoder_size));
   graph.token_choices = g.output(g.select("joint.token", logits.slice(0, tokens)));
-  graph.duration_choices = g.output(g.select("joint.duration", logits.slice(tokens, durations)));
+  if (durations > 0) graph.duration_choices = g.output(g.select("joint.duration", logits.slice(tokens, durations)));
   return graph;
 }
 
@@ -66,6 +80,10 @@ Graphs::Joint build_joint(Builder& g, const Module& joint, const Config& config,
 Graphs build_graphs(const Module& root, const Config& config) {
   Graphs graphs;
   Builder g(graphs.program);
+  if (config.head == Head::ctc) {
+    graphs.encoder = build_ctc(g, root, config);
+    return graphs;
+  }
   const Value encoded = g.state("encoded", kLimits.batch_rows, config.decoder_size);
   const Value predicted = g.state("predicted", kLimits.chunks, config.decoder_size);
   graphs.encoder = build_encoder(g, root, config, encoded);

@@ -12,13 +12,14 @@ inline constexpr BatchLimits kLimits{.pass_rows = 512, .batch_rows = 16384, .chu
 // A slot of the predictor's state that is never written, so a new chunk starts from it.
 inline constexpr int kZeroSlot = kLimits.chunks;
 
-// The three graphs of a transducer. What one leaves for another stays in state, and the host passes only indices.
+// CTC has only an encoder, and a transducer all three graphs. What one leaves for another stays in state, and the host
+// passes only indices.
 struct Graphs {
-  // Samples in. Each result row goes to its place among the batch's encoded rows.
+  // Samples in. CTC chooses a token for each result row. A transducer stores it at its place among the batch's rows.
   struct Encoder {
     GraphId id;
     Space sample_space, frame_space, row_space;
-    Value samples, places;
+    Value samples, places, token_choices;
   };
 
   // Steps the LSTM on a token, from one slot's state to another's.
@@ -28,7 +29,7 @@ struct Graphs {
     Value tokens, from_slots, to_slots;
   };
 
-  // Chooses a token and a duration for an encoded row and a slot's prediction.
+  // Chooses a token, and for TDT a duration, for an encoded row and a slot's prediction.
   struct Joint {
     GraphId id;
     Space space;

@@ -2,8 +2,11 @@
 
 #include "base/error.h"
 #include "base/json_text.h"
-#include "models/parakeet/tdt_recognizer.h"
+#include "models/known_models.h"
+#include "models/parakeet/ctc_recognizer.h"
+#include "models/parakeet/transducer_recognizer.h"
 #include "models/settings.h"
+#include "models/writing_systems.h"
 
 namespace voxmill::parakeet {
 namespace {
@@ -26,10 +29,15 @@ class Model final : public SpeechModel {
     if (options.translate) refuse("translate");
     if (!options.prompt.empty()) refuse("take a prompt");
     if (options.beam_size > 1) refuse("search with beams");
+    // A checkpoint does not say what languages it was taught.
+    if (!options.language.empty() && !can_write(pieces_, options.language)) {
+      throw lacks_language("this Parakeet", options.language);
+    }
   }
 
   std::unique_ptr<Recognizer> make_recognizer(Executor& executor) const override {
-    return std::make_unique<TdtRecognizer>(config_, graphs_, pieces_, executor);
+    if (config_.head == Head::ctc) return std::make_unique<CtcRecognizer>(config_, graphs_, pieces_, executor);
+    return std::make_unique<TransducerRecognizer>(config_, graphs_, pieces_, executor);
   }
 
  private:

@@ -31,6 +31,10 @@ std::vector<Word> words_of(std::span<const Token> tokens, std::span<const std::s
     }
   }
   std::erase_if(words, [](const Word& word) { return word.text.empty(); });
+  // RNN-T can begin a word in the row in which the last one ends.
+  for (std::size_t next = 1; next < words.size(); ++next) {
+    words[next - 1].end = std::min(words[next - 1].end, words[next].start);
+  }
   return words;
 }
 

@@ -1,0 +1,50 @@
+#include "models/known_models.h"
+
+#include <algorithm>
+
+#include "models/languages.h"
+
+namespace voxmill {
+namespace {
+
+constexpr KnownModel kDefault{"nvidia/parakeet-tdt-0.6b-v3", "25 European",
+                              "bg cs da de el en es et fi fr hr hu it lt lv mt nl pl pt ro ru sk sl sv uk", "600M",
+                              "CC-BY-4.0"};
+constexpr KnownModel kWidest{"openai/whisper-large-v3-turbo", "100", "", "809M", "MIT"};
+
+constexpr KnownModel kModels[] = {
+    kDefault,
+    {"nvidia/parakeet-ctc-0.6b", "English", "en", "600M", "CC-BY-4.0"},
+    {"nvidia/parakeet-ctc-1.1b", "English", "en", "1100M", "CC-BY-4.0"},
+    {"nvidia/parakeet-rnnt-0.6b", "English", "en", "600M", "CC-BY-4.0"},
+    {"nvidia/parakeet-rnnt-1.1b", "English", "en", "1100M", "CC-BY-4.0"},
+    {"openai/whisper-tiny", "99", "", "39M", "Apache-2.0"},
+    {"openai/whisper-base", "99", "", "74M", "Apache-2.0"},
+    {"openai/whisper-small", "99", "", "244M", "Apache-2.0"},
+    {"openai/whisper-medium", "99", "", "769M", "Apache-2.0"},
+    {"openai/whisper-large-v2", "99", "", "1550M", "Apache-2.0"},
+    {"openai/whisper-large-v3", "100", "", "1550M", "Apache-2.0"},
+    kWidest,
+    {"openai/whisper-tiny.en", "English", "en", "39M", "Apache-2.0"},
+    {"openai/whisper-base.en", "English", "en", "74M", "Apache-2.0"},
+    {"openai/whisper-small.en", "English", "en", "244M", "Apache-2.0"},
+    {"openai/whisper-medium.en", "English", "en", "769M", "Apache-2.0"},
+};
+
+}  // namespace
+
+std::span<const KnownModel> known_models() { return kModels; }
+
+Error lacks_language(std::string_view model, std::string_view code) {
+  return {ErrorCode::unsupported, "{} does not know {}; use a model that does, such as -m {}", model,
+          language_name(code), is_among(code, kDefault.codes) ? kDefault.name : kWidest.name};
+}
+
+void check_known_language(std::string_view name, std::string_view code) {
+  const KnownModel* model = std::ranges::find(kModels, name, &KnownModel::name);
+  if (model != std::end(kModels) && !model->codes.empty() && !is_among(code, model->codes)) {
+    throw lacks_language(name, code);
+  }
+}
+
+}  // namespace voxmill

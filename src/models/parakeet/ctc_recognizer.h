@@ -1,0 +1,29 @@
+#pragma once
+
+#include <utility>
+
+#include "models/parakeet/hypothesis.h"
+
+namespace voxmill::parakeet {
+
+// Greedy CTC. The encoder chooses every row's token, so a chunk is done as soon as it is encoded.
+class CtcRecognizer final : public Recognizer {
+ public:
+  CtcRecognizer(const Config& config, const Graphs& graphs, std::span<const std::string> pieces, Executor& executor)
+      : config_(config), graph_(graphs.encoder), pieces_(pieces), executor_(executor) {}
+
+  void encode(std::span<const ChunkRequest> chunks) override;
+  std::vector<Recognized> search() override { return std::exchange(done_, {}); }
+
+ private:
+  const Config& config_;
+  const Graphs::Encoder& graph_;
+  std::span<const std::string> pieces_;
+  Executor& executor_;
+  std::vector<Recognized> done_;
+};
+
+// A run of rows with one choice is one token, as sure as the surest of them. `choices` begins at the chunk's first row.
+void merge_choices(std::span<const float> choices, int blank, Hypothesis& hypothesis);
+
+}  // namespace voxmill::parakeet

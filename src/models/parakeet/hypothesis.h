@@ -1,0 +1,29 @@
+#pragma once
+
+// What the searches of all heads share.
+
+#include "models/parakeet/graphs.h"
+#include "models/parakeet/words.h"
+
+namespace voxmill::parakeet {
+
+// A chunk, and the tokens that have been found in it so far.
+struct Hypothesis {
+  std::size_t ticket = 0;
+  int rows = 0;
+  double row_seconds = 0;
+  double seconds = 0;
+  std::vector<Token> tokens;
+
+  void add(int token, int first_row, int end_row, float log_probability);
+  Recognized result(std::span<const std::string> pieces) const;
+};
+
+// Gives the encoder its samples, ready to run. If no chunk has a row, there is nothing to run.
+std::vector<Hypothesis> start_chunks(std::span<const ChunkRequest> chunks, const Config& config,
+                                     const Graphs::Encoder& graph, Executor& executor);
+
+// From the output of `select`. Throws bad_model if its score is not a number.
+Choice choice_at(std::span<const float> choices, std::size_t row);
+
+}  // namespace voxmill::parakeet
