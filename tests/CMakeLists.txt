@@ -22,7 +22,7 @@ endif()
 
 find_package(rapidcheck REQUIRED)
 
-add_library(tiny_checkpoint STATIC support/tiny_checkpoint.cpp)
+add_library(tiny_checkpoint STATIC support/tiny_checkpoint.cpp support/tiny_whisper.cpp)
 target_link_libraries(tiny_checkpoint PUBLIC voxmill_base)
 add_executable(make_tiny_checkpoint support/make_tiny_checkpoint.cpp)
 target_link_libraries(make_tiny_checkpoint PRIVATE tiny_checkpoint)

@@ -40,11 +40,15 @@ Error lacks_language(std::string_view model, std::string_view code) {
           language_name(code), is_among(code, kDefault.codes) ? kDefault.name : kWidest.name};
 }
 
-void check_known_language(std::string_view name, std::string_view code) {
+Error cannot_translate(std::string_view model) {
+  return {ErrorCode::unsupported, "{} cannot translate; use -m openai/whisper-small or openai/whisper-large-v3", model};
+}
+
+void check_known_model(std::string_view name, std::string_view code, bool translate) {
   const KnownModel* model = std::ranges::find(kModels, name, &KnownModel::name);
-  if (model != std::end(kModels) && !model->codes.empty() && !is_among(code, model->codes)) {
-    throw lacks_language(name, code);
-  }
+  if (model == std::end(kModels)) return;
+  if (!code.empty() && !model->codes.empty() && !is_among(code, model->codes)) throw lacks_language(name, code);
+  if (translate && (!model->codes.empty() || name == kWidest.name)) throw cannot_translate(name);
 }
 
 }  // namespace voxmill

@@ -19,10 +19,11 @@ struct KnownModel {
 
 std::span<const KnownModel> known_models();
 
-// An `unsupported` error that names a model that has the language.
+// `unsupported` errors that name a model that can do it.
 Error lacks_language(std::string_view model, std::string_view code);
+Error cannot_translate(std::string_view model);
 
-// Throws that error if `name` is a known model that lacks the language.
-void check_known_language(std::string_view name, std::string_view code);
+// Throws one of them if `name` is a known model that cannot do this. The code may be empty.
+void check_known_model(std::string_view name, std::string_view code, bool translate);
 
 }  // namespace voxmill

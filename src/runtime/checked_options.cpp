@@ -17,8 +17,8 @@ RecognitionOptions checked_options(const LoadedModel& model, RecognitionOptions 
                   options.language);
     }
     options.language = *code;
-    check_known_language(model.identity.name, *code);
   }
+  check_known_model(model.identity.name, options.language, options.translate);
   model.model->check(options);
   return options;
 }

@@ -13,9 +13,9 @@ Transcriber::Transcriber(const ModelOptions& model, const EngineOptions& engine,
 Transcriber::~Transcriber() = default;
 
 void Transcriber::check_by_name(const ModelOptions& model, const RecognitionOptions& options) {
-  const std::optional<std::string> code = language_code(options.language);
-  if (std::error_code ignored; !code || std::filesystem::exists(model.model, ignored)) return;
-  check_known_language(model.model.substr(0, model.model.find('@')), *code);
+  if (std::error_code ignored; std::filesystem::exists(model.model, ignored)) return;
+  check_known_model(model.model.substr(0, model.model.find('@')), language_code(options.language).value_or(""),
+                    options.translate);
 }
 
 void Transcriber::check(const RecognitionOptions& options) const { engine_->check(options); }

@@ -1,9 +1,15 @@
-"""Rewrites the weights of a checkpoint folder."""
+"""Rewrites the files of a checkpoint folder."""
 
 import json
 
 WEIGHTS = "model.safetensors"
 INDEX = "model.safetensors.index.json"
+
+
+def edit_json(path, edit):
+    content = json.loads(path.read_text())
+    edit(content)
+    path.write_text(json.dumps(content))
 
 
 def read_parts(path):

@@ -20,6 +20,21 @@ def program(voxmill_binary, tiny_checkpoint, warm_cache, tmp_path):
 
 
 @pytest.fixture
+def kind():
+    return "tdt"
+
+
+@pytest.fixture
+def checkpoint(program, checkpoint_maker, kind, tmp_path):
+    """Makes the program use a tiny model of this kind, which the test may change, and writes a.wav."""
+    write_wav(tmp_path / "a.wav")
+    program.environment["VOXMILL_CACHE"] = str(tmp_path / "cache")
+    program.model = tmp_path / "tuned"
+    subprocess.run([checkpoint_maker, program.model, kind], check=True)
+    return program.model
+
+
+@pytest.fixture
 def terminal():
     with contextlib.closing(Terminal()) as opened:
         yield opened

@@ -2,29 +2,14 @@
 
 import json
 import struct
-import subprocess
 
 import pytest
-from checkpoints import INDEX, WEIGHTS, read_parts, read_tensors, shard, write_parts, write_tensors
+from checkpoints import INDEX, WEIGHTS, edit_json, read_parts, read_tensors, shard, write_parts, write_tensors
 from harness import lines_of, rows_of, write_manifest, write_wav
 
 # One of each set of tensors: RNN-T has those of TDT.
-FAMILIES = ["tdt", "ctc"]
+FAMILIES = ["tdt", "ctc", "whisper"]
 HEADS = ["tdt", "rnnt", "ctc"]
-
-
-@pytest.fixture
-def kind():
-    return "tdt"
-
-
-@pytest.fixture
-def checkpoint(program, checkpoint_maker, kind, tmp_path):
-    write_wav(tmp_path / "a.wav")
-    program.environment["VOXMILL_CACHE"] = str(tmp_path / "cache")
-    program.model = tmp_path / "tuned"
-    subprocess.run([checkpoint_maker, program.model, kind], check=True)
-    return program.model
 
 
 def row_of(program, *flags):
@@ -38,12 +23,6 @@ def refusal(program):
     (error,) = lines_of(result, "error")
     assert f"cannot use the model {program.model}: " in error
     return error
-
-
-def edit_json(path, edit):
-    content = json.loads(path.read_text())
-    edit(content)
-    path.write_text(json.dumps(content))
 
 
 def floats_of(tensor):
@@ -133,7 +112,7 @@ def test_a_token_that_a_fine_tune_added_is_written(program, checkpoint):
 def test_any_missing_tensor_is_named_before_a_weight_is_loaded(program, checkpoint):
     tensors = unloadable_tensors(checkpoint)
     for name in tensors:
-        if "coder.layers.0." not in name:
+        if "coder.layers.0." not in name or name.startswith("model.encoder"):
             write_tensors(checkpoint / WEIGHTS, {other: tensors[other] for other in tensors if other != name})
             assert refusal(program).endswith(f"{WEIGHTS} has no tensor {name}")
 

@@ -4,8 +4,13 @@
 
 int main(int count, char** arguments) {
   if (count != 2 && count != 3) {
-    std::fputs("Usage: make_tiny_checkpoint FOLDER [tdt|rnnt|ctc]\n", stderr);
+    std::fputs("Usage: make_tiny_checkpoint FOLDER [tdt|rnnt|ctc|whisper]\n", stderr);
     return 2;
   }
-  voxmill::test::write_tiny_checkpoint(arguments[1], count == 3 ? arguments[2] : "tdt");
+  const std::string kind = count == 3 ? arguments[2] : "tdt";
+  if (kind == "whisper") {
+    voxmill::test::write_tiny_whisper(arguments[1]);
+  } else {
+    voxmill::test::write_tiny_checkpoint(arguments[1], kind);
+  }
 }

@@ -1,13 +1,8 @@
 #include "support/tiny_checkpoint.h"
 
-#include <cmath>
-#include <fstream>
 #include <nlohmann/json.hpp>
-#include <random>
-#include <string>
-#include <vector>
 
-#include "base/safetensors.h"
+#include "support/random_weights.h"
 
 namespace voxmill::test {
 namespace {
@@ -23,47 +18,9 @@ constexpr std::int64_t kVocabulary = 53;  // each letter with and without a word
 constexpr std::int64_t kDurations = 5;
 constexpr int kLayers = 2;
 
-class Weights {
- public:
-  void add(const std::string& name, const std::vector<std::int64_t>& shape, float centre, float spread) {
-    std::uint64_t count = 1;
-    for (const std::int64_t size : shape) count *= size;
-    entries_.push_back({name, "F32", shape, count * sizeof(float)});
-    // The standard's distributions differ between libraries, and its engines do not.
-    while (count-- > 0) values_.push_back(centre + spread * (static_cast<float>(random_() % 2001) / 1000 - 1));
-  }
-
-  void matrix(const std::string& name, const std::vector<std::int64_t>& shape) {
-    std::int64_t inputs = 1;
-    for (std::size_t axis = 1; axis < shape.size(); ++axis) inputs *= shape[axis];
-    add(name, shape, 0, std::sqrt(3.0F / static_cast<float>(inputs)));
-  }
-
-  void layer(const std::string& name, const std::vector<std::int64_t>& shape) {
-    matrix(name + ".weight", shape);
-    add(name + ".bias", {shape[0]}, 0, 0.1F);
-  }
-
-  void norm(const std::string& name) {
-    add(name + ".weight", {kSize}, 1, 0.2F);
-    add(name + ".bias", {kSize}, 0, 0.1F);
-  }
-
-  void save(const std::filesystem::path& path) const {
-    std::ofstream file(path, std::ios::binary);
-    file << safetensors_header(entries_, {{"format", "pt"}});
-    file.write(reinterpret_cast<const char*>(values_.data()), std::ssize(values_) * std::streamsize{sizeof(float)});
-  }
-
- private:
-  std::mt19937 random_{1};
-  std::vector<TensorEntry> entries_;
-  std::vector<float> values_;
-};
-
-void add_block(Weights& weights, const std::string& block) {
+void add_block(RandomWeights& weights, const std::string& block) {
   for (const char* name : {"feed_forward1", "self_att", "conv", "feed_forward2", "out"}) {
-    weights.norm(block + "norm_" + name);
+    weights.norm(block + "norm_" + name, kSize);
   }
   for (const char* name : {"feed_forward1", "feed_forward2"}) {
     weights.layer(block + name + ".linear1", {kWide, kSize});
@@ -75,14 +32,14 @@ void add_block(Weights& weights, const std::string& block) {
   weights.matrix(block + "self_attn.bias_v", {kHeads, kSize / kHeads});
   weights.layer(block + "conv.pointwise_conv1", {2 * kSize, kSize, 1});
   weights.layer(block + "conv.depthwise_conv", {kSize, 1, kTaps});
-  weights.norm(block + "conv.norm");
+  weights.norm(block + "conv.norm", kSize);
   weights.add(block + "conv.norm.running_mean", {kSize}, 0, 0.2F);
   weights.add(block + "conv.norm.running_var", {kSize}, 1, 0.5F);
   weights.layer(block + "conv.pointwise_conv2", {kSize, kSize, 1});
 }
 
-Weights random_weights(const std::string& head) {
-  Weights weights;
+RandomWeights random_weights(const std::string& head) {
+  RandomWeights weights;
   const std::string subsampling = "encoder.subsampling.";
   for (const char* name : {"layers.0", "layers.2", "layers.5"}) weights.layer(subsampling + name, {kChannels, 1, 3, 3});
   for (const char* name : {"layers.3", "layers.6"}) weights.layer(subsampling + name, {kChannels, kChannels, 1, 1});

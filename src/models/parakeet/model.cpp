@@ -26,7 +26,7 @@ class Model final : public SpeechModel {
       throw Error(ErrorCode::unsupported, "Parakeet cannot {}; use a Whisper model, such as -m openai/whisper-small",
                   what);
     };
-    if (options.translate) refuse("translate");
+    if (options.translate) throw cannot_translate("Parakeet");
     if (!options.prompt.empty()) refuse("take a prompt");
     if (options.beam_size > 1) refuse("search with beams");
     // A checkpoint does not say what languages it was taught.

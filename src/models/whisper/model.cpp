@@ -1,7 +1,6 @@
 #include "models/whisper/model.h"
 
-#include "base/error.h"
-#include "models/languages.h"
+#include "models/known_models.h"
 #include "models/whisper/recognizer.h"
 
 namespace voxmill::whisper {
@@ -22,15 +21,11 @@ class Model final : public SpeechModel {
   void check(const RecognitionOptions& options) const override {
     const std::string& code = options.language;
     if (!code.empty() && code != "en" && !config_.tokens.languages.contains(code)) {
-      throw Error(ErrorCode::unsupported, "this model lacks {}; use -m openai/whisper-large-v3-turbo",
-                  language_name(code));
+      throw lacks_language("this Whisper", code);
     }
     // turbo has the token for it but was not trained on it, and answers in the language spoken.
     const bool is_turbo = config_.encoder.layers == 32 && config_.decoder.layers == 4;
-    if (options.translate && (is_turbo || config_.tokens.languages.empty())) {
-      throw Error(ErrorCode::unsupported,
-                  "this model cannot translate; use -m openai/whisper-small or openai/whisper-large-v3");
-    }
+    if (options.translate && (is_turbo || config_.tokens.languages.empty())) throw cannot_translate("this Whisper");
     prompt_tokens(options.prompt, config_, vocabulary_);
   }
 

@@ -70,6 +70,11 @@ std::vector<Word> words_of(std::span<const Token> tokens) {
     before = code;
     at += size;
   }
+  // One token may hold the end of a word and the start of the next.
+  for (std::size_t at = 1; at < words.size(); ++at) {
+    words[at].start = std::max(words[at].start, words[at - 1].end);
+    words[at].end = std::max(words[at].end, words[at].start);
+  }
   return words;
 }
 
