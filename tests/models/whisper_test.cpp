@@ -3,6 +3,7 @@
 
 #include "base/utf8.h"
 #include "models/whisper/config.h"
+#include "models/whisper/pauses.h"
 #include "models/whisper/search.h"
 #include "models/whisper/token_times.h"
 #include "models/whisper/vocabulary.h"
@@ -141,6 +142,16 @@ TEST(WhisperTimes, EachTokenStartsWhereItsAttentionDoes) {
   const ConstMatrix head{scores.data(), 5, kRows, kRows};
   EXPECT_THAT(token_times({&head, 1}, 1, kRows), ElementsAre(0, 12 * kRowSeconds, 50 * kRowSeconds, 61 * kRowSeconds));
   EXPECT_THAT(token_times({&head, 1}, 1, 1), ElementsAre(0, 0, 0, 0));
+}
+
+TEST(WhisperTimes, SilenceIsTrimmedFromLoudAndQuietWordsAlike) {
+  std::vector<float> powers(50, 1e-9F);
+  std::fill_n(powers.begin() + 10, 5, 1);
+  std::fill_n(powers.begin() + 30, 6, 1e-5F);
+  std::vector<Word> words{{"loud", 0, 0.4}, {"quiet", 0.4, 1.2}};
+  trim_pauses(words, powers);
+  EXPECT_THAT(words, ElementsAre(Word{"loud", 10 * kRowSeconds, 15 * kRowSeconds},
+                                 Word{"quiet", 30 * kRowSeconds, 36 * kRowSeconds}));
 }
 
 }  // namespace

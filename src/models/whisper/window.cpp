@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "base/error.h"
+#include "models/whisper/pauses.h"
 #include "models/whisper/token_times.h"
 #include "models/whisper/words.h"
 
@@ -52,6 +53,7 @@ Window::Window(const Config& config, const Vocabulary& vocabulary, const ChunkRe
       prompt_(prompt_tokens(options_.prompt, config, vocabulary)),
       seconds_(static_cast<double>(request.samples.size()) / config.mel.sample_rate),
       seed_(seed_of(request.samples)),
+      row_powers_(options_.needs_word_times ? row_powers(request.samples) : std::vector<float>()),
       slot_(slot) {
   if (!options_.language.empty()) {
     stage_ = Stage::start;
@@ -160,7 +162,8 @@ void Window::start_search(const DecoderRun& run) {
 void Window::judge(const Hypothesis& text) {
   const bool is_improbable = text.mean() < kLeastMeanLogProbability;
   const bool is_good = !is_improbable && !repeats_itself(text.tokens);
-  if (tries_ == 0 && is_improbable && seems_silent_) {
+  if (is_improbable && seems_silent_) {
+    text_ = {};
     stage_ = Stage::done;
     return;
   }
@@ -182,7 +185,7 @@ Recognized Window::result() const {
                       times_.empty() ? seconds_ : times_[at + 1], text_.log_probabilities[at]});
   }
   std::vector<Word> words = words_of(tokens);
-  if (!times_.empty()) trim_pauses(words);
+  if (!times_.empty()) trim_pauses(words, row_powers_);
   return {ticket_, text_.tokens, std::move(words), is_doubtful_};
 }
 

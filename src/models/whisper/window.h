@@ -47,6 +47,7 @@ class Window {
   std::vector<int> prompt_;
   double seconds_;
   std::uint32_t seed_;
+  std::vector<float> row_powers_;
   int slot_;
   std::vector<int> lanes_;
 

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "base/utf8.h"
-#include "transcript/segments.h"
 
 namespace voxmill::whisper {
 namespace {
@@ -76,21 +75,6 @@ std::vector<Word> words_of(std::span<const Token> tokens) {
     words[at].end = std::max(words[at].end, words[at].start);
   }
   return words;
-}
-
-void trim_pauses(std::span<Word> words) {
-  constexpr double kLongestMedian = 0.7;
-  std::vector<double> lengths;
-  for (const Word& word : words) {
-    if (word.end > word.start) lengths.push_back(word.end - word.start);
-  }
-  if (lengths.empty()) return;
-  std::ranges::sort(lengths);
-  const double longest = 2 * std::min(kLongestMedian, lengths[lengths.size() / 2]);
-  for (std::size_t at = 0; at < words.size(); ++at) {
-    if (at == 0 || ends_sentence(words[at - 1].text))
-      words[at].start = std::max(words[at].start, words[at].end - longest);
-  }
 }
 
 }  // namespace voxmill::whisper

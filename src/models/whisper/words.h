@@ -19,7 +19,4 @@ struct Token {
 // A word is as sure as the least sure of its spoken tokens.
 std::vector<Word> words_of(std::span<const Token> tokens);
 
-// The path through the attention gives every pause to some word. This takes back those before a sentence.
-void trim_pauses(std::span<Word> words);
-
 }  // namespace voxmill::whisper
