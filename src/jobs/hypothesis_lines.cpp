@@ -34,6 +34,9 @@ std::vector<Line> read_lines(const fs::path& file, std::vector<Error>& errors) {
   visit_rows(file, [&](const Input& input) {
     const RowOrigin& row = input.origin;
     try {
+      if (row.other_keys.contains("results") && !row.audio_filepath) {
+        throw Error(ErrorCode::bad_manifest_row, "it looks like a Deepgram reply; give the folder of the replies");
+      }
       if (is_bad_row(input)) throw Error(*input.error);
       if (std::ranges::none_of(std::array{"pred_text", "text", "error"},
                                [&](const char* key) { return row.other_keys.contains(key); })) {

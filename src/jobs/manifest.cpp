@@ -59,10 +59,10 @@ std::string_view content_of(std::string_view line) {
 void require_json_lines(std::string_view first_line) {
   if (first_line.starts_with("\xff\xfe") || first_line.starts_with("\xfe\xff") ||
       first_line.substr(0, 4).find('\0') != std::string_view::npos) {
-    throw Error(ErrorCode::unreadable, "the manifest is UTF-16 or binary; save it as UTF-8");
+    throw Error(ErrorCode::unreadable, "the file is UTF-16 or binary; save it as UTF-8");
   }
   if (content_of(first_line) == "[") {
-    throw Error(ErrorCode::unreadable, "the manifest is a JSON array; write one object a line, as jq -c '.[]' does");
+    throw Error(ErrorCode::unreadable, "the file is a JSON array; write one object a line, as jq -c '.[]' does");
   }
 }
 
@@ -96,7 +96,7 @@ void visit_manifest(const std::filesystem::path& manifest, const InputVisitor& v
     input.label = fmt::format("{}:{}{}{}", manifest.native(), number, input.label.empty() ? "" : ": ", input.label);
     if (!visit(std::move(input))) return;
   }
-  if (!has_rows) visit(failed_input(manifest, Error(ErrorCode::empty_file, "the manifest has no rows")));
+  if (!has_rows) visit(failed_input(manifest, Error(ErrorCode::empty_file, "the file has no rows")));
 }
 
 }  // namespace voxmill

@@ -7,6 +7,7 @@
 
 #include "jobs/file_input.h"
 #include "jobs/paths.h"
+#include "models/languages.h"
 
 namespace voxmill {
 namespace {
@@ -95,7 +96,7 @@ RowOrigin origin_of(const json& row) {
     if (key == "audio_filepath") {
       if (value.is_string()) origin.audio_filepath = value.get<std::string>();
     } else if (key == "language" && (value.is_string() || value.is_null())) {
-      if (is_name(value)) origin.language = value.get<std::string>();
+      if (is_name(value) && !leaves_language_open(value.get<std::string>())) origin.language = value.get<std::string>();
     } else if (key != "duration") {
       origin.other_keys.emplace(key, value.dump());
     }

@@ -6,8 +6,11 @@
 
 namespace voxmill {
 
-// "de" for "de", "DE", "de-AT", "de_AT" or "German". None for a language that no model of ours has.
+// "de" for "de", "DE", "de-AT", "de_AT", "deu" or "German". None for a language that no model of ours has.
 std::optional<std::string> language_code(std::string_view text);
+
+// Whether it is blank, or a word such as "auto" or "unknown".
+bool leaves_language_open(std::string_view text);
 
 // The English name for a code that language_code gave.
 std::string_view language_name(std::string_view code);

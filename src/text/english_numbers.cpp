@@ -231,6 +231,9 @@ Words with_numbers_in_digits(const Words& words) {
       }
     } else if (const std::string digits = take_number(rest); !digits.empty()) {
       append_number(digits, result);
+    } else if (rest[0] == "mm") {
+      if (!result.empty() && (is_numeral(result.back()) || result.back() == "one")) result.emplace_back("millimeters");
+      rest = rest.subspan(1);
     } else {
       if (result.empty() || !joins_an_amount(result.back(), rest)) result.push_back(rest[0]);
       if (is_digit(rest[0][0])) std::erase(result.back(), '\'');  // 1920's

@@ -117,8 +117,8 @@ Words in_standard_english(const Words& words) {
     if (words[at] == "per" && next == "cent") {
       result.emplace_back("percent");
       ++at;
-    } else if (words[at] == "mm" && at > 0 && words[at - 1][0] >= '0' && words[at - 1][0] <= '9') {
-      result.emplace_back("millimeters");
+    } else if (words[at] == "mm") {
+      result.push_back(words[at]);  // a filler or a unit, which shows once numbers are digits
     } else {
       append_in_full(words[at], next, result);
     }

@@ -42,7 +42,8 @@ std::u32string folded(std::u32string text, Accents accents) {
 
 // The length of the tag that begins `text`, or 0.
 std::size_t tag_length(std::u32string_view text) {
-  if (!is_one_of(text[0], U"[<") || text.substr(1).starts_with(' ')) return 0;
+  if (!is_one_of(text[0], U"[<") || text.size() < 2 || text[1] == ' ' || (text[0] == '<' && is_digit(text[1])))
+    return 0;
   const std::size_t end = text.substr(0, kMaxTagLength).find(text[0] == '[' ? ']' : '>');
   return end == text.npos ? 0 : end + 1;
 }
@@ -50,6 +51,23 @@ std::size_t tag_length(std::u32string_view text) {
 // Whether a comma, followed by `rest`, is the one in 1,000.
 bool begins_group_of_three(std::u32string_view rest) {
   return std::ranges::find_if_not(rest.substr(0, 4), is_digit) - rest.begin() == 3;
+}
+
+// What the mark at `at` says if it joins just two short numbers, as in 1-2, 120/80 or 1,5. Otherwise it is empty.
+std::u32string_view joining_words(std::u32string_view text, std::size_t at) {
+  constexpr std::u32string_view kInNumbers = U"0123456789-–/,";
+  if (!is_one_of(text[at], kInNumbers)) return {};
+  const std::size_t nearest = at < 4 ? 0 : at - 4;
+  const std::size_t first = nearest + (text.substr(nearest, at - nearest).find_last_not_of(kInNumbers) + 1);
+  std::u32string_view pair = text.substr(first, 8);
+  pair = pair.substr(0, pair.find_first_not_of(kInNumbers));
+  if (pair.ends_with(',')) pair.remove_suffix(1);
+  const std::size_t most = text[at] == '/' ? 3 : 2;
+  if (at - first > most || first + pair.size() - at - 1 > most ||
+      std::ranges::count_if(pair, is_digit) + 1 != std::ssize(pair)) {
+    return {};
+  }
+  return text[at] == '/' ? U" over " : text[at] == ',' ? U"." : U" to ";
 }
 
 // Leaves words and spaces. English also keeps decimal points, and its symbols as words of their own.
@@ -61,6 +79,7 @@ std::u32string without_punctuation(std::u32string_view text, bool english, bool 
     const char32_t after = at + 1 < text.size() ? text[at + 1] : ' ';
     const bool in_word = is_word_character(before) && is_word_character(after);
     const bool in_number = english && is_digit(before) && is_digit(after);
+    const bool begins_number = english && (is_space(before) || is_one_of(before, U"($£€"));
     if (is_word_character(character) || (character == '\'' && in_word && keeps_apostrophes) ||
         (character == '.' && in_number)) {
       result += character;
@@ -69,8 +88,12 @@ std::u32string without_punctuation(std::u32string_view text, bool english, bool 
       at += length - 1;
     } else if (english && is_one_of(character, U"$£€%&")) {
       result += {' ', character, ' '};
-    } else if (english && is_space(before) && is_digit(after) && is_one_of(character, U".-−")) {
-      result += character == '.' ? U"0." : U"minus ";
+    } else if (begins_number && is_digit(after) && character == '.') {
+      result += U"0.";
+    } else if (begins_number && (is_digit(after) || is_one_of(after, U"$£€")) && is_one_of(character, U"-−")) {
+      result += U"minus ";
+    } else if (const std::u32string_view words = in_number ? joining_words(text, at) : U""; !words.empty()) {
+      result += words;
     } else if (in_number && character == ':' && text.substr(at + 1, 2) == U"00") {
       result += ' ';
       at += 2;

@@ -116,6 +116,11 @@ def test_a_text_too_long_to_align_fails_its_row(program, tmp_path, heard):
         ("en", "in 1905 at 3:30 or 4:00", "in nineteen oh five at three thirty or four", 7),
         ("en", "call five five five oh one two three", "call 555-0123", 8),
         ("en", "zero point five at minus four", ".5 at -4", 4),
+        ("en", "one to two of five mm at one twenty over eighty", "1-2 of 5 mm, mm, at 120/80", 11),
+        ("en", "minus five or minus five dollars or fifty cents", "(-5) or -$5 or $.50", 9),
+        ("en", "one two three on 1 2 2024", "1,2,3 on 1/2/2024", 7),
+        ("auto", "below 3 or above 150", "below <3 or above >150", 5),
+        ("jpn", "かき くけ", "かきくけ", 4),
         ("de-AT", "um die Straße, für zwei", "Um die STRASSE fu\u0308r zwei.", 5),
         ("ru", "Ещё раз", "еще раз", 2),
         ("ar", "رسائل حبّ،", "رسائل حب", 2),
@@ -145,6 +150,13 @@ def test_spellings_of_the_same_speech_are_equal(program, language, said, wrote, 
 )
 def test_different_speech_is_one_error(program, language, said, wrote):
     assert counts_of(compare(program, [(said, wrote)], language=language)["other"])[1:] == [1, 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("said", "wrote"), [("12", "1-2"), ("12", "1/2"), ("15", "1,5"), ("5", "(-5)"), ("$5", "-$5"), ("five mm", "five")]
+)
+def test_different_quantities_differ(program, said, wrote):
+    assert compare(program, [(f"take {said} now", f"take {wrote} now")])["other"]["wer"] > 0
 
 
 def test_exact_only_splits(program):
