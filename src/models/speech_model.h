@@ -27,15 +27,22 @@ struct ChunkRequest {
   std::size_t ticket = 0;  // the caller's name for it
   std::span<const float> samples;
   RecognitionOptions options;  // checked by the model; a language is a code
-  // Hears the code of the language as soon as the model has detected it. It may be empty.
+  // Hears the code of the language as soon as the model is sure of it, which may be never. It may be empty.
   std::function<void(const std::string&)> on_language;
+};
+
+enum class Doubt {
+  none,
+  bad_text,   // it loops, is improbable or is cut short
+  no_speech,  // the model's text was dropped
 };
 
 struct Recognized {
   std::size_t ticket = 0;
   std::vector<int> tokens;
-  std::vector<Word> words;   // timed from the chunk's start
-  bool is_doubtful = false;  // the text loops, is improbable or is cut short
+  std::vector<Word> words;  // timed from the chunk's start
+  Doubt doubt = Doubt::none;
+  std::string language;  // that it was decoded in, if the model has such a thing
 };
 
 // One replica's batch. A chunk's words depend on its samples and options alone.

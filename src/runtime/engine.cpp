@@ -89,15 +89,12 @@ void Engine::read(const Submission& submission, const std::stop_token& stop) {
   try {
     RecognitionOptions options = checked_options(model_, submission.options);
     if (!options.language.empty()) input.set_language(options.language);
-    bool is_detecting = false;
     const std::unique_ptr<SampleSource> source = submission.open();
     input.start_reading(*source);
     Chunker chunker([&](Chunk chunk) {
-      // The first chunk settles the language for the rest.
-      if (options.language.empty() && model_.model->detects_language() && std::exchange(is_detecting, true)) {
-        options.language = input.await_language(stop).value_or("");
-        if (options.language.empty()) throw cancelled();
-      }
+      // Chunks go one at a time until one settles the language, so which does so never depends on timing.
+      if (options.language.empty() && model_.model->detects_language()) options.language = input.await_language(stop);
+      if (stop.stop_requested() || input.has_failed()) throw cancelled();
       const int rows = model_.model->rows_for(chunk.samples.size());
       const std::size_t number = input.add_chunk(chunk.times.end());
       queue_.push({std::move(chunk), rows, submission.input, number, options}, stop);

@@ -30,10 +30,10 @@ bool OpenInput::has_failed() {
   return error_.has_value();
 }
 
-std::optional<std::string> OpenInput::await_language(const std::stop_token& stop) {
+std::string OpenInput::await_language(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, stop, [&] { return transcript_.language || error_; });
-  return transcript_.language;
+  changed_.wait(lock, stop, [&] { return transcript_.language || unfinished_parts_ == 1; });
+  return transcript_.language.value_or("");
 }
 
 void OpenInput::set_language(const std::string& code) {
@@ -42,9 +42,11 @@ void OpenInput::set_language(const std::string& code) {
   changed_.notify_all();
 }
 
-void OpenInput::finish_chunk(std::size_t number, std::vector<Word> words, std::optional<Warning> warning) {
+void OpenInput::finish_chunk(std::size_t number, std::vector<Word> words, std::string language,
+                             std::optional<Warning> warning) {
   std::unique_lock lock(mutex_);
   chunks_[number].words = std::move(words);
+  chunks_[number].language = std::move(language);
   chunks_[number].warning = std::move(warning);
   progress_.done_seconds += chunks_[number].seconds;
   if (listener_.on_progress) listener_.on_progress(progress_);
@@ -54,15 +56,15 @@ void OpenInput::finish_chunk(std::size_t number, std::vector<Word> words, std::o
 void OpenInput::fail_part(const Error& error) {
   std::unique_lock lock(mutex_);
   if (!error_) error_ = error;
-  changed_.notify_all();
   end_part(std::move(lock));
 }
 
 void OpenInput::end_part(std::unique_lock<std::mutex> lock) {
-  if (--unfinished_parts_ > 0) return;
+  if (--unfinished_parts_ > 0) return changed_.notify_all();
   lock.unlock();
   if (error_) return listener_.on_done(*error_);
   for (ChunkResult& chunk : chunks_) {
+    if (!transcript_.language && !chunk.words.empty() && !chunk.language.empty()) transcript_.language = chunk.language;
     for (Word& word : std::exchange(chunk.words, {})) {
       word.start += start_seconds_;
       word.end += start_seconds_;

@@ -25,12 +25,12 @@ class OpenInput {
   void finish_reading(double duration, std::vector<Warning> warnings);
   bool has_failed();
 
-  // Waits until a replica has set the language. None if the input fails or `stop` is requested first.
-  std::optional<std::string> await_language(const std::stop_token& stop);
+  // Waits until the language is set or no chunk is left that could set it, and returns it or else nothing.
+  std::string await_language(const std::stop_token& stop);
   void set_language(const std::string& code);
 
-  // Times count from the first sample.
-  void finish_chunk(std::size_t number, std::vector<Word> words, std::optional<Warning> warning);
+  // Times count from the first sample. If no language is ever set, that of the first words stands.
+  void finish_chunk(std::size_t number, std::vector<Word> words, std::string language, std::optional<Warning> warning);
 
   // Ends the reading or a chunk, in place of its finish.
   void fail_part(const Error& error);
@@ -39,6 +39,7 @@ class OpenInput {
   struct ChunkResult {
     double seconds = 0;  // of the recording, with the pauses before it
     std::vector<Word> words;
+    std::string language;
     std::optional<Warning> warning;
   };
 

@@ -56,10 +56,12 @@ void Replica::report(Recognized result) {
   const TimeMap& times = work.chunk.times;
   for (Word& word : result.words) times.place(word);
   std::optional<Warning> warning;
-  if (result.is_doubtful) {
+  if (result.doubt == Doubt::bad_text) {
     warning = {"doubtful_text", "the model repeated itself, was unsure or ran out of room", times.start(), times.end()};
+  } else if (result.doubt == Doubt::no_speech) {
+    warning = {"no_speech", "the model heard sound but no speech", times.start(), times.end()};
   }
-  work.input->finish_chunk(work.number, std::move(result.words), std::move(warning));
+  work.input->finish_chunk(work.number, std::move(result.words), std::move(result.language), std::move(warning));
 }
 
 }  // namespace voxmill

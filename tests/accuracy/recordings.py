@@ -1,5 +1,6 @@
 """Speech from espeak-ng, whose words and times are known."""
 
+import math
 import random
 import subprocess
 import wave
@@ -57,6 +58,12 @@ class Recording:
 
     def pause(self, seconds):
         self.samples.frombytes(bytes(2 * round(seconds * RATE)))
+
+    def play_tune(self, seconds):
+        notes = random.Random(0)
+        for _ in range(4 * seconds):
+            step = 2 * math.pi * 220 * 2 ** (notes.choice([0, 2, 4, 7, 9, 12]) / 12) / RATE
+            self.samples.extend(round(9000 * math.sin(step * at) * math.exp(-at / 1500)) for at in range(RATE // 4))
 
     def add_noise(self, amplitude):
         noise = random.Random(0)

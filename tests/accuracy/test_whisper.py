@@ -29,6 +29,22 @@ def test_speech_longer_than_a_window_is_whole(voxmill, recording):
     assert words[-3:] == plain_words(STORY[-1])[-3:]
 
 
+def test_a_phrase_said_again_and_again_is_kept(voxmill, recording):
+    for _ in range(5):
+        recording.say(QUESTION)
+    assert plain_words(recording.transcribe(voxmill, *BASE)["text"]) == plain_words(recording.text)
+
+
+def test_music_before_the_speech_does_not_set_the_language(voxmill, recording):
+    recording.play_tune(36)
+    for sentence in STORY:
+        recording.say(sentence)
+    row = recording.transcribe(voxmill, *BASE)
+    assert row["language"] == "en"
+    assert plain_words(row["text"])[-3:] == plain_words(STORY[-1])[-3:]
+    assert recording.transcribe(voxmill, *BASE, "--replicas", "1", "--batch-size", "1") == row
+
+
 def test_a_prompt_sets_the_spelling(voxmill, recording):
     recording.say("Please call Catherine tomorrow morning.")
     assert "Kathryn" not in recording.transcribe(voxmill, *BASE)["text"]
@@ -39,7 +55,8 @@ def test_a_prompt_sets_the_spelling(voxmill, recording):
 def test_invents_no_words(voxmill, recording, seconds, noise):
     recording.pause(seconds)
     recording.add_noise(noise)
-    assert recording.transcribe(voxmill, *BASE)["text"] == ""
+    row = recording.transcribe(voxmill, *BASE)
+    assert (row["text"], row["language"]) == ("", None)
 
 
 def test_float32_gives_the_text_of_transformers(voxmill, corpus):

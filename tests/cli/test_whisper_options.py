@@ -26,12 +26,12 @@ def refusal(program, *flags):
 
 @pytest.mark.parametrize("beams", ["1", "3"])
 def test_retries_give_the_same_bytes_at_any_setting(program, tmp_path, beams):
-    files = ["a.wav", write_wav(tmp_path / "b.wav", 0.7, seed=1), write_wav(tmp_path / "c.wav", 1.3, seed=2)]
+    files = ["a.wav", write_wav(tmp_path / "b.wav", 0.7, seed=1), write_wav(tmp_path / "c.wav", 31, seed=2)]
     flags = [*files, "-f", "jsonl", "--beam-size", beams]
     alone = program.transcribe(*flags, "--batch-size", "1", "--replicas", "3")
     assert program.transcribe(*flags, "--replicas", "1", "--threads", "2").stdout == alone.stdout
     for row in rows_of(alone):
-        assert [warning["code"] for warning in row["warnings"]] == ["doubtful_text"]
+        assert {warning["code"] for warning in row["warnings"]} == {"doubtful_text"}
         times = [time for word in row["words"] for time in (word["start"], word["end"])]
         assert times
         assert [0, *times, row["duration"]] == sorted([0, *times, row["duration"]])
@@ -51,16 +51,20 @@ def test_the_language_the_task_and_the_prompt_reach_the_model(program):
 
 
 def test_a_row_has_its_own_language(program, tmp_path):
-    languages = ["de-AT", None, "ru"]
+    languages = ["deu", "unknown", "ru"]
     write_manifest(tmp_path / "m.jsonl", *({"audio_filepath": "a.wav", "language": each} for each in languages))
     german, unset, russian = rows_of(program.transcribe("m.jsonl", "-f", "jsonl", "-l", "ja", status=1))
     assert (german["language"], unset["language"]) == ("de", "ja")
     assert "does not know Russian; use a model" in russian["error"]["message"]
 
 
-def test_a_fine_tune_may_fix_its_language(program, checkpoint):
-    edit_json(checkpoint / "generation_config.json", lambda settings: settings.update(language="<|de|>"))
-    assert row_of(program)["language"] == "de"
+@pytest.mark.parametrize(
+    "fixed", [{"language": "<|de|>", "task": "translate"}, {"forced_decoder_ids": [[1, 285], [2, 287], [3, None]]}]
+)
+def test_a_fine_tune_may_fix_its_language_and_task(program, checkpoint, fixed):
+    asked = row_of(program, "-l", "de", "--translate")
+    edit_json(checkpoint / "generation_config.json", lambda settings: settings.update(fixed))
+    assert row_of(program) == asked
     assert row_of(program, "-l", "ja")["language"] == "ja"
 
 

@@ -119,9 +119,23 @@ std::map<int, std::vector<int>> read_alignment_heads(const nlohmann::json& gener
   return by_layer;
 }
 
-std::string read_fixed_language(const Settings& generation, const SpecialTokens& tokens) {
+// Older fine-tunes fix their language and task as pairs of a position and a token.
+bool is_forced(const nlohmann::json& generation, int token) {
+  const nlohmann::json pairs = generation.value("forced_decoder_ids", nlohmann::json::array());
+  return std::any_of(pairs.begin(), pairs.end(), [&](const nlohmann::json& pair) {
+    return pair.is_array() && pair.size() == 2 && pair[1] == token;
+  });
+}
+
+std::string read_fixed_language(const nlohmann::json& settings, const SpecialTokens& tokens) {
+  const Settings generation(settings, kCheckpointGeneration);
   if (tokens.languages.empty()) return "en";
-  if (!generation.has("language")) return {};
+  if (!generation.has("language")) {
+    for (const auto& [code, token] : tokens.languages) {
+      if (is_forced(settings, token)) return code;
+    }
+    return {};
+  }
   std::string name = generation.text("language");
   std::erase_if(name, [](char c) { return c == '<' || c == '|' || c == '>'; });
   const std::optional<std::string> code = language_code(name);
@@ -135,6 +149,10 @@ nlohmann::json describe(const std::filesystem::path& folder) {
   std::error_code ignored;
   // Older checkpoints keep these settings in config.json.
   const char* generation = exists(folder / kCheckpointGeneration, ignored) ? kCheckpointGeneration : kCheckpointConfig;
+  if (!exists(folder / kCheckpointTokenizer, ignored)) {
+    throw Error(ErrorCode::bad_model, "it has no {}; copy that of the model that it was tuned from",
+                kCheckpointTokenizer);
+  }
   const auto [special, pieces] = read_tokens(folder / kCheckpointTokenizer);
   return {{"features", without_unset(read_feature_settings(folder), kCheckpointOlderProcessor)},
           {"generation", without_unset(read_model_json(folder / generation), generation)},
@@ -167,7 +185,9 @@ Config read_config(const nlohmann::json& description) {
   config.suppressed = token_list("suppress_tokens");
   config.suppressed_first = token_list("begin_suppress_tokens");
   config.alignment_heads = read_alignment_heads(description.at("generation"), config.decoder);
-  config.fixed_language = read_fixed_language(generation, config.tokens);
+  config.fixed_language = read_fixed_language(description.at("generation"), config.tokens);
+  config.always_translates = generation.has("task") ? generation.text("task") == "translate"
+                                                    : is_forced(description.at("generation"), config.tokens.translate);
   return config;
 }
 

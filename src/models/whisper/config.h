@@ -46,6 +46,7 @@ struct Config {
   std::vector<int> suppressed, suppressed_first;
   std::map<int, std::vector<int>> alignment_heads;  // by layer
   std::string fixed_language;                       // if not empty, it is assumed and never detected
+  bool always_translates = false;
 
   int most_prompt_tokens() const { return positions / 2 - 1; }
 };

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "base/error.h"
 #include "models/whisper/pauses.h"
@@ -17,6 +18,13 @@ constexpr int kMostTries = 6;
 constexpr double kTemperatureStep = 0.2;
 constexpr double kLeastMeanLogProbability = -1;
 constexpr double kNoSpeechProbability = 0.6;
+
+// A language is believed if the model is this sure of it, or has written this much good text in it. Music gets neither.
+constexpr double kSureProbability = 0.9;
+constexpr std::size_t kConvincingTokens = 12;
+
+// Fast English has about five. A loop that the model ends by itself has far more.
+constexpr double kMostSpokenTokensPerSecond = 7;
 
 // From the samples alone, so that a retry draws the same tokens in any batch.
 std::uint32_t seed_of(std::span<const float> samples) {
@@ -56,23 +64,34 @@ Window::Window(const Config& config, const Vocabulary& vocabulary, const ChunkRe
       row_powers_(options_.needs_word_times ? row_powers(request.samples) : std::vector<float>()),
       slot_(slot) {
   if (!options_.language.empty()) {
-    stage_ = Stage::start;
+    on_language_ = nullptr;
   } else if (!config.fixed_language.empty()) {
-    set_language(config.fixed_language);
+    options_.language = config.fixed_language;
+    settle_language();
   }
+  if (!options_.language.empty()) stage_ = Stage::start;
 }
 
-void Window::set_language(const std::string& code) {
-  options_.language = code;
+void Window::settle_language() {
+  if (on_language_) std::exchange(on_language_, nullptr)(options_.language);
+}
+
+void Window::detect_language(const DecoderRun& run) {
+  const int chosen = run.choices(answers_[1])[0].index;
+  for (const auto& [code, token] : config_.tokens.languages) {
+    if (token == chosen) options_.language = code;
+  }
+  if (options_.language.empty()) throw Error(ErrorCode::bad_model, "it chose no language, so its weights are damaged");
+  const Choice unmasked = run.choices(answers_[0])[0];
+  if (unmasked.index == chosen && std::exp(unmasked.log_probability) >= kSureProbability) settle_language();
   stage_ = Stage::start;
-  if (on_language_) on_language_(code);
 }
 
 std::vector<int> Window::task_tokens() const {
   const SpecialTokens& tokens = config_.tokens;
   if (tokens.languages.empty()) return {tokens.start, tokens.no_timestamps};
   return {tokens.start, tokens.languages.at(options_.language),
-          options_.translate ? tokens.translate : tokens.transcribe, tokens.no_timestamps};
+          options_.translate || config_.always_translates ? tokens.translate : tokens.transcribe, tokens.no_timestamps};
 }
 
 // What a stage other than `extend` feeds the decoder, all at once.
@@ -112,7 +131,7 @@ bool Window::ask(DecoderRun& run) {
   for (std::size_t at = 0; at < tokens.size(); ++at) {
     run.add_row(tokens[at], slot_, std::span(history).first(at + 1));
     if (stage_ == Stage::align) answers_.push_back(run.time());
-    if (stage_ == Stage::start && at == prompt_.size()) answers_.push_back(run.pick(Mask::none));
+    if (stage_ != Stage::align && tokens[at] == config_.tokens.start) answers_.push_back(run.pick(Mask::none));
   }
   if (stage_ != Stage::align)
     answers_.push_back(run.pick(stage_ == Stage::listen ? Mask::languages : Mask::first_text));
@@ -120,13 +139,7 @@ bool Window::ask(DecoderRun& run) {
 }
 
 void Window::take(const DecoderRun& run) {
-  if (stage_ == Stage::listen) {
-    const int chosen = run.choices(answers_[0])[0].index;
-    for (const auto& [code, token] : config_.tokens.languages) {
-      if (token == chosen) return set_language(code);
-    }
-    throw Error(ErrorCode::bad_model, "it chose no language, so its weights are damaged");
-  }
+  if (stage_ == Stage::listen) return detect_language(run);
   if (stage_ == Stage::align) {
     // The row that is fed a token attends to the next one.
     times_ = token_times(run.scores_by_head(answers_[0], static_cast<int>(answers_.size())),
@@ -164,17 +177,25 @@ void Window::judge(const Hypothesis& text) {
   const bool is_good = !is_improbable && !repeats_itself(text.tokens);
   if (is_improbable && seems_silent_) {
     text_ = {};
+    doubt_ = Doubt::no_speech;
     stage_ = Stage::done;
     return;
   }
-  // If no try is good, the likeliest of those that ended stands: people do repeat themselves.
+  // People do repeat themselves, and a retry could pass only by misspelling them.
+  const bool may_be_spoken = tries_ == 0 && !is_improbable && text.has_ended &&
+                             static_cast<double>(text.tokens.size()) <= kMostSpokenTokensPerSecond * seconds_;
+  // If no try is good, the likeliest of those that ended stands.
   if (is_good || tries_ == 0 || std::pair(text.has_ended, text.mean()) > std::pair(text_.has_ended, text_.mean()))
     text_ = text;
-  if (!is_good && ++tries_ < kMostTries) {
+  if (!is_good && !may_be_spoken && ++tries_ < kMostTries) {
     stage_ = Stage::start;
     return;
   }
-  is_doubtful_ = !is_good || !text_.has_ended;
+  if (!is_good || !text_.has_ended) {
+    doubt_ = Doubt::bad_text;
+  } else if (tries_ == 0 && !seems_silent_ && text_.tokens.size() >= kConvincingTokens) {
+    settle_language();
+  }
   stage_ = options_.needs_word_times && !text_.tokens.empty() ? Stage::align : Stage::done;
 }
 
@@ -186,7 +207,7 @@ Recognized Window::result() const {
   }
   std::vector<Word> words = words_of(tokens);
   if (!times_.empty()) trim_pauses(words, row_powers_);
-  return {ticket_, text_.tokens, std::move(words), is_doubtful_};
+  return {ticket_, text_.tokens, std::move(words), doubt_, options_.language};
 }
 
 }  // namespace voxmill::whisper

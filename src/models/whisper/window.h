@@ -32,7 +32,8 @@ class Window {
  private:
   enum class Stage { listen, start, extend, align, done };
 
-  void set_language(const std::string& code);
+  void detect_language(const DecoderRun& run);
+  void settle_language();
   std::vector<int> task_tokens() const;
   std::vector<int> opening_tokens() const;
   std::vector<int> first_lane(std::size_t positions) const;
@@ -43,7 +44,7 @@ class Window {
   const Vocabulary& vocabulary_;
   std::size_t ticket_;
   RecognitionOptions options_;
-  std::function<void(const std::string&)> on_language_;
+  std::function<void(const std::string&)> on_language_;  // empty once there is nothing to tell
   std::vector<int> prompt_;
   double seconds_;
   std::uint32_t seed_;
@@ -55,7 +56,7 @@ class Window {
   std::vector<int> answers_;  // their numbers in the run that was last asked
   int tries_ = 0;
   bool seems_silent_ = false;
-  bool is_doubtful_ = false;
+  Doubt doubt_ = Doubt::none;
   std::optional<Search> search_;
   Hypothesis text_;
   std::vector<double> times_;  // where each token starts, and where the last ends
