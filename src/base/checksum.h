@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <cstring>
 #include <string_view>
 
 namespace voxmill {
@@ -10,22 +9,14 @@ namespace voxmill {
 // whole model can be checked at every start.
 class Checksum {
  public:
-  // The size must be a multiple of 8.
-  void add(std::string_view bytes) {
-    auto [sum, sum_of_sums] = sums_;
-    for (std::size_t at = 0; at + sizeof sum <= bytes.size(); at += sizeof sum) {
-      std::uint64_t word = 0;
-      std::memcpy(&word, bytes.data() + at, sizeof word);
-      sum += word;
-      sum_of_sums += sum;
-    }
-    sums_ = {sum, sum_of_sums};
-  }
+  // Each size must be a multiple of 8. The first gives what add() would, on several cores.
+  static Checksum of(std::string_view bytes);
+  void add(std::string_view bytes);
 
   std::string_view bytes() const { return {reinterpret_cast<const char*>(&sums_), sizeof sums_}; }
 
  private:
-  struct {
+  struct Sums {
     std::uint64_t sum = 1;  // so that zeros do not pass for their own checksum
     std::uint64_t sum_of_sums = 0;
   } sums_;

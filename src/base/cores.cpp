@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <fstream>
-#include <string>
+#include <map>
 #include <thread>
 
 namespace voxmill {
@@ -42,6 +42,17 @@ std::optional<double> cgroup_quota(const fs::path& root) {
     }
   }
   return tightest;
+}
+
+std::string cpu_name() {
+  std::map<std::string, std::string> facts;
+  std::ifstream info("/proc/cpuinfo");
+  for (std::string line; std::getline(info, line) && !line.empty();) {
+    const std::size_t colon = line.find(": ");
+    if (colon != std::string::npos) facts[line.substr(0, line.find('\t'))] = line.substr(colon + 2);
+  }
+  if (facts.contains("CPU part")) return "Arm, maker " + facts["CPU implementer"] + ", part " + facts["CPU part"];
+  return facts["model name"] + " (family " + facts["cpu family"] + ", model " + facts["model"] + ")";
 }
 
 int usable_cores() {

@@ -3,6 +3,8 @@
 #include <thread>
 #include <utility>
 
+#include "base/clocks.h"
+
 namespace voxmill {
 
 void Team::run(int count, const void* callable, Call call) {
@@ -14,12 +16,12 @@ void Team::run(int count, const void* callable, Call call) {
   call_ = call;
   unfinished_.store(count, std::memory_order_relaxed);
   ticket_.store(static_cast<std::uint64_t>(count) << 32, std::memory_order_release);
-  help();
+  take_tasks(false);
   for (unsigned turns = 0; unfinished_.load(std::memory_order_acquire) > 0;) spin(turns);
   if (error_) std::rethrow_exception(std::exchange(error_, nullptr));
 }
 
-bool Team::help() {
+bool Team::take_tasks(bool is_timed) {
   bool helped = false;
   std::uint64_t ticket = ticket_.load(std::memory_order_relaxed);
   while (static_cast<std::uint32_t>(ticket) < ticket >> 32) {
@@ -27,12 +29,14 @@ bool Team::help() {
     if (!ticket_.compare_exchange_weak(ticket, ticket + 1, std::memory_order_acquire, std::memory_order_relaxed)) {
       continue;
     }
+    const double start = is_timed ? thread_seconds() : 0;
     try {
       call_(callable_, static_cast<int>(static_cast<std::uint32_t>(ticket)));
     } catch (...) {
       const std::lock_guard lock(error_mutex_);
       error_ = std::current_exception();
     }
+    if (is_timed) helped_seconds_ += thread_seconds() - start;
     unfinished_.fetch_sub(1, std::memory_order_release);
     helped = true;
     ticket = ticket_.load(std::memory_order_relaxed);

@@ -33,7 +33,11 @@ class Team {
   }
 
   // For any thread. Runs the tasks that are waiting, and returns whether there were any.
-  bool help();
+  bool help() { return take_tasks(times_helpers_); }
+
+  // Call it before any helper comes, to add up the time that other threads spend on the tasks.
+  void time_helpers() { times_helpers_ = true; }
+  double helped_seconds() const { return helped_seconds_; }
 
  private:
   using Call = void (*)(const void* callable, int index);
@@ -41,10 +45,13 @@ class Team {
   // Two for each thread let a late helper still take a share.
   int most_ranges() const { return width_ == 1 ? 1 : 2 * width_; }
   void run(int count, const void* callable, Call call);
+  bool take_tasks(bool is_timed);
 
   int width_;
   const void* callable_ = nullptr;
   Call call_ = nullptr;
+  bool times_helpers_ = false;
+  std::atomic<double> helped_seconds_{0};
   std::mutex error_mutex_;
   std::exception_ptr error_;
   alignas(64) std::atomic<std::uint64_t> ticket_{0};  // the count of tasks in the high half, the next in the low

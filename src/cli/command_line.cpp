@@ -1,15 +1,9 @@
 #include "cli/command_line.h"
 
-#include <CLI/CLI.hpp>
-#include <charconv>
-#include <cmath>
-
-#include "models/languages.h"
+#include "cli/shared_options.h"
 
 namespace voxmill {
 namespace {
-
-constexpr const char* kModelHelp = "Hub NAME or NAME@REVISION, checkpoint folder or compiled file";
 
 constexpr const char* kMainFooter = R"(Environment:
   VOXMILL_CACHE               Where models are kept
@@ -32,6 +26,21 @@ constexpr const char* kEvalFooter = R"(Examples:
 
 Exit status: 0 all scored, 1 a row failed or the WER is over --max-wer, 2 nothing could run.)";
 
+constexpr const char* kProfileFooter = R"(Examples:
+  voxmill profile recordings --html profile.html
+  voxmill profile talk.mp3 --batch-size 1 --trace trace.json
+
+Exit status: 0 all done, 1 an input failed, 2 nothing could run.)";
+
+constexpr const char* kTuneFooter =
+    R"(Later runs of the model on this kind of machine use the result. Use an idle machine.
+
+Examples:
+  voxmill tune recordings
+  voxmill tune recordings --price 0.10 --compare-price 0.004 --html cost.html
+
+Exit status: 0 all done, 1 an input failed or the result was not saved, 2 nothing could run.)";
+
 constexpr const char* kVerifyFooter = R"(It uses the first 30 s of speech at most.
 
 Examples:
@@ -39,79 +48,6 @@ Examples:
   voxmill verify talk.mp3 -m openai/whisper-base --precision float32 --json
 
 Exit status: 0 all checks passed, 1 a check or the input failed, 2 nothing could run.)";
-
-// An unset shell variable gives an empty argument.
-std::string refuse_empty(const std::string& text) { return text.empty() ? "is empty" : ""; }
-
-void add_model_option(CLI::App& command, ModelOptions& model) {
-  command.add_option("-m,--model", model.model, fmt::format("{}\n(default: {})", kModelHelp, kDefaultModel))
-      ->option_text("MODEL")
-      ->check(refuse_empty);
-}
-
-void add_json_flag(CLI::App& command, bool& json) {
-  command.add_flag("--json", json, "Print one JSON object, not tables");
-}
-
-void add_target_options(CLI::App& command, ModelOptions& model) {
-  command.add_option("--device", model.device, "auto (default) or cpu")->option_text("DEVICE");
-  command
-      .add_option("--precision", model.precision, "auto (default: the fastest that keeps accuracy), int8 or float32")
-      ->option_text("PRECISION");
-}
-
-CLI::Option* add_count(CLI::App& command, const std::string& name, int& count, int limit, const std::string& help) {
-  const auto check = [limit](const std::string& text) {
-    // CLI11 would read 010 as 8.
-    int value = 0;
-    const bool good = !text.starts_with('0') && CLI::detail::lexical_cast(text, value) && value >= 1 && value <= limit;
-    return good ? "" : fmt::format("'{}' is not a whole number from 1 to {}", text, limit);
-  };
-  return command.add_option(name, count, help)->option_text("N")->check(check);
-}
-
-void add_speed_options(CLI::App& command, EngineOptions& engine) {
-  const auto add = [&](const char* name, int& count, int limit, const char* help) {
-    add_count(command, name, count, limit, help)->group("Speed (the defaults suit the machine)");
-  };
-  add("--replicas", engine.replicas, EngineOptions::kMaxReplicas, "Copies of the model that run at once");
-  add("--threads", engine.threads, EngineOptions::kMaxThreads, "Threads in each replica");
-  add("--batch-size", engine.batch_size, EngineOptions::kMaxBatchSize, "The most chunks in a batch");
-}
-
-void add_language_option(CLI::App& command, RecognitionOptions& recognition) {
-  const auto check = [](const std::string& text) {
-    return language_code(text) ? "" : fmt::format("'{}' is not a language; give a code such as en, de or ja", text);
-  };
-  command.add_option("-l,--language", recognition.language, "The language spoken, such as en (default: detect it)")
-      ->option_text("CODE")
-      ->check(check);
-}
-
-void add_recognition_options(CLI::App& command, RecognitionOptions& recognition) {
-  constexpr const char* kGroup = "Whisper only";
-  add_language_option(command, recognition);
-  command.add_flag("--translate", recognition.translate, "Write English, whatever is spoken")->group(kGroup);
-  command.add_option("--prompt", recognition.prompt, "Text whose spelling and style the model should follow")
-      ->option_text("TEXT")
-      ->group(kGroup);
-  add_count(command, "--beam-size", recognition.beam_size, RecognitionOptions::kMaxBeamSize,
-            "Hypotheses to keep while searching (default: 1)")
-      ->group(kGroup);
-}
-
-void add_inputs(CLI::App& command, std::vector<std::string>& inputs) {
-  // As an ordinary list, a folder named [2024] would lose its brackets, and "--" could not follow an input. So ask for
-  // more than there will ever be, and take those that come.
-  constexpr int kEndless = CLI::detail::expected_max_vector_size;
-  command.add_option("INPUT", inputs, "Audio or video files, folders, .jsonl manifests, or - for standard input")
-      ->option_text("...")
-      ->required()
-      ->check(refuse_empty)
-      ->expected(kEndless, kEndless)
-      ->allow_extra_args(false)
-      ->take_all();
-}
 
 const CLI::App* add_transcribe(CLI::App& app, Job& job) {
   CLI::App& command = *app.add_subcommand("transcribe", "Turn recordings into text");
@@ -140,10 +76,7 @@ const CLI::App* add_transcribe(CLI::App& app, Job& job) {
 // Such as "7.5" or "7.5%".
 std::optional<double> parse_percent(std::string_view text) {
   if (text.ends_with('%')) text.remove_suffix(1);
-  double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  const bool good = error == std::errc() && end == text.data() + text.size() && std::isfinite(value) && value >= 0;
-  return good ? std::optional(value) : std::nullopt;
+  return parse_amount(text);
 }
 
 const CLI::App* add_eval(CLI::App& app, EvalCommand& eval) {
@@ -200,13 +133,72 @@ const CLI::App* add_verify(CLI::App& app, VerifyCommand& verify) {
     return command.add_option(name, text, help)->option_text(kind)->check(refuse_empty);
   };
   add_text("INPUT", verify.input, "(required)", "An audio or video file, or - for standard input")->required();
-  add_text("-m,--model", verify.model.model, "MODEL", fmt::format("{}\n(default: {})", kModelHelp, kDefaultModel));
+  add_model_option(command, verify.model);
   add_target_options(command, verify.model);
   add_language_option(command, verify.recognition);
   add_text("--checkpoint", verify.checkpoint, "MODEL", "The checkpoint of a file that was compiled from a folder");
   add_text("--against", verify.against, "FILE", "Also check the reference, against a dump from bench/dump-activations");
-  command.add_flag("--json", verify.wants_json, "Print one JSON object, not a table");
+  add_json_flag(command, verify.wants_json);
   command.footer(kVerifyFooter);
+  return &command;
+}
+
+CLI::Option* add_file(CLI::App& command, const char* name, std::string& path, const char* help) {
+  return command.add_option(name, path, help)->option_text("FILE")->check(refuse_empty);
+}
+
+void add_study_options(CLI::App& command, SpeedStudy& study) {
+  add_inputs(command, study.inputs);
+  add_model_option(command, study.model);
+  add_json_flag(command, study.wants_json);
+  add_file(command, "--html", study.html, "Also write the report as one page, with plots");
+  study.recognition.needs_word_times = false;
+  command
+      .add_option_function<std::string>(
+          "-f,--format", [&study](const std::string& name) { study.recognition.needs_word_times = name != "txt"; },
+          "Do the work of this output: txt (default), or jsonl with word times")
+      ->option_text("FORMAT")
+      ->check(CLI::IsMember({"txt", "jsonl"}));
+  add_target_options(command, study.model);
+  add_recognition_options(command, study.recognition);
+}
+
+const CLI::App* add_profile(CLI::App& app, ProfileCommand& profile) {
+  CLI::App& command = *app.add_subcommand("profile", "Show where the time goes, and why");
+  add_study_options(command, profile);
+  add_file(command, "--trace", profile.trace, "Also write a timeline that Perfetto opens");
+  add_speed_options(command, profile.engine);
+  command.footer(kProfileFooter);
+  return &command;
+}
+
+// Such as "0.1" or "$0.10".
+std::optional<double> parse_price(std::string_view text) {
+  if (text.starts_with('$')) text.remove_prefix(1);
+  const std::optional<double> price = parse_amount(text);
+  return price >= 1e-9 && price <= 1e9 ? price : std::nullopt;
+}
+
+const CLI::App* add_tune(CLI::App& app, TuneCommand& tune) {
+  CLI::App& command = *app.add_subcommand("tune", "Find and save this machine's fastest settings, and price them");
+  const auto add_price = [&](const char* name, std::optional<double>& price, const char* unit, const char* help) {
+    return command
+        .add_option_function<std::string>(
+            name, [&price](const std::string& text) { price = parse_price(text); }, help)
+        ->option_text(unit)
+        ->check([](const std::string& text) {
+          return parse_price(text) ? "" : fmt::format("'{}' is not a price in dollars, such as 0.12", text);
+        });
+  };
+  add_study_options(command, tune);
+  add_count(command, "--budget", tune.budget_seconds, TuneCommand::kMostBudgetSeconds,
+            fmt::format("Seconds to spend (default: {})", tune.budget_seconds));
+  CLI::Option* price = add_price("--price", tune.price_per_hour, "USD_PER_HOUR", "What this machine costs");
+  add_price("--compare-price", tune.service_price_per_minute, "USD_PER_MINUTE",
+            "What a hosted service charges for audio")
+      ->needs(price);
+  add_file(command, "--compare", tune.compared, "Another machine's output from --price and --json")->needs(price);
+  command.footer(kTuneFooter);
   return &command;
 }
 
@@ -248,11 +240,15 @@ Command parse_command_line(int argc, const char* const* argv) {
   EvalCommand eval;
   CompileCommand compile;
   VerifyCommand verify;
+  ProfileCommand profile;
+  TuneCommand tune;
   ModelsCommand models;
   const CLI::App* transcribe_command = add_transcribe(app, job);
   const CLI::App* eval_command = add_eval(app, eval);
   const CLI::App* compile_command = add_compile(app, compile);
   const CLI::App* verify_command = add_verify(app, verify);
+  const CLI::App* profile_command = add_profile(app, profile);
+  const CLI::App* tune_command = add_tune(app, tune);
   const CLI::App* models_command = add_models(app, models);
   try {
     app.parse(argc, argv);
@@ -268,8 +264,11 @@ Command parse_command_line(int argc, const char* const* argv) {
   if (eval_command->parsed()) return eval;
   if (compile_command->parsed()) return compile;
   if (verify_command->parsed()) return verify;
+  if (profile_command->parsed()) return profile;
+  if (tune_command->parsed()) return tune;
   if (models_command->parsed()) return models;
-  throw Error(ErrorCode::usage, "name a subcommand: transcribe, eval, compile, verify or models; see 'voxmill --help'");
+  throw Error(ErrorCode::usage,
+              "name a subcommand: transcribe, eval, compile, verify, profile, tune or models; see 'voxmill --help'");
 }
 
 }  // namespace voxmill

@@ -6,6 +6,7 @@
 
 #include "cli/eval_command.h"
 #include "cli/models_command.h"
+#include "cli/speed_commands.h"
 #include "cli/verify_command.h"
 #include "jobs/job.h"
 
@@ -21,7 +22,8 @@ struct PrintCommand {
   std::string text;
 };
 
-using Command = std::variant<Job, EvalCommand, CompileCommand, VerifyCommand, ModelsCommand, PrintCommand>;
+using Command = std::variant<Job, EvalCommand, CompileCommand, VerifyCommand, ProfileCommand, TuneCommand,
+                             ModelsCommand, PrintCommand>;
 
 // Throws `usage`.
 Command parse_command_line(int argc, const char* const* argv);

@@ -4,6 +4,7 @@
 #include <span>
 #include <stop_token>
 
+#include "base/kernel_variant.h"
 #include "base/team.h"
 #include "graph/program.h"
 
@@ -14,6 +15,9 @@ namespace voxmill {
 class Executor {
  public:
   virtual ~Executor() = default;
+
+  // It changes no result, and a back end that has no such variants ignores it.
+  virtual void use_variant(const KernelVariant& /*variant*/) {}
 
   // The space's rows are these sequences, end to end.
   virtual void set_lengths(Space space, std::span<const int> lengths) = 0;

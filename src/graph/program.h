@@ -68,4 +68,7 @@ struct Program {
   const Tensor& operator[](Value value) const { return tensors[value.tensor]; }
 };
 
+// Whether a back end may compute the node in fewer bits. The others work in float32 at every precision.
+bool may_narrow(const Program& program, const Node& node);
+
 }  // namespace voxmill

@@ -235,6 +235,8 @@ fs::path ModelCache::compiled_folder_for(const fs::path& checkpoint_folder) cons
   return root_ / kLayout / "folders" / real.relative_path();
 }
 
+fs::path ModelCache::tuning_folder() const { return root_ / kLayout / "tuning"; }
+
 std::vector<CachedModel> ModelCache::list() const {
   std::vector<CachedModel> models;
   for (const fs::path& owner : entries_of(root_ / kLayout / "hub")) {

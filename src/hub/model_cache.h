@@ -48,6 +48,8 @@ class ModelCache {
   // Where the compiled files of a checkpoint folder outside the cache belong.
   std::filesystem::path compiled_folder_for(const std::filesystem::path& checkpoint_folder) const;
 
+  std::filesystem::path tuning_folder() const;
+
   std::vector<CachedModel> list() const;
 
   // Both return what they removed. A name without a revision means all its revisions.

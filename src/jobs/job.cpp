@@ -146,7 +146,7 @@ class JobRun {
     transcriber_.emplace(job_.model, job_.engine, step_observer_);
     transcriber_->check(job_.recognition);
     model_ready_ = Clock::now();
-    observer_.on_model_ready();
+    observer_.on_model_ready(transcriber_->tuning_note());
   }
 
   void write_results() {

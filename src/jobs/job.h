@@ -43,7 +43,7 @@ class JobObserver {
   virtual ~JobObserver() = default;
 
   virtual void on_model_step(const StepProgress& step) = 0;
-  virtual void on_model_ready() = 0;
+  virtual void on_model_ready(std::string_view note) = 0;  // the note is for the user, and may be empty
 
   // Writes to standard output, or throws Error.
   virtual void print(std::string_view bytes) = 0;

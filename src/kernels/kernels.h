@@ -2,6 +2,7 @@
 
 #include <cstddef>
 
+#include "base/kernel_variant.h"
 #include "base/operands.h"
 #include "kernels/layout.h"
 
@@ -35,7 +36,7 @@ struct Kernels {
 
   // Each writes the columns of `output` that belong to `blocks`.
   void (*linear_int8)(QuantizedRows input, Int8Weights weights, const Epilogue& epilogue, Matrix output,
-                      BlockRange blocks);
+                      BlockRange blocks, const KernelVariant& variant);
   void (*linear_float)(ConstMatrix input, const float* panels, const Epilogue& epilogue, Matrix output,
                        BlockRange blocks);
 
@@ -68,6 +69,11 @@ struct Kernels {
   void (*add_relu)(ConstMatrix left, ConstMatrix right, Matrix output);
 
   Choice (*select)(const float* logits, int count);
+
+  // Bare loops, whose speeds are the CPU's peaks. The first two return how many operations they did.
+  double (*repeat_int8)(int turns);
+  double (*repeat_float)(int turns);
+  void (*read_memory)(const std::byte* bytes, std::size_t count);
 };
 
 }  // namespace voxmill::kernels

@@ -5,6 +5,7 @@
 #include "kernels/simd/convolution.h"
 #include "kernels/simd/linear.h"
 #include "kernels/simd/normalize.h"
+#include "kernels/simd/peaks.h"
 #include "kernels/simd/quantize.h"
 #include "kernels/simd/search.h"
 
@@ -28,6 +29,9 @@ const Kernels kKernels{
     .lstm_cell = lstm_cell,
     .add_relu = add_relu,
     .select = select,
+    .repeat_int8 = repeat_int8,
+    .repeat_float = repeat_float,
+    .read_memory = read_memory,
 };
 
 }  // namespace voxmill::kernels::VOXMILL_TARGET

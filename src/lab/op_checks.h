@@ -3,27 +3,26 @@
 // Checks every op of a back end against the reference, on random operands of odd shapes. It needs no test library, so
 // it runs wherever the core builds.
 
-#include <functional>
-#include <memory>
 #include <string>
 #include <vector>
 
 #include "backends/cpu/packed_weights.h"
-#include "graph/backend.h"
+#include "lab/random_program.h"
 
 namespace voxmill {
-
-using BackendMaker = std::function<std::unique_ptr<Backend>(const Program&)>;
 
 struct OpCheck {
   std::string name;
   double decibels = 0;  // of the reference's result over the difference from it
   double least_decibels = 0;
+  bool ignores_threads = false;  // its bytes are the same however the work is split
 
-  bool passed() const { return decibels >= least_decibels; }
+  bool passed() const { return decibels >= least_decibels && ignores_threads; }
 };
 
 // `precision` is that of the back end's matrix products.
+OpCheck check_program(std::string name, const RandomProgram& random, const BackendMaker& make_backend,
+                      Precision precision);
 std::vector<OpCheck> check_ops(const BackendMaker& make_backend, Precision precision);
 
 }  // namespace voxmill

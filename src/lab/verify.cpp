@@ -58,14 +58,6 @@ void require_same_layers(const Program& reference, const Program& device) {
   }
 }
 
-// Other nodes work in float32 at every precision, and alone they are held to that.
-bool may_narrow(const Program& program, const Node& node) {
-  if (const auto* linear = std::get_if<op::Linear>(&node.op)) return program[linear->weight].kind == TensorKind::matrix;
-  if (const auto* gather = std::get_if<op::Gather>(&node.op)) return program[gather->table].kind == TensorKind::table;
-  if (const auto* attention = std::get_if<op::Attention>(&node.op)) return !attention->positions;
-  return std::holds_alternative<op::CachedAttention>(node.op) || std::holds_alternative<op::AttentionScores>(node.op);
-}
-
 std::string describe_failure(const LayerCheck& layer) {
   const auto of = [&](const char* measure, Score score) {
     return fmt::format("the first layer past its tolerance is {}: {:.1f} dB {}, and it needs {:.0f}", layer.name,

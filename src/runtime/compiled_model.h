@@ -31,8 +31,8 @@ struct ModelIdentity {
 
 struct LoadedModel {
   ModelIdentity identity;
-  std::unique_ptr<SpeechModel> model;
-  std::unique_ptr<Backend> backend;
+  std::shared_ptr<const SpeechModel> model;
+  std::shared_ptr<const Backend> backend;
   bool is_intact = true;  // false only if damage was tolerated
 };
 

@@ -15,7 +15,7 @@ Crew::Crew(const LoadedModel& model, WorkQueue& queue, const EngineOptions& opti
   // Helpers beyond the cores would never be woken.
   const int threads = std::max(options.replicas, std::min(cores, options.replicas * options.threads));
   for (int lane = 0; lane < options.replicas; ++lane) {
-    replicas_.emplace_back(model, lane, options.batch_size, std::min({threads, cores, kWidestTeam}), stop_.get_token());
+    replicas_.emplace_back(model, lane, options, std::min({threads, cores, kWidestTeam}), stop_.get_token());
   }
   try {
     for (int thread = 0; thread < threads; ++thread) threads_.emplace_back([this, thread] { work(thread); });

@@ -19,20 +19,6 @@ constexpr int kQueuedPassesPerReplica = 2;
 // The slowest codecs decode about this many times faster than a core transcribes.
 constexpr int kThreadsPerReader = 4;
 
-void check_range(const char* name, int value, int most) {
-  if (value < 0 || value > most) throw Error(ErrorCode::usage, "{} is {}, but must be from 1 to {}", name, value, most);
-}
-
-EngineOptions with_defaults(EngineOptions options, int cores, const BatchLimits& limits) {
-  check_range("the number of replicas", options.replicas, EngineOptions::kMaxReplicas);
-  check_range("the number of threads", options.threads, EngineOptions::kMaxThreads);
-  check_range("the batch size", options.batch_size, EngineOptions::kMaxBatchSize);
-  if (options.replicas == 0) options.replicas = std::max(1, cores / std::max(1, options.threads));
-  if (options.threads == 0) options.threads = divide_up(cores, options.replicas);
-  if (options.batch_size == 0) options.batch_size = limits.usual_chunks;
-  return options;
-}
-
 Error cancelled() { return {ErrorCode::cancelled, "cancelled"}; }
 
 }  // namespace
@@ -40,7 +26,7 @@ Error cancelled() { return {ErrorCode::cancelled, "cancelled"}; }
 Engine::Engine(LoadedModel model, const EngineOptions& options)
     : model_(std::move(model)),
       cores_(usable_cores()),
-      options_(with_defaults(options, cores_, model_.model->limits())),
+      options_(with_defaults(options, cores_, model_.model->limits().usual_chunks)),
       queue_(options_.replicas, options_.replicas * kQueuedPassesPerReplica * model_.model->limits().pass_rows),
       crew_(std::make_unique<Crew>(model_, queue_, options_, cores_)) {
   // With two, a slow pipe does not hold up the other inputs.

@@ -1,5 +1,10 @@
 #pragma once
 
+#include <array>
+#include <utility>
+
+#include "base/kernel_variant.h"
+
 namespace voxmill {
 
 // None of these changes a transcript. Zero picks a value for this machine.
@@ -11,6 +16,15 @@ struct EngineOptions {
   int replicas = 0;
   int threads = 0;     // in each replica
   int batch_size = 0;  // the most chunks searched together
+  KernelVariant variant;
+
+  bool operator==(const EngineOptions&) const = default;
 };
+
+// Under the names that they have in JSON.
+std::array<std::pair<const char*, int>, 6> named_values(const EngineOptions& options);
+
+// Leaves no zeros. Throws `usage` if a count is out of its range.
+EngineOptions with_defaults(EngineOptions options, int cores, int usual_batch_size);
 
 }  // namespace voxmill

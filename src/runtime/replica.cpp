@@ -7,14 +7,16 @@
 
 namespace voxmill {
 
-Replica::Replica(const LoadedModel& loaded, int lane, int batch_size, int team_width, std::stop_token stop)
+Replica::Replica(const LoadedModel& loaded, int lane, const EngineOptions& options, int team_width,
+                 std::stop_token stop)
     : model_(*loaded.model),
       model_name_(loaded.identity.name),
       lane_(lane),
       limits_(model_.limits()),
       team_(team_width),
       executor_(loaded.backend->make_executor(team_, std::move(stop))) {
-  limits_.chunks = std::min(limits_.chunks, batch_size);
+  limits_.chunks = std::min(limits_.chunks, options.batch_size);
+  executor_->use_variant(options.variant);
 }
 
 void Replica::run_batch(WorkQueue& queue) {

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "runtime/compiled_model.h"
+#include "runtime/engine_options.h"
 #include "runtime/work_queue.h"
 
 namespace voxmill {
@@ -13,7 +14,7 @@ namespace voxmill {
 // One copy of a model's working memory, and the loop that takes a batch through it.
 class Replica {
  public:
-  Replica(const LoadedModel& loaded, int lane, int batch_size, int team_width, std::stop_token stop);
+  Replica(const LoadedModel& loaded, int lane, const EngineOptions& options, int team_width, std::stop_token stop);
 
   Team& team() { return team_; }
 

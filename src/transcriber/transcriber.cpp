@@ -4,11 +4,15 @@
 #include "models/languages.h"
 #include "runtime/engine.h"
 #include "transcriber/model_source.h"
+#include "transcriber/saved_tuning.h"
 
 namespace voxmill {
 
-Transcriber::Transcriber(const ModelOptions& model, const EngineOptions& engine, const StepObserver& observer)
-    : engine_(std::make_unique<Engine>(load_model(model, observer), engine)) {}
+Transcriber::Transcriber(const ModelOptions& model, EngineOptions engine, const StepObserver& observer) {
+  LoadedModel loaded = load_model(model, observer);
+  tuning_note_ = apply_saved_tuning(loaded.identity, engine);
+  engine_ = std::make_unique<Engine>(std::move(loaded), engine);
+}
 
 Transcriber::~Transcriber() = default;
 

@@ -16,7 +16,7 @@ class Engine;
 class Transcriber {
  public:
   // Fetches and compiles the model if need be. Throws Error.
-  Transcriber(const ModelOptions& model, const EngineOptions& engine, const StepObserver& observer);
+  Transcriber(const ModelOptions& model, EngineOptions engine, const StepObserver& observer);
 
   // Cancels what is unfinished: those listeners get a `cancelled` error.
   ~Transcriber();
@@ -27,10 +27,14 @@ class Transcriber {
   // Throws `unsupported` if the model cannot do this.
   void check(const RecognitionOptions& options) const;
 
+  // A line for the user if a saved tuning is in use or was ignored, and otherwise empty.
+  const std::string& tuning_note() const { return tuning_note_; }
+
   // Waits while the queue of inputs is full. A bad input is reported to the listener, not thrown.
   void submit(AudioInput input, RecognitionOptions options, Listener listener);
 
  private:
+  std::string tuning_note_;
   std::unique_ptr<Engine> engine_;
 };
 

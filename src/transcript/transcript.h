@@ -23,6 +23,8 @@ struct Warning {
   std::string message;
   std::optional<double> start;
   std::optional<double> end;
+
+  bool operator==(const Warning&) const = default;
 };
 
 struct Transcript {
@@ -31,6 +33,8 @@ struct Transcript {
   std::optional<std::string> language;
   std::vector<Word> words;
   std::vector<Warning> warnings;
+
+  bool operator==(const Transcript&) const = default;
 };
 
 }  // namespace voxmill

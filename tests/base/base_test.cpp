@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "base/atomic_file.h"
+#include "base/checksum.h"
 #include "base/cores.h"
 #include "base/safetensors.h"
 #include "base/team.h"
@@ -114,6 +115,14 @@ TEST(Team, PassesOnAHelpersError) {
   };
   EXPECT_THAT([&] { team.run(2, task); }, FailsWith(ErrorCode::internal, "from the helper"));
   EXPECT_NO_THROW(team.run(2, [](int /*index*/) {}));
+}
+
+TEST(Checksum, IsTheSameInPartsAsWhole) {
+  std::string bytes((std::size_t{33} << 20) + 8, 'x');
+  for (std::size_t at = 0; at < bytes.size(); at += 1001) bytes[at] = static_cast<char>(at);
+  Checksum whole;
+  whole.add(bytes);
+  EXPECT_EQ(Checksum::of(bytes).bytes(), whole.bytes());
 }
 
 }  // namespace

@@ -29,14 +29,14 @@ struct Quantized {
 
 // Block by block, as threads would split it.
 TestMatrix multiply(const Kernels& kernels, bool is_int8, ConstMatrix input, ConstMatrix weights,
-                    const Epilogue& epilogue = {}) {
+                    const Epilogue& epilogue = {}, const KernelVariant& variant = {}) {
   const bool paired = is_paired(epilogue.activation);
   TestMatrix output(input.rows, paired ? weights.rows / 2 : weights.rows);
   const int blocks = block_count(weights.rows);
   for (const BlockRange range : {BlockRange{1, blocks}, BlockRange{0, 1}}) {
     if (is_int8) {
       kernels.linear_int8(Quantized(kernels, input).rows, pack_int8(kernels, weights, paired).view(), epilogue, output,
-                          range);
+                          range, variant);
     } else {
       kernels.linear_float(input, pack_floats(weights, paired).data(), epilogue, output, range);
     }
@@ -165,6 +165,16 @@ TEST_P(KernelTest, ARowOfAProductDoesNotDependOnItsNeighbours) {
       TestMatrix fewer = multiply(kernels(), is_int8, input.view().row_range(first, 13 - first), weights, epilogue);
       EXPECT_TRUE(std::equal(fewer[0], fewer[0] + 70, together[first])) << first;
     }
+  }
+}
+
+TEST_P(KernelTest, EveryVariantOfTheInt8ProductGivesTheSameBytes) {
+  TestMatrix input = random_matrix(13, 130);
+  TestMatrix weights = random_matrix(70, 130);
+  TestMatrix usual = multiply(kernels(), true, input, weights);
+  for (int rows = 1; rows <= KernelVariant::kMostTileRows; ++rows) {
+    const KernelVariant variant{.tile_rows = rows, .prefetch_blocks = rows % 3};
+    EXPECT_TRUE(multiply(kernels(), true, input, weights, {}, variant).equals(usual)) << rows;
   }
 }
 

@@ -101,10 +101,10 @@ TEST_F(Verify, NamesTheLayerOfASlightlyWrongKernelEvenAmongInt8Products) {
 TEST_F(Verify, NamesAProductWhoseResidualWouldHideItsFault) {
   kernels::Kernels broken = sound_kernels();
   broken.linear_int8 = [](kernels::QuantizedRows input, kernels::Int8Weights weights, const Epilogue& epilogue,
-                          Matrix output, kernels::BlockRange blocks) {
+                          Matrix output, kernels::BlockRange blocks, const KernelVariant& variant) {
     Epilogue wrong = epilogue;
     if (wrong.residual.data != nullptr) wrong.scale *= 0.8F;
-    sound_kernels().linear_int8(input, weights, wrong, output, blocks);
+    sound_kernels().linear_int8(input, weights, wrong, output, blocks, variant);
   };
   EXPECT_EQ(first_failure(broken, Precision::int8), "encoder.layers.0.feed_forward1.linear2");
 }

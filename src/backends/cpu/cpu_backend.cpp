@@ -56,6 +56,8 @@ class CpuExecutor final : public HostExecutor {
     }
   }
 
+  void use_variant(const KernelVariant& variant) override { variant_ = variant; }
+
  private:
   using HostExecutor::apply;
 
@@ -108,8 +110,8 @@ class CpuExecutor final : public HostExecutor {
       });
       return;
     }
-    for (int start = 0; start < input.rows; start += kProductRows) {
-      const int rows = std::min(kProductRows, input.rows - start);
+    for (int start = 0; start < input.rows; start += variant_.slab_rows) {
+      const int rows = std::min(variant_.slab_rows, input.rows - start);
       const kernels::QuantizedRows quantized{reinterpret_cast<std::int8_t*>(quantized_.data()), rows,
                                              kernels::padded_depth(input.columns)};
       team_.run_ranges(rows, kRowsPerTask, [&](int first, int end) {
@@ -119,7 +121,7 @@ class CpuExecutor final : public HostExecutor {
       Epilogue part = epilogue;
       if (op.residual) part.residual = epilogue.residual.row_range(start, rows);
       team_.run_ranges(blocks, 1, [&](int first, int end) {
-        kernels_.linear_int8(quantized, weights, part, output.row_range(start, rows), {first, end});
+        kernels_.linear_int8(quantized, weights, part, output.row_range(start, rows), {first, end}, variant_);
       });
     }
   }
@@ -226,6 +228,7 @@ class CpuExecutor final : public HostExecutor {
 
   const kernels::Kernels& kernels_;
   const PackedWeights& weights_;
+  KernelVariant variant_;
   Mapping quantized_;
   std::size_t scratch_bytes_;
   std::map<int, KeyValueCache> caches_;  // by tensor

@@ -53,7 +53,7 @@ class Int8Head {
     const Matrix scores = slab(queries.rows);
     kernels_.linear_int8(quantize(queries, kernels::kActivationLimits), {bytes(at_.key_panels), floats(at_.key_scales)},
                          {.scale = 1 / std::sqrt(static_cast<float>(size_))}, scores.column_range(0, length_),
-                         {0, kernels::block_count(length_)});
+                         {0, kernels::block_count(length_)}, {});
     float totals[kSlabRows];
     for (int row = 0; row < scores.rows; ++row) {
       totals[row] = kernels_.weigh(scores[row], length_);
@@ -67,7 +67,7 @@ class Int8Head {
       std::memcpy(weights.scale(row), &scale, sizeof scale);
     }
     kernels_.linear_int8(weights, {bytes(at_.value_panels), floats(at_.value_scales)}, {.bias = floats(at_.mean)},
-                         output, {0, kernels::block_count(size_)});
+                         output, {0, kernels::block_count(size_)}, {});
   }
 
  private:

@@ -122,8 +122,7 @@ PackedWeights::PackedWeights(const Program& program, Precision precision, const 
     if (entries.size() > 1) bytes_[id] = reinterpret_cast<const std::uint8_t*>(address_of(entries[1]));
   }
   const auto* stored = reinterpret_cast<const char*>(address_of(checksum_entry()));
-  Checksum checksum;
-  checksum.add({reinterpret_cast<const char*>(mapping_.data()), stored});
+  const Checksum checksum = Checksum::of({reinterpret_cast<const char*>(mapping_.data()), stored});
   is_intact_ = checksum.bytes() == std::string_view(stored, sizeof checksum);
 }
 

@@ -31,7 +31,7 @@ ScratchSizes scratch_sizes_of(const Program& program) {
     for (const Node& node : graph.nodes) {
       sizes.thread_floats = std::max(sizes.thread_floats, thread_floats_of(program, node.op));
       if (const auto* linear = std::get_if<op::Linear>(&node.op)) {
-        const std::size_t rows = std::min(kProductRows, program[linear->input].rows);
+        const std::size_t rows = std::min(KernelVariant::kMostSlabRows, program[linear->input].rows);
         sizes.quantized_bytes =
             std::max(sizes.quantized_bytes, rows * kernels::QuantizedRows::stride_for(linear->input.columns));
       }

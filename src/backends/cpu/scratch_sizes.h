@@ -6,9 +6,6 @@
 
 namespace voxmill {
 
-// An int8 product takes this many rows at a time, so that they and their results stay in the cache.
-inline constexpr int kProductRows = 516;
-
 // The most scratch memory that any node of a program needs.
 struct ScratchSizes {
   std::size_t quantized_bytes = 0;  // for each executor

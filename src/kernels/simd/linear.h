@@ -93,10 +93,11 @@ inline void linear_float(ConstMatrix input, const float* panels, const Epilogue&
 }
 
 inline void linear_int8(QuantizedRows input, Int8Weights weights, const Epilogue& epilogue, Matrix output,
-                        BlockRange blocks) {
+                        BlockRange blocks, const KernelVariant& variant) {
   constexpr int kTileOutputs = kTilePanels * kPanelOutputs;
   const Index depth = input.depth;
-  const Index row_tiles = larger(1, divide_up(input.rows, kTileRows));
+  const int tile_rows = smaller(kTileRows, variant.tile_rows);
+  const Index row_tiles = larger(1, divide_up(input.rows, tile_rows));
   // A tile's step reads 4 * kTileOutputs bytes. Spread over all row tiles, a block's steps fetch one block.
   const Index prefetch_step = smaller<Index>(64, divide_up(Index{4} * kTileOutputs, row_tiles));
   alignas(64) std::int32_t sums[kTileRows * kBlockOutputs];
@@ -105,9 +106,10 @@ inline void linear_int8(QuantizedRows input, Int8Weights weights, const Epilogue
   for (int block = blocks.first; block < blocks.end; ++block) {
     const std::uint8_t* panels = weights.panels + block * depth * kBlockOutputs;
     const float* scales = weights.scales + Index{block} * kBlockOutputs;
-    Prefetcher prefetcher{panels + depth * kBlockOutputs, prefetch_step};
-    for (int first = 0; first < input.rows; first += kTileRows) {
-      const TilePlace place{block, first, smaller(kTileRows, input.rows - first)};
+    Prefetcher prefetcher{panels + variant.prefetch_blocks * depth * kBlockOutputs,
+                          variant.prefetch_blocks > 0 ? prefetch_step : 0};
+    for (int first = 0; first < input.rows; first += tile_rows) {
+      const TilePlace place{block, first, smaller(tile_rows, input.rows - first)};
       const QuantizedRows rows = input.row_range(first, place.rows);
       prefetch_tile(epilogue, output, place);
       with_row_count(place.rows, [&]<int Rows>() {

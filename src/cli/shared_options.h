@@ -1,0 +1,104 @@
+#pragma once
+
+// The options that several subcommands have. They stay in a header because each file that uses CLI11 is slow to
+// compile.
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <charconv>
+#include <cmath>
+
+#include "models/languages.h"
+#include "models/recognition_options.h"
+#include "runtime/engine_options.h"
+#include "transcriber/model_options.h"
+
+namespace voxmill {
+
+// A finite number that is not negative.
+inline std::optional<double> parse_amount(std::string_view text) {
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  const bool good = error == std::errc() && end == text.data() + text.size() && std::isfinite(value) && value >= 0;
+  return good ? std::optional(value) : std::nullopt;
+}
+
+// An unset shell variable gives an empty argument.
+inline std::string refuse_empty(const std::string& text) { return text.empty() ? "is empty" : ""; }
+
+inline void add_model_option(CLI::App& command, ModelOptions& model) {
+  command
+      .add_option(
+          "-m,--model", model.model,
+          fmt::format("Hub NAME or NAME@REVISION, checkpoint folder or compiled file\n(default: {})", kDefaultModel))
+      ->option_text("MODEL")
+      ->check(refuse_empty);
+}
+
+inline void add_json_flag(CLI::App& command, bool& json) {
+  command.add_flag("--json", json, "Print one JSON object, not tables");
+}
+
+inline void add_target_options(CLI::App& command, ModelOptions& model) {
+  command.add_option("--device", model.device, "auto (default) or cpu")->option_text("DEVICE");
+  command
+      .add_option("--precision", model.precision, "auto (default: the fastest that keeps accuracy), int8 or float32")
+      ->option_text("PRECISION");
+}
+
+inline CLI::Option* add_count(CLI::App& command, const std::string& name, int& count, int limit,
+                              const std::string& help) {
+  const auto check = [limit](const std::string& text) {
+    // CLI11 would read 010 as 8.
+    int value = 0;
+    const bool good = !text.starts_with('0') && CLI::detail::lexical_cast(text, value) && value >= 1 && value <= limit;
+    return good ? "" : fmt::format("'{}' is not a whole number from 1 to {}", text, limit);
+  };
+  return command.add_option(name, count, help)->option_text("N")->check(check);
+}
+
+inline void add_speed_options(CLI::App& command, EngineOptions& engine) {
+  const auto add = [&](const char* name, int& count, int limit, const char* help) {
+    add_count(command, name, count, limit, help)->group("Speed (the defaults suit the machine)");
+  };
+  add("--replicas", engine.replicas, EngineOptions::kMaxReplicas, "Copies of the model that run at once");
+  add("--threads", engine.threads, EngineOptions::kMaxThreads, "Threads in each replica");
+  add("--batch-size", engine.batch_size, EngineOptions::kMaxBatchSize, "The most chunks in a batch");
+}
+
+inline void add_language_option(CLI::App& command, RecognitionOptions& recognition) {
+  const auto check = [](const std::string& text) {
+    return language_code(text) ? "" : fmt::format("'{}' is not a language; give a code such as en, de or ja", text);
+  };
+  command.add_option("-l,--language", recognition.language, "The language spoken, such as en (default: detect it)")
+      ->option_text("CODE")
+      ->check(check);
+}
+
+inline void add_recognition_options(CLI::App& command, RecognitionOptions& recognition) {
+  constexpr const char* kGroup = "Whisper only";
+  add_language_option(command, recognition);
+  command.add_flag("--translate", recognition.translate, "Write English, whatever is spoken")->group(kGroup);
+  command.add_option("--prompt", recognition.prompt, "Text whose spelling and style the model should follow")
+      ->option_text("TEXT")
+      ->group(kGroup);
+  add_count(command, "--beam-size", recognition.beam_size, RecognitionOptions::kMaxBeamSize,
+            "Hypotheses to keep while searching (default: 1)")
+      ->group(kGroup);
+}
+
+inline void add_inputs(CLI::App& command, std::vector<std::string>& inputs) {
+  // As an ordinary list, a folder named [2024] would lose its brackets, and "--" could not follow an input. So ask for
+  // more than there will ever be, and take those that come.
+  constexpr int kEndless = CLI::detail::expected_max_vector_size;
+  command.add_option("INPUT", inputs, "Audio or video files, folders, .jsonl manifests, or - for standard input")
+      ->option_text("...")
+      ->required()
+      ->check(refuse_empty)
+      ->expected(kEndless, kEndless)
+      ->allow_extra_args(false)
+      ->take_all();
+}
+
+}  // namespace voxmill

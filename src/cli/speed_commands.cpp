@@ -1,0 +1,182 @@
+#include "cli/speed_commands.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/atomic_file.h"
+#include "cli/step_display.h"
+#include "jobs/input_list.h"
+#include "lab/profile/profiler.h"
+#include "reports/profile_report.h"
+#include "reports/tune_report.h"
+#include "runtime/checked_options.h"
+#include "transcriber/model_source.h"
+#include "transcriber/saved_tuning.h"
+#include "transcriber/transcriber.h"
+
+namespace voxmill {
+namespace {
+
+// All their transcripts are held, and no study of speed needs more.
+constexpr std::size_t kMostInputs = 10'000;
+
+// Opened before the work, so that a bad path costs no wait.
+class ReportFile {
+ public:
+  ReportFile(const std::string& path, const SpeedStudy& study) {
+    if (path.empty()) return;
+    for (const std::string& input : study.inputs) {
+      if (std::error_code ignored; std::filesystem::equivalent(path, input, ignored)) {
+        throw Error(ErrorCode::usage, "{} is an input; choose another name for the report", path);
+      }
+    }
+    file_.emplace(path);
+  }
+
+  template <typename Make>
+  void write(const Make& make) {
+    if (!file_) return;
+    file_->write(make());
+    file_->commit();
+  }
+
+ private:
+  std::optional<AtomicFile> file_;
+};
+
+// The model and the inputs of a study, and those inputs' failures, each told once.
+class Subject {
+ public:
+  Subject(const SpeedStudy& study, Console& console) : study_(study), console_(console) {
+    Transcriber::check_by_name(study.model, study.recognition);
+    visit_inputs(study.inputs, std::nullopt, [&](const Input& input) {
+      if (input.error) {
+        fail(naming(input, *input.error).what());
+      } else {
+        listed_.push_back(input);
+      }
+      return listed_.size() <= kMostInputs;
+    });
+    if (listed_.size() <= kMostInputs) return;
+    listed_.pop_back();
+    console.log(fmt::format("warning: only the first {} inputs are used", kMostInputs));
+  }
+
+  bool is_empty() const { return listed_.empty(); }
+  int exit_status() const { return failures_.empty() ? 0 : 1; }
+
+  void fail(const std::string& sentence) {
+    if (failures_.insert(sentence).second) console_.log("error: " + sentence);
+  }
+
+  LoadedModel load() const { return load_model(study_.model, StepDisplay(console_)); }
+
+  std::vector<TrialInput> inputs_for(const LoadedModel& model) {
+    checked_options(model, study_.recognition);
+    std::vector<TrialInput> inputs;
+    for (const Input& input : listed_) {
+      RecognitionOptions options = study_.recognition;
+      options.language = input.origin.language.value_or(options.language);
+      try {
+        inputs.push_back(
+            {input.label, [audio = input.audio] { return open_audio(audio); }, checked_options(model, options)});
+      } catch (const Error& error) {
+        fail(naming(input, error).what());
+      }
+    }
+    return inputs;
+  }
+
+  std::vector<std::string> failures() const { return {failures_.begin(), failures_.end()}; }
+
+ private:
+  const SpeedStudy& study_;
+  Console& console_;
+  std::vector<Input> listed_;
+  std::set<std::string> failures_;
+};
+
+std::optional<Prices> prices_of(const TuneCommand& command) {
+  if (!command.price_per_hour) return std::nullopt;
+  Prices prices{*command.price_per_hour, command.service_price_per_minute};
+  if (!command.compared.empty()) prices.other = read_other_machine(command.compared);
+  return prices;
+}
+
+}  // namespace
+
+int run(const ProfileCommand& command, Console& console) {
+  const auto streams = std::ranges::count(command.inputs, kStandardInputArgument);
+  if (streams > 1 || (streams == 1 && ::isatty(STDIN_FILENO) != 0)) {
+    throw Error(ErrorCode::usage, "standard input must be a recording, and be named once");
+  }
+  ReportFile html(command.html, command);
+  ReportFile trace(command.trace, command);
+  Subject subject(command, console);
+  if (subject.is_empty()) return 1;
+
+  // This first load may fetch and compile, which is not part of the profile.
+  EngineOptions options = command.engine;
+  std::vector<TrialInput> inputs;
+  {
+    const LoadedModel model = subject.load();
+    inputs = subject.inputs_for(model);
+    if (const std::string note = apply_saved_tuning(model.identity, options); !note.empty()) console.log(note);
+  }
+  console.set_status("profiling");
+  Profile profile = take_profile([&] { return subject.load(); }, options, std::move(inputs));
+  console.set_status("");
+  for (const std::string& failure : profile.failures) subject.fail(failure);
+  if (profile.audio_seconds == 0 && subject.exit_status() != 0) return 1;
+  profile.failures = subject.failures();
+  if (!profile.has_whole_tracks && !(command.trace.empty() && command.html.empty())) {
+    console.log("warning: the run is too long for its whole timeline; the figures cover all of it");
+  }
+
+  const Document document = document_of(profile);
+  console.print(command.wants_json ? json_of(profile) : document.text());
+  html.write([&] { return document.html(); });
+  trace.write([&] { return trace_of(profile); });
+  return subject.exit_status();
+}
+
+int run(const TuneCommand& command, Console& console) {
+  for (const std::string& input : command.inputs) {
+    if (std::error_code ignored; input == kStandardInputArgument || std::filesystem::is_fifo(input, ignored)) {
+      throw Error(ErrorCode::usage, "tune reads its input many times, so it cannot take a pipe; name a file");
+    }
+  }
+  TuneReport report{.prices = prices_of(command)};
+  ReportFile html(command.html, command);
+  Subject subject(command, console);
+  if (subject.is_empty()) return 1;
+
+  const LoadedModel model = subject.load();
+  if (report.prices && report.prices->other && report.prices->other->model != model.identity.label()) {
+    console.log(fmt::format("warning: {} is of another model, {}", command.compared, report.prices->other->model));
+  }
+  const TuneObserver observer{
+      [&](const std::string& sentence) { subject.fail(sentence); },
+      [&](double share) { console.set_status(fmt::format("tuning: {:.0f}% of the budget", 100 * share)); }};
+  std::optional<Tuning> tuning = tune(model, subject.inputs_for(model), command.budget_seconds, observer);
+  console.set_status("");
+  if (!tuning) {
+    subject.fail("the start of the input gave no words, so it shows nothing of speed; give recordings of speech");
+    return 1;
+  }
+  report.tuning = *std::move(tuning);
+  try {
+    report.saved_in = save_tuning(model.identity, report.tuning.sweep.best());
+  } catch (const Error& error) {
+    subject.fail(fmt::format("the tuning is not saved: {}", error.what()));
+  }
+
+  const Document document = document_of(report);
+  console.print(command.wants_json ? json_of(report) : document.text());
+  html.write([&] { return document.html(); });
+  return subject.exit_status();
+}
+
+}  // namespace voxmill

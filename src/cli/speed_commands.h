@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/console.h"
+#include "models/recognition_options.h"
+#include "runtime/engine_options.h"
+#include "transcriber/model_options.h"
+
+namespace voxmill {
+
+// What `profile` and `tune` both take.
+struct SpeedStudy {
+  std::vector<std::string> inputs;
+  ModelOptions model;
+  RecognitionOptions recognition;
+  std::string html;  // empty for none
+  bool wants_json = false;
+};
+
+struct ProfileCommand : SpeedStudy {
+  EngineOptions engine;
+  std::string trace;  // empty for none
+};
+
+struct TuneCommand : SpeedStudy {
+  static constexpr int kMostBudgetSeconds = 86400;
+
+  int budget_seconds = 180;
+  std::optional<double> price_per_hour;
+  std::optional<double> service_price_per_minute;
+  std::string compared;  // empty for none
+};
+
+// Both return the exit status.
+int run(const ProfileCommand& command, Console& console);
+int run(const TuneCommand& command, Console& console);
+
+}  // namespace voxmill

@@ -1,0 +1,110 @@
+#include "lab/profile/ledger.h"
+
+#include <algorithm>
+
+namespace voxmill {
+namespace {
+
+// A shorter gap between two stages is not worth drawing.
+constexpr double kLeastGap = 1e-3;
+
+void add_to(std::vector<Cost>& costs, const Cost& part, int cores) {
+  auto whole = std::ranges::find(costs, part.name, &Cost::name);
+  if (whole == costs.end()) whole = costs.insert(whole, {part.name, part.kind, 0, 0, part.is_int8, part.is_linear});
+  whole->seconds += part.seconds / cores;
+  whole->calls += part.calls;
+  whole->demand += part.demand;
+}
+
+}  // namespace
+
+Page& Ledger::new_replica() {
+  const std::lock_guard lock(mutex_);
+  return replicas_.emplace_back(Page{.track = {fmt::format("replica {}", replicas_.size())}, .free_since = opened_});
+}
+
+Page& Ledger::this_reader() {
+  const std::lock_guard lock(mutex_);
+  const auto [place, is_new] = readers_.try_emplace(std::this_thread::get_id());
+  if (is_new) place->second.track.name = fmt::format("reader {}", readers_.size() - 1);
+  return place->second;
+}
+
+void Ledger::add_stage(Page& page, Span span) {
+  std::vector<Span>& stages = page.track.stages;
+  span = {span.name, span.start - origin_, span.end - origin_};
+  if (!stages.empty() && stages.back().name == span.name && span.start - stages.back().end < kLeastGap) {
+    stages.back().end = span.end;
+  } else if (++stages_ <= kMostStages) {
+    stages.push_back(span);
+  }
+}
+
+void Ledger::add_node(Page& page, Span span) {
+  if (++nodes_ <= kMostNodes)
+    page.track.nodes.push_back({span.name, span.start - origin_, span.end - origin_, span.rows});
+}
+
+void Ledger::add_wait(Page& page, double now) {
+  const double fed = std::clamp(all_read_.load(), page.free_since, now);
+  page.starved += fed - page.free_since;
+  if (fed - page.free_since > kLeastGap) add_stage(page, {"wait for audio", page.free_since, fed});
+  if (now - fed > kLeastGap) add_stage(page, {"idle or help", fed, now});
+}
+
+void Ledger::finish_reading_one() {
+  if (--unread_ == 0) all_read_ = wall_seconds();
+}
+
+void Ledger::close(Profile& profile) {
+  const double end = origin_ + profile.seconds;
+  profile.costs = {{"loading the model", CostKind::loading, opened_ - origin_}};
+  profile.tracks = {{"main", {{"load", 0, opened_ - origin_}}}};
+  const auto take = [&](Page& page) {
+    for (const auto& [name, cost] : page.costs) {
+      if (cost.kind != CostKind::kernel || cost.calls > 0) add_to(profile.costs, cost, profile.cores);
+    }
+    profile.tracks.push_back(std::move(page.track));
+  };
+  for (Page& page : replicas_) {
+    add_wait(page, end);
+    take(page);
+  }
+  for (auto& [thread, page] : readers_) take(page);
+  add_idle_costs(profile, end - opened_);
+  std::ranges::sort(profile.costs, std::greater(), &Cost::seconds);
+  profile.has_whole_tracks = stages_ <= kMostStages && nodes_ <= kMostNodes;
+}
+
+// What no work accounts for is shared among its causes, the surest first.
+void Ledger::add_idle_costs(Profile& profile, double run_seconds) const {
+  const double cores = profile.cores;
+  const double replicas = profile.settings.replicas;
+  const double staffed = std::min(cores, replicas * profile.settings.threads);
+  double left = profile.seconds;
+  double reading = 0;
+  for (const Cost& cost : profile.costs) {
+    left -= cost.seconds;
+    if (cost.kind == CostKind::audio) reading += cost.seconds;
+  }
+  double preempted = 0;
+  double starved = 0;
+  for (const Page& page : replicas_) {
+    preempted += page.preempted / cores;
+    starved += (page.starved * staffed / replicas - page.helped_early) / cores;
+  }
+  const auto claim = [&](const char* name, CostKind kind, double seconds) {
+    seconds = std::max(0.0, std::min(seconds, left));
+    left -= seconds;
+    if (seconds > 0 || kind == CostKind::queue_waits || kind == CostKind::idle) {
+      profile.costs.push_back({name, kind, seconds});
+    }
+  };
+  // Readers take unused cores if there are any, and otherwise those of the replicas.
+  claim("unused cores", CostKind::unused_cores, (1 - staffed / cores) * run_seconds - reading);
+  if (replicas <= cores) claim("other programs", CostKind::other_programs, preempted - reading);
+  claim("queue waits", CostKind::queue_waits, starved);
+  claim("idle replicas", CostKind::idle, left);
+}
+
+}  // namespace voxmill

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "graph/program.h"
+
+namespace voxmill {
+
+// The least work that some runs of nodes need, whatever their kernels do.
+struct Demand {
+  double operations = 0;
+  double weight_bytes = 0;  // of weights and caches, which as a rule come from main memory
+  double value_bytes = 0;   // of operands and results, which as a rule are in the CPU's caches
+  double rows = 0;
+
+  Demand& operator+=(const Demand& other);
+};
+
+// Follows what an executor is told, to count what its nodes need.
+class DemandCounter {
+ public:
+  DemandCounter(const Program& program, bool is_narrow);
+
+  void set_lengths(Space space, std::span<const int> lengths);
+  void note_indices(Value input, std::span<const int> indices);
+
+  Demand demand_of(const Node& node) const;
+  bool uses_int8(const Node& node) const;
+
+  // Such as "layer_norm" or "linear_int8".
+  std::string kernel_name(const Node& node) const;
+
+ private:
+  struct Extent {
+    double rows = 0;
+    double pairs = 0;  // of rows in the same sequence
+  };
+
+  Extent extent_of(Value value) const { return extents_[program_[value].space.id]; }
+  double bytes_of(Value value) const;
+  Demand cached(const op::CacheView& view, double columns) const;
+
+  const Program& program_;
+  bool is_narrow_;
+  std::vector<Extent> extents_;  // by space
+  std::vector<double> listed_;   // by tensor: its indices that are not -1
+};
+
+}  // namespace voxmill

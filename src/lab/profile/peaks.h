@@ -1,0 +1,18 @@
+#pragma once
+
+#include "kernels/kernels.h"
+
+namespace voxmill {
+
+// What one core does in a second while all the others do the same. A multiply-add is two operations.
+struct Peaks {
+  double int8_operations = 0;
+  double float_operations = 0;
+  double memory_bytes = 0;  // read from main memory
+  double cache_bytes = 0;   // read from the core's second-level cache
+};
+
+// Each is the best of a few short rounds. It takes about a second.
+Peaks measure_peaks(const kernels::Kernels& kernels, int cores);
+
+}  // namespace voxmill

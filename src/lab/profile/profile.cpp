@@ -1,0 +1,29 @@
+#include "lab/profile/profile.h"
+
+#include <algorithm>
+
+namespace voxmill {
+
+double Roofline::seconds() const { return std::max({arithmetic, memory, cache}); }
+
+Roofline roofline_of(const Cost& cost, const Profile& profile) {
+  const Peaks& peaks = profile.peaks;
+  const Demand& demand = cost.demand;
+  return {demand.operations / (cost.is_int8 ? peaks.int8_operations : peaks.float_operations) / profile.cores,
+          demand.weight_bytes / peaks.memory_bytes / profile.cores,
+          (demand.weight_bytes + demand.value_bytes) / peaks.cache_bytes / profile.cores};
+}
+
+Int8Limit int8_limit_of(const Profile& profile) {
+  double at_peak = 0;
+  double spent = 0;
+  for (const Cost& cost : profile.costs) {
+    if (!cost.is_int8 || !cost.is_linear) continue;
+    at_peak += roofline_of(cost, profile).arithmetic;
+    spent += cost.seconds;
+  }
+  if (at_peak == 0) return {};
+  return {profile.audio_seconds / at_peak, at_peak / spent, at_peak / profile.seconds};
+}
+
+}  // namespace voxmill

@@ -1,0 +1,28 @@
+#include "lab/profile/profiler.h"
+
+#include "backends/cpu/cpu_backend.h"
+#include "base/cores.h"
+#include "lab/profile/metering.h"
+
+namespace voxmill {
+
+Profile take_profile(const std::function<LoadedModel()>& load, const EngineOptions& options,
+                     std::vector<TrialInput> inputs) {
+  Profile profile{.cpu = cpu_name(), .instruction_set = chosen_kernels().name, .cores = usable_cores()};
+  profile.peaks = measure_peaks(chosen_kernels(), profile.cores);
+
+  const double origin = wall_seconds();
+  profile.model = load();
+  profile.settings = with_defaults(options, profile.cores, profile.model.model->limits().usual_chunks);
+  Ledger ledger(origin, inputs.size());
+  for (TrialInput& input : inputs) input.open = metered(std::move(input.open), ledger);
+  const Trial trial = run_trial(metered(profile.model, ledger), profile.settings, inputs);
+  profile.seconds = wall_seconds() - origin;
+
+  profile.audio_seconds = trial.audio_seconds;
+  profile.failures = failures_of(trial, inputs);
+  ledger.close(profile);
+  return profile;
+}
+
+}  // namespace voxmill

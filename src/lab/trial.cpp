@@ -1,0 +1,40 @@
+#include "lab/trial.h"
+
+#include <latch>
+
+#include "base/clocks.h"
+
+namespace voxmill {
+
+Trial run_trial(const LoadedModel& model, const EngineOptions& options, std::span<const TrialInput> inputs) {
+  Trial trial{.outcomes = std::vector<Outcome>(inputs.size())};
+  std::latch unfinished(std::ssize(inputs));
+  const double start = wall_seconds();
+  {
+    Engine engine(model, options);
+    for (Outcome* place = trial.outcomes.data(); const TrialInput& input : inputs) {
+      engine.submit(input.open, input.options, {.on_done = [&, own = place++](Outcome outcome) {
+                      *own = std::move(outcome);
+                      unfinished.count_down();
+                    }});
+    }
+    unfinished.wait();
+  }
+  trial.seconds = wall_seconds() - start;
+  for (const Outcome& outcome : trial.outcomes) {
+    if (const auto* transcript = std::get_if<Transcript>(&outcome)) trial.audio_seconds += transcript->duration;
+  }
+  return trial;
+}
+
+std::vector<std::string> failures_of(const Trial& trial, std::span<const TrialInput> inputs) {
+  std::vector<std::string> failures;
+  for (std::size_t at = 0; at < inputs.size(); ++at) {
+    if (const auto* error = std::get_if<Error>(&trial.outcomes[at])) {
+      failures.push_back(fmt::format("{}: {}", inputs[at].label, error->what()));
+    }
+  }
+  return failures;
+}
+
+}  // namespace voxmill

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "runtime/engine.h"
+
+namespace voxmill {
+
+struct TrialInput {
+  std::string label;
+  Engine::SourceOpener open;
+  RecognitionOptions options;
+};
+
+// One run of the real pipeline.
+struct Trial {
+  double seconds = 0;
+  double audio_seconds = 0;
+  std::vector<Outcome> outcomes;  // by input
+};
+
+Trial run_trial(const LoadedModel& model, const EngineOptions& options, std::span<const TrialInput> inputs);
+
+// A sentence for each input that failed.
+std::vector<std::string> failures_of(const Trial& trial, std::span<const TrialInput> inputs);
+
+}  // namespace voxmill

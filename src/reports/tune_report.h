@@ -1,0 +1,49 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "lab/tune/tuner.h"
+#include "reports/document.h"
+
+namespace voxmill {
+
+// What another machine's `tune --price --json` found.
+struct OtherMachine {
+  std::string cpu;
+  std::string model;
+  double hours_per_dollar = 0;
+};
+
+// Throws `usage`.
+OtherMachine read_other_machine(const std::filesystem::path& path);
+
+// Rates are audio hours per dollar.
+struct Prices {
+  double machine_per_hour = 0;
+  std::optional<double> service_per_minute;
+  std::optional<OtherMachine> other;
+
+  double rate_at(double speed) const { return speed / machine_per_hour; }
+  double service_rate() const { return 1 / (60 * service_per_minute.value_or(0)); }
+
+  // As a share of what the other way costs. It is negative if that is cheaper.
+  double saving_against(double other_rate, double speed) const { return 1 - other_rate / rate_at(speed); }
+};
+
+struct TuneReport {
+  Tuning tuning;
+  std::optional<Prices> prices;
+  std::filesystem::path saved_in;  // empty if it could not be saved
+
+  // Whether the sample has chunks enough to give every replica such a batch.
+  bool fills(const Candidate& candidate) const {
+    return candidate.setting != "batch_size" ||
+           candidate.value * tuning.sweep.defaults.replicas <= tuning.sample_chunks;
+  }
+};
+
+Document document_of(const TuneReport& report);
+std::string json_of(const TuneReport& report);
+
+}  // namespace voxmill

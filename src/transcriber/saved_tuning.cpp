@@ -1,0 +1,91 @@
+#include "transcriber/saved_tuning.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include "base/atomic_file.h"
+#include "base/cores.h"
+#include "base/json_text.h"
+#include "hub/model_cache.h"
+#include "models/settings.h"
+#include "runtime/compiled_model.h"
+#include "transcriber/model_options.h"
+
+namespace voxmill {
+namespace {
+
+constexpr int kFormatVersion = 1;
+
+std::string as_file_name(std::string text) {
+  constexpr std::size_t kLongest = 160;
+  std::ranges::replace_if(
+      text, [](unsigned char c) { return c >= 0x80 || (std::isalnum(c) == 0 && c != '.'); }, '-');
+  return text.substr(text.size() - std::min(text.size(), kLongest));
+}
+
+// Machines of several kinds may share a cache.
+std::filesystem::path path_for(const ModelIdentity& model) {
+  return ModelCache(ModelCache::default_root()).tuning_folder() /
+         as_file_name(fmt::format("{}-{}-{}", cpu_name(), instruction_set_in_use(), usable_cores())) /
+         (as_file_name(model.label()) + ".json");
+}
+
+// Written and read again, so that a name that is not UTF-8 is as it would be in the file.
+nlohmann::json header_for(const ModelIdentity& model) {
+  const nlohmann::json header{{"format", "voxmill-tuning"}, {"format_version", kFormatVersion},
+                              {"model", model.label()},     {"cpu", cpu_name()},
+                              {"cores", usable_cores()},    {"instruction_set", instruction_set_in_use()}};
+  return nlohmann::json::parse(header.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+}
+
+EngineOptions read_tuning(const std::filesystem::path& path, const ModelIdentity& model) {
+  const nlohmann::json content = read_model_json(path);
+  const Settings file(content, "the file");
+  const nlohmann::json header = header_for(model);
+  for (const auto& [key, value] : header.items()) {
+    if (!file.has(key) || content[key] != value) throw Error(ErrorCode::usage, "its {} is not {}", key, value.dump());
+  }
+  const Settings saved = file.section("settings");
+  return {saved.integer("replicas", 1, usable_cores()),
+          saved.integer("threads", 1, EngineOptions::kMaxThreads),
+          saved.integer("batch_size", 1, EngineOptions::kMaxBatchSize),
+          {saved.integer("tile_rows", 1, KernelVariant::kMostTileRows),
+           saved.integer("slab_rows", 1, KernelVariant::kMostSlabRows),
+           saved.integer("prefetch_blocks", 0, KernelVariant::kMostPrefetchBlocks)}};
+}
+
+}  // namespace
+
+std::filesystem::path save_tuning(const ModelIdentity& model, const EngineOptions& settings) {
+  nlohmann::json content = header_for(model);
+  for (const auto& [name, value] : named_values(settings)) content["settings"][name] = value;
+  std::filesystem::path path = path_for(model);
+  AtomicFile file(path);
+  file.write(content.dump(2) + '\n');
+  file.commit();
+  return path;
+}
+
+std::string apply_saved_tuning(const ModelIdentity& model, EngineOptions& options) {
+  std::filesystem::path path;
+  EngineOptions saved;
+  try {
+    path = path_for(model);
+    if (std::error_code ignored; !std::filesystem::exists(path, ignored)) return "";
+    saved = read_tuning(path, model);
+  } catch (const Error& error) {
+    // A compiled file runs even where there is no place for a cache.
+    if (path.empty()) return "";
+    return fmt::format("warning: ignoring the tuning in {}: {}; run voxmill tune again, or delete it", path.string(),
+                       error.what());
+  }
+  if (options.replicas != 0 || options.threads != 0) {
+    saved.replicas = options.replicas;
+    saved.threads = options.threads;
+  }
+  if (options.batch_size != 0) saved.batch_size = options.batch_size;
+  options = saved;
+  return fmt::format("using the tuning in {}", path.string());
+}
+
+}  // namespace voxmill

@@ -1,0 +1,86 @@
+"""The pages of `profile` and `tune`, in Chromium."""
+
+import json
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+pytestmark = pytest.mark.browser
+
+MARKUP = "<img src=x onerror=alert(1)>'\"&amp;"
+
+# The shapes and labels of each plot that lie outside its frame.
+OUTSIDE = """svg => {
+  const frame = svg.viewBox.baseVal;
+  return [...svg.querySelectorAll('text, rect, circle, path')].filter(shape => {
+    const box = shape.getBBox();
+    return !(box.x >= 0 && box.y >= 0 && box.x + box.width <= frame.width && box.y + box.height <= frame.height + 0.01);
+  }).map(shape => shape.outerHTML);
+}"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium") or pytest.fail("chromium is missing"))
+
+
+@pytest.fixture
+def show(browser, program, checkpoint, tmp_path):
+    """Runs a command on a model whose name is markup, and gives its JSON and its page."""
+    model = checkpoint.rename(tmp_path / MARKUP)
+
+    def run(*arguments):
+        report = json.loads(program.run(*arguments, "a.wav", "-m", model, "--json", "--html", "page.html").stdout)
+        page = browser.new_page(offline=True, viewport={"width": 420, "height": 800})
+        events = []
+        for event in ("request", "console", "pageerror", "dialog"):
+            page.on(event, lambda what: events.append(getattr(what, "url", what)))
+        page.goto((tmp_path / "page.html").as_uri())
+        assert events == [page.url]
+        assert f"Model: {MARKUP}@" in page.inner_text("body")
+        assert page.locator("img, script").count() == 0
+        assert page.evaluate("document.documentElement.scrollWidth") <= 420
+        for plot in page.get_by_role("img").all():
+            assert plot.evaluate(OUTSIDE) == []
+        return report, page
+
+    return run
+
+
+def widths_of_bars(plot):
+    return {bar.text_content(): bar.bounding_box()["width"] for bar in plot.locator("rect").all()}
+
+
+def test_the_profile_has_the_roofline_the_breakdown_and_the_timeline(show):
+    report, page = show("profile")
+    costs = {cost["name"]: cost for cost in report["costs"]}
+    assert page.locator("tr td:first-child").all_inner_texts() == [*costs, "total"]
+
+    bars = widths_of_bars(page.get_by_role("img", name="Share of wall time"))
+    largest = report["costs"][0]
+    for name, width in bars.items():
+        assert width / bars[largest["name"]] == pytest.approx(costs[name]["share"] / largest["share"], abs=0.005)
+
+    marks = page.get_by_role("img", name="Roofline").locator("circle").all()[::2]
+    downwards = [mark.text_content() for mark in sorted(marks, key=lambda mark: mark.bounding_box()["y"])]
+    speeds = [costs[name]["operations_per_second"] for name in downwards]
+    assert speeds
+    assert speeds == pytest.approx(sorted(speeds, reverse=True), rel=0.01)
+
+    blocks = widths_of_bars(page.get_by_role("img", name="Timeline"))
+    assert {"load", "read audio", "encode", "search"} <= {tip.partition(":")[0] for tip in blocks}
+
+
+def test_the_tuning_has_its_prices(show, tmp_path):
+    (tmp_path / "other.json").write_text(json.dumps({"cpu": MARKUP, "model": "other", "audio_hours_per_dollar": 12.5}))
+    report, page = show("tune", "--budget", "2", "--price", "90", "--compare-price", "0.004", "--compare", "other.json")
+    assert f"The other machine: {MARKUP}," in page.inner_text("body")
+    tried = [each for each in report["candidates"] if each["setting"] == "batch_size" and each["rtfx"]]
+    assert list(widths_of_bars(page.get_by_role("img").first)) == [f"batch_size {each['value']}" for each in tried]
+
+    bars = widths_of_bars(page.get_by_role("img", name="at the best settings"))
+    rates = [report["audio_hours_per_dollar"], 12.5, 1 / 0.24]
+    shares = [width / max(bars.values()) for width in bars.values()]
+    assert shares == pytest.approx([rate / max(rates) for rate in rates], abs=0.005)

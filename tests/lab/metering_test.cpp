@@ -1,0 +1,91 @@
+#include "lab/profile/metering.h"
+
+#include <gmock/gmock.h>
+
+#include "backends/cpu/cpu_backend.h"
+#include "lab/tune/sample.h"
+#include "lab/uncached.h"
+#include "support/sounds.h"
+#include "support/temp_folder.h"
+#include "support/tiny_checkpoint.h"
+
+namespace voxmill {
+namespace {
+
+class Talk final : public SampleSource {
+ public:
+  explicit Talk(double seconds) : samples_(test::Sound(0.01F).talk(seconds).samples) {}
+
+  std::size_t read(std::span<float> samples) override {
+    const std::size_t count = std::min(samples.size(), left_.size());
+    std::ranges::copy(left_.first(count), samples.begin());
+    left_ = left_.subspan(count);
+    return count;
+  }
+
+ private:
+  std::vector<float> samples_;
+  std::span<const float> left_ = samples_;
+};
+
+TrialInput talk(double seconds) {
+  return {"talk", [=] { return std::make_unique<Talk>(seconds); }};
+}
+
+TEST(Metering, ChangesNoTranscriptAndCountsEveryRowWithHelpersToo) {
+  const test::TempFolder folder;
+  test::write_tiny_checkpoint(folder.path());
+  const LoadedModel model = load_uncached(folder.path(), Precision::int8, chosen_kernels());
+  std::vector inputs{talk(2), talk(4), talk(2)};
+  const Trial plain = run_trial(model, {}, inputs);
+
+  for (const EngineOptions& options : {EngineOptions{2, 1, 1}, EngineOptions{1, 2, 8}}) {
+    const double origin = wall_seconds();
+    Ledger ledger(origin, inputs.size());
+    std::vector<TrialInput> watched = inputs;
+    for (TrialInput& input : watched) input.open = metered(input.open, ledger);
+    const Trial trial = run_trial(metered(model, ledger), options, watched);
+    Profile profile{.cores = 2, .settings = options, .seconds = wall_seconds() - origin};
+    ledger.close(profile);
+
+    for (std::size_t at = 0; at < inputs.size(); ++at) {
+      EXPECT_EQ(std::get<Transcript>(trial.outcomes[at]), std::get<Transcript>(plain.outcomes[at]));
+    }
+    EXPECT_EQ(std::ranges::find(profile.costs, "encoder/subsample", &Cost::name)->demand.rows, 25 + 50 + 25);
+  }
+}
+
+// Two cores for ten seconds, in which one replica had work for six and the other for two.
+TEST(Ledger, TellsWaitingForAudioFromTheEndOfTheJob) {
+  const auto seconds_of = [](std::size_t unread, EngineOptions settings, std::string_view name) {
+    const double origin = wall_seconds();
+    Ledger ledger(origin, 1 + unread);
+    ledger.finish_reading_one();
+    for (const double busy : {6.0, 2.0}) {
+      Page& page = ledger.new_replica();
+      page.cost("work", CostKind::search).seconds = busy;
+      page.free_since += busy;
+    }
+    Profile profile{.cores = unread > 1 ? 4 : 2, .settings = settings, .seconds = 10};
+    ledger.close(profile);
+    return std::round(std::ranges::find(profile.costs, name, &Cost::name)->seconds);
+  };
+  EXPECT_EQ(seconds_of(1, {2, 1}, "queue waits"), 6);
+  EXPECT_EQ(seconds_of(0, {2, 1}, "queue waits"), 0);
+  EXPECT_EQ(seconds_of(0, {2, 1}, "idle replicas"), 6);
+  EXPECT_EQ(seconds_of(2, {2, 1}, "unused cores"), 5);
+}
+
+TEST(Sample, RepeatsShortInputsCutsLongOnesAndDropsBadOnes) {
+  const TrialInput bad{"bad", []() -> std::unique_ptr<SampleSource> { throw Error(ErrorCode::not_audio, "no audio"); }};
+  std::vector<std::string> failures;
+  std::vector inputs{talk(4), bad};
+  EXPECT_EQ(take_sample(inputs, 18, 100, failures).audio_seconds, 20);
+  EXPECT_EQ(take_sample(inputs, 18, 3, failures).chunks, 3);
+  EXPECT_THAT(failures, testing::ElementsAre("bad: no audio"));
+  inputs = {talk(50)};
+  EXPECT_EQ(take_sample(inputs, 40, 100, failures).audio_seconds, 40);
+}
+
+}  // namespace
+}  // namespace voxmill
