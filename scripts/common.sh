@@ -75,6 +75,15 @@ install_python_tools() {
   python=$repository/.venv/bin/python
 }
 
+# Leaves in VOXMILL_ONEDNN a folder with oneDNN 3, which Debian 12 lacks. It fails where there is no way to get one.
+install_onednn() {
+  [[ -z ${VOXMILL_ONEDNN:-} ]] || return 0
+  VOXMILL_ONEDNN=${VOXMILL_BENCH_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/voxmill-bench}/onednn
+  [[ ! -e $VOXMILL_ONEDNN/lib/libdnnl.so ]] || return 0
+  [[ $(uname -m) == x86_64 ]] && command -v micromamba >/dev/null &&
+    micromamba create --quiet --yes --prefix "$VOXMILL_ONEDNN" --channel conda-forge 'onednn=3.13=omp*' >&2 </dev/null
+}
+
 # configure PRESET [CMAKE_ARGUMENT...]
 configure() {
   (cd "$repository" && cmake --log-level=WARNING --preset "$@") >&2 </dev/null

@@ -26,6 +26,10 @@ def at_most(subject: str, value: float, limit: float, unit: str, decimals: int =
     return Finding(subject, f"{value:.{decimals}f}{unit}", f"at most {limit:g}{unit}", value <= limit)
 
 
+def at_least(subject: str, value: float, limit: float, unit: str, decimals: int = 2) -> Finding:
+    return Finding(subject, f"{value:.{decimals}f}{unit}", f"at least {limit:g}{unit}", value >= limit)
+
+
 def selects(word: str, name: str) -> bool:
     """A check is named in full, or with its group by what comes before a hyphen."""
     return f"{name}-".startswith(f"{word}-")

@@ -26,6 +26,10 @@ def only_cores(count: int) -> Iterator[None]:
         os.sched_setaffinity(0, allowed)
 
 
+def has_vnni() -> bool:
+    return "_vnni" in Path("/proc/cpuinfo").read_text()
+
+
 def describe_cores() -> str:
     name = re.search(r"^model name\s*: (.+)$", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
     return f"{core_count()} of {os.cpu_count()} cores, {name[1] if name else platform.machine()}"

@@ -22,7 +22,7 @@ def memory(voxmill: Voxmill, corpus: Path) -> Iterator[Finding]:
     for name, clips in workloads(corpus).items():
         with only_cores(2):
             peak = voxmill.transcribe(clips).peak_mb
-        yield at_most(f"Peak memory on two cores, {name}", peak, 1200, " MB", decimals=0)
+        yield at_most(f"Peak memory on two cores, {name}", peak, 1000, " MB", decimals=0)
 
 
 def further_replicas(voxmill: Voxmill, corpus: Path) -> Iterator[Finding]:

@@ -12,17 +12,20 @@ from pathlib import Path
 
 from voxbench import BenchError
 from voxbench.command import make_parser, open_program, print_table, run_command, say
-from voxbench.cores import core_count, describe_cores, only_cores
+from voxbench.cores import core_count, describe_cores, has_vnni, only_cores
 from voxbench.manifest import Clip, read_manifest
 from voxbench.peers import FASTER_WHISPER
 from voxbench.peers.engines import PEERS
 from voxbench.peers.workers import Setting, prepare_peer, time_peer
+from voxbench.plot import bar_plot
 from voxbench.program import DEFAULT_MODEL, Voxmill
 from voxbench.timing import Timing
 
-PARAKEET_LEAD = 1.5
+# Times the speed of the fastest peer: with VNNI, and without.
+PARAKEET_LEADS = (2.5, 2.0)
+WHISPER_LEADS = (2.0, 1.5)
+
 PARAKEET_BATCHES = (64,)
-WHISPER_LEAD = 1.3
 WHISPER_BATCHES = (1, 8)
 WHISPER_WINDOW_SECONDS = 30
 
@@ -121,7 +124,7 @@ def print_results(clips: Sequence[Clip], ours: Contestant, peers: Sequence[Conte
 
 def meets_targets(model: str, ours: Contestant, peers: Sequence[Contestant]) -> bool:
     fastest = max(peers, key=lambda peer: peer.speed)
-    lead = WHISPER_LEAD if is_whisper(model) else PARAKEET_LEAD
+    lead = (WHISPER_LEADS if is_whisper(model) else PARAKEET_LEADS)[0 if has_vnni() else 1]
     targets = {f"At least {lead} times as fast as the fastest peer": ours.speed >= lead * fastest.speed}
     if is_whisper(model):
         targets["Less memory than the fastest peer"] = ours.peak_mb < fastest.peak_mb
@@ -159,6 +162,7 @@ def parse_arguments() -> argparse.Namespace:
     )
     parser.add_argument("--repeat", type=positive, default=3, metavar="N", help="rounds of timing (default: 3)")
     parser.add_argument("--cores", type=positive, default=core_count(), metavar="N", help="use only the first N cores")
+    parser.add_argument("--plot", type=Path, metavar="FILE", help="also draw the speeds, as SVG")
     arguments = parser.parse_args()
     if not arguments.manifest:
         if not (corpus := os.environ.get("VOXMILL_CORPUS")):
@@ -207,11 +211,15 @@ def main() -> bool:
         peers = [each for name in arguments.peer for each in peer_contestants(name, model, clips, batches)]
         take_turns(ours, peers, arguments.repeat)
 
-        print(f"{voxmill.version()}; {describe_cores()}")
+        cores = describe_cores()
+        print(f"{voxmill.version()}; {cores}")
         audio = f"{len(clips)} clips, {ours.timings[0].audio_seconds:.0f} s"
         print(f"{model} on {arguments.manifest.name}: {audio}; median of {arguments.repeat}\n")
 
     print_results(clips, ours, peers)
+    if arguments.plot:
+        bars = [(f"{each.engine}, {each.setting}", each.speed) for each in (ours, *peers)]
+        arguments.plot.write_text(bar_plot(f"Times real time: {model} on {cores}", bars))
     return not peers or meets_targets(model, ours, peers)
 
 
