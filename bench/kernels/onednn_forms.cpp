@@ -33,6 +33,14 @@ void execute(const dnnl::primitive& primitive, const Arguments& arguments) {
 memory view(const memory::desc& shape, const void* data) { return {shape, cpu(), const_cast<void*>(data)}; }
 memory::desc floats(const memory::dims& sizes, Tag tag) { return {sizes, Type::f32, tag}; }
 
+// Where it has no tuned kernel, oneDNN quietly takes a plain one, and beating that would prove nothing.
+template <typename Choice>
+const Choice& tuned(const Choice& choice) {
+  const std::string name = choice.impl_info_str();
+  if (name.starts_with("ref")) throw std::runtime_error("oneDNN has only its reference kernel here: " + name);
+  return choice;
+}
+
 // Holds its memory in our kind of buffer.
 class Store {
  public:
@@ -88,19 +96,20 @@ class Int8Layer {
 
   // A layer is used with SiLU always or never, and so with a residual.
   void multiply(int rows, bool has_silu, const float* residual, float* output) {
-    const memory::desc input({rows, depth_}, Type::u8, Tag::ab);
-    const memory::desc result = floats({rows, outputs_}, Tag::ab);
-    const memory::desc row_scales = floats({rows, 1}, Tag::ab);
-    const memory::desc bias = floats({1, outputs_}, Tag::ab);
+    // Its tuned kernel takes a factor for each row only if there are three axes.
+    const memory::desc input({1, rows, depth_}, Type::u8, Tag::abc);
+    const memory::desc result = floats({1, rows, outputs_}, Tag::abc);
+    const memory::desc row_scales = floats({1, rows, 1}, Tag::abc);
+    const memory::desc bias = floats({1, 1, outputs_}, Tag::abc);
     if (!plans_.contains(rows)) {
       dnnl::post_ops after;
       after.append_binary(algorithm::binary_mul, row_scales);
       if (has_silu) after.append_eltwise(algorithm::eltwise_swish, 1, 0);
       if (residual != nullptr) after.append_binary(algorithm::binary_add, result);
       dnnl::primitive_attr attributes;
-      attributes.set_scales_mask(DNNL_ARG_WEIGHTS, 2);
+      attributes.set_scales_mask(DNNL_ARG_WEIGHTS, 4);
       attributes.set_post_ops(after);
-      plan(rows, {cpu(), input, {{depth_, outputs_}, Type::s8, Tag::any}, bias, result, attributes});
+      plan(rows, {cpu(), input, {{1, depth_, outputs_}, Type::s8, Tag::any}, bias, result, attributes});
     }
     const Plan& chosen = plans_.at(rows);
     Arguments arguments{
@@ -121,8 +130,8 @@ class Int8Layer {
   };
 
   void plan(int rows, const dnnl::matmul::primitive_desc& choice) {
-    Plan& made = plans_[rows] = {dnnl::matmul(choice)};
-    const memory plain = view({{depth_, outputs_}, Type::s8, Tag::ba}, weights_.data());
+    Plan& made = plans_[rows] = {dnnl::matmul(tuned(choice))};
+    const memory plain = view({{1, depth_, outputs_}, Type::s8, Tag::acb}, weights_.data());
     while (made.copies.size() < kWeightCopies) made.copies.push_back(store_.reordered(plain, choice.weights_desc()));
   }
 
@@ -155,7 +164,7 @@ Convolution convolution(Store& store, const memory::desc& input, const memory& w
   const dnnl::convolution_forward::primitive_desc choice(
       cpu(), dnnl::prop_kind::forward_inference, algorithm::convolution_direct, input,
       floats(weights.get_desc().get_dims(), Tag::any), biases, output, strides, padding, padding, attributes);
-  return {dnnl::convolution_forward(choice),
+  return {dnnl::convolution_forward(tuned(choice)),
           {{DNNL_ARG_WEIGHTS, store.reordered(weights, choice.weights_desc())},
            {DNNL_ARG_BIAS, view(biases, bias)},
            {DNNL_ARG_DST, store.allocate(choice.dst_desc())}}};
@@ -192,15 +201,16 @@ Form onednn_product(const Operands& operands) {
           }};
 }
 
+// As an image one row high, since its depthwise kernels take only two dimensions.
 Form onednn_depthwise(const Operands& operands) {
   const auto store = std::make_shared<Store>();
   const auto plans = std::make_shared<std::map<int, Convolution>>();
   return {"oneDNN", [=, &operands](int clips) {
             if (!plans->contains(clips)) {
-              const memory::desc rows = floats({clips, kSize, kRows}, Tag::nwc);
-              const memory taps = view(floats({kSize, 1, 1, kTaps}, Tag::wigo), operands.taps.data());
-              Convolution& made = (*plans)[clips] = convolution(*store, rows, taps, operands.bias.data(), rows, {1},
-                                                                {kTaps / 2}, algorithm::eltwise_swish);
+              const memory::desc rows = floats({clips, kSize, 1, kRows}, Tag::nhwc);
+              const memory taps = view(floats({kSize, 1, 1, 1, kTaps}, Tag::hwigo), operands.taps.data());
+              Convolution& made = (*plans)[clips] = convolution(*store, rows, taps, operands.bias.data(), rows, {1, 1},
+                                                                {0, kTaps / 2}, algorithm::eltwise_swish);
               made.arguments[DNNL_ARG_SRC] = view(rows, operands.input.at());
               made.arguments[DNNL_ARG_DST] = view(rows, operands.output.at());
             }
@@ -208,16 +218,16 @@ Form onednn_depthwise(const Operands& operands) {
           }};
 }
 
-// A clip at a time, in the layouts that it chooses. A whole batch would need gigabytes, and leave the caches.
+// A clip at a time, with channels last, which its depthwise kernel needs. A whole batch would need gigabytes, and leave
+// the caches.
 Form onednn_subsampling(const Operands& operands) {
   const auto store = std::make_shared<Store>();
-  const memory::desc image = floats({1, 1, kFrames, kBins}, Tag::nchw);
-  const memory::desc result = floats({1, kChannels, kRows, kBins / 8}, Tag::nhwc);
+  const memory::desc image = floats({1, 1, kFrames, kBins}, Tag::nhwc);
   std::vector<Convolution> layers;
   std::size_t scratch_bytes = 0;
   memory last = view(image, nullptr);
   const auto add = [&](const memory& weights, int halvings, int stride, algorithm activation) {
-    const memory::desc output = floats({1, kChannels, kFrames >> halvings, kBins >> halvings}, Tag::any);
+    const memory::desc output = floats({1, kChannels, kFrames >> halvings, kBins >> halvings}, Tag::nhwc);
     layers.push_back(convolution(*store, last.get_desc(), weights, operands.bias.data(), output, {stride, stride},
                                  {stride - 1, stride - 1}, activation));
     layers.back().arguments[DNNL_ARG_SRC] = last;
@@ -231,9 +241,8 @@ Form onednn_subsampling(const Operands& operands) {
     add(view(floats({kChannels, kChannels, 1, 1}, Tag::oihw), operands.mixes[stage].data()), stage + 2, 1,
         algorithm::eltwise_relu);
   }
-  const memory output = view(result, nullptr);
-  layers.push_back({dnnl::reorder(last, output), {{DNNL_ARG_FROM, last}, {DNNL_ARG_TO, output}}});
-  const auto run = [store, layers, output, &operands](int clips) {
+  scratch_bytes -= last.get_desc().get_size();
+  const auto run = [store, layers, output = last, &operands](int clips) {
     for (int clip = 0; clip < clips; ++clip) {
       layers[0].arguments.at(DNNL_ARG_SRC).set_data_handle(operands.input.at(clip, std::ptrdiff_t{kFrames} * kBins));
       output.set_data_handle(operands.output.at(clip, std::ptrdiff_t{kRows} * kWide));
