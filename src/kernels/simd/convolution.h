@@ -7,21 +7,36 @@
 
 namespace voxmill::kernels::VOXMILL_TARGET {
 
+// A tile of rows slides along the taps in registers, so that each value is loaded once for all of them.
 inline void depthwise_conv1d(ConstMatrix sequence, ConstMatrix taps, const float* bias, int first, Matrix output) {
-  for (int row = 0; row < output.rows; ++row) {
-    const int start = first + row - taps.rows / 2;
-    const int first_tap = larger(0, -start);
-    const int end_tap = smaller(taps.rows, sequence.rows - start);
-    // Two passes keep each chain of dependent instructions short, so that neighbouring vectors overlap.
+  constexpr int kRows = kWidth == 16 ? 8 : 5;
+  for (int done = 0; done < output.rows; done += kRows) {
+    const int start = first + done - taps.rows / 2;
     for_each_vector(output.columns, [&](Index at, auto span) {
-      Floats sum = span.read(bias + at);
-      for (int tap = first_tap; tap < end_tap; ++tap) {
-        sum = multiply_add(span.read(sequence[start + tap] + at), span.read(taps[tap] + at), sum);
+      const auto input_at = [&](int step) {
+        const int row = start + step;
+        return row >= 0 && row < sequence.rows ? span.read(sequence[row] + at) : Floats{};
+      };
+      Floats sums[kRows];
+      Floats window[kRows];
+      VOXMILL_UNROLL
+      for (int row = 0; row < kRows; ++row) {
+        sums[row] = span.read(bias + at);
+        window[row] = row > 0 ? input_at(row - 1) : Floats{};
       }
-      span.write(output[row] + at, sum);
+      for (int tap = 0; tap < taps.rows; ++tap) {
+        const Floats weight = span.read(taps[tap] + at);
+        VOXMILL_UNROLL
+        for (int row = 0; row < kRows; ++row) {
+          window[row] = row + 1 < kRows ? window[(row + 1) % kRows] : input_at(tap + row);
+          sums[row] = multiply_add(window[row], weight, sums[row]);
+        }
+      }
+      VOXMILL_UNROLL
+      for (int row = 0; row < kRows; ++row) {
+        if (done + row < output.rows) span.write(output[done + row] + at, silu(sums[row]));
+      }
     });
-    for_each_vector(output.columns,
-                    [&](Index at, auto span) { span.write(output[row] + at, silu(span.read(output[row] + at))); });
   }
 }
 

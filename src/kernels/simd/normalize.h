@@ -12,6 +12,9 @@ inline void layer_norm(ConstMatrix input, const float* gain, const float* bias, 
     float* to = output[row];
     const float mean = sum_of(input.columns, [&](Index at, auto span) { return span.read(from + at); }) / count;
     const float squares = sum_of(input.columns, [&](Index at, auto span) {
+      // Each step here waits for the last, which leaves time to fetch what comes next.
+      __builtin_prefetch(from + input.stride + at);
+      __builtin_prefetch(to + at, 1);
       const Floats centred = span.read(from + at) - mean;
       return centred * centred;
     });
