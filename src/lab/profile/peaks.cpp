@@ -13,7 +13,7 @@
 namespace voxmill {
 namespace {
 
-constexpr int kRounds = 5;
+constexpr int kRounds = 3;
 constexpr double kRoundSeconds = 0.03;
 constexpr int kTurns = 20000;
 
@@ -67,6 +67,11 @@ Peaks measure_peaks(const kernels::Kernels& kernels, int cores) {
           .float_operations = best_rate(cores, [&](int) { return kernels.repeat_float(kTurns); }),
           .memory_bytes = reading_rate(kernels, cores, round_up(kAllMemoryBytes / cores, kLeastMemoryBytes), 1),
           .cache_bytes = reading_rate(kernels, cores, kCacheBytes, 256)};
+}
+
+Peaks highest_of(const Peaks& a, const Peaks& b) {
+  return {std::max(a.int8_operations, b.int8_operations), std::max(a.float_operations, b.float_operations),
+          std::max(a.memory_bytes, b.memory_bytes), std::max(a.cache_bytes, b.cache_bytes)};
 }
 
 }  // namespace voxmill

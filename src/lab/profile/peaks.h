@@ -12,7 +12,9 @@ struct Peaks {
   double cache_bytes = 0;   // read from the core's second-level cache
 };
 
-// Each is the best of a few short rounds. It takes about a second.
+// Each is the best of a few short rounds. It takes about half a second.
 Peaks measure_peaks(const kernels::Kernels& kernels, int cores);
+
+Peaks highest_of(const Peaks& a, const Peaks& b);
 
 }  // namespace voxmill

@@ -19,6 +19,8 @@ Profile take_profile(const std::function<LoadedModel()>& load, const EngineOptio
   const Trial trial = run_trial(metered(profile.model, ledger), profile.settings, inputs);
   profile.seconds = wall_seconds() - origin;
 
+  // Two virtual cores may share a real one for a while, which halves every peak and shows on no clock.
+  profile.peaks = highest_of(profile.peaks, measure_peaks(chosen_kernels(), profile.cores));
   profile.audio_seconds = trial.audio_seconds;
   profile.failures = failures_of(trial, inputs);
   ledger.close(profile);

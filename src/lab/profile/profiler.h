@@ -5,7 +5,7 @@
 
 namespace voxmill {
 
-// Measures the peaks, and then one run from the loading of the model to the last transcript.
+// Measures one run from the loading of the model to the last transcript, and the peaks before and after it.
 Profile take_profile(const std::function<LoadedModel()>& load, const EngineOptions& options,
                      std::vector<TrialInput> inputs);
 
