@@ -38,7 +38,7 @@ find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(CLI11 REQUIRED)
 find_package(spdlog REQUIRED)
 
-voxmill_library(text voxmill_base PkgConfig::utf8proc)
+voxmill_library(text voxmill_transcript PkgConfig::utf8proc)
 voxmill_library(audio voxmill_runtime PkgConfig::ffmpeg)
 voxmill_library(hub voxmill_base CURL::libcurl OpenSSL::Crypto)
 voxmill_library(transcriber voxmill_runtime voxmill_audio voxmill_hub)

@@ -24,6 +24,7 @@ find_package(rapidcheck REQUIRED)
 
 add_library(tiny_checkpoint STATIC support/tiny_checkpoint.cpp support/tiny_whisper.cpp)
 target_link_libraries(tiny_checkpoint PUBLIC voxmill_base)
+set_target_properties(tiny_checkpoint PROPERTIES UNITY_BUILD OFF)  # the two models name their sizes alike
 add_executable(make_tiny_checkpoint support/make_tiny_checkpoint.cpp)
 target_link_libraries(make_tiny_checkpoint PRIVATE tiny_checkpoint)
 
@@ -49,6 +50,7 @@ if(VOXMILL_PARTS STREQUAL "core")
   return()
 endif()
 
+voxmill_tests(text)
 voxmill_tests(audio)
 voxmill_tests(hub)
 voxmill_tests(jobs)

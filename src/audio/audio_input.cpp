@@ -19,32 +19,45 @@ std::int64_t samples_in(double seconds, std::string_view what) {
   return std::llround(std::min(seconds, kForever) * SampleSource::kSampleRate);
 }
 
-double seconds_in(std::int64_t samples) { return static_cast<double>(samples) / SampleSource::kSampleRate; }
+FileDescriptor open_bytes(const AudioInput& input, const FileDescriptor* fetched) {
+  if (fetched != nullptr) return InputFile::share(fetched->get());
+  if (!input.url.empty()) throw Error(ErrorCode::unreadable, "only transcribe and eval fetch URLs; download the file");
+  return input.path ? InputFile::open(*input.path) : InputFile::share(STDIN_FILENO);
+}
 
-// The range of a file that was asked for.
+// The range of a file that was asked for. Each channel that is kept apart decodes the file again, so memory stays flat.
 class FileSource final : public SampleSource {
  public:
-  explicit FileSource(const AudioInput& input)
-      : file_(input.path), playback_(file_), has_length_(input.length_seconds.has_value()) {
-    const std::int64_t offset = samples_in(input.offset_seconds, "offset");
-    end_ = offset + samples_in(input.length_seconds.value_or(kForever), "duration");
-    playback_.skip_to(offset);
-    start_ = playback_.position();
+  FileSource(const AudioInput& input, const FileDescriptor* fetched)
+      : input_(input), file_(open_bytes(input, fetched)) {
+    start_channel(0);
+    expected_seconds_ = input.length_seconds;
+    if (const std::optional<double> whole = playback_->expected_seconds()) {
+      expected_seconds_ = std::clamp(*whole - input.offset_seconds, 0.0, input.length_seconds.value_or(kForever));
+    }
+  }
+
+  int channels() const override { return input_.options.keeps_channels_apart ? playback_->most_channels() : 1; }
+
+  void start_channel(int channel) override {
+    const std::int64_t offset = samples_in(input_.offset_seconds, "offset");
+    end_ = offset + samples_in(input_.length_seconds.value_or(kForever), "duration");
+    const AudioOptions& options = input_.options;
+    playback_ = std::make_unique<Playback>(file_, options.raw,
+                                           options.keeps_channels_apart ? std::optional(channel) : std::nullopt);
+    playback_->skip_to(offset);
+    start_ = playback_->position();
     if (start_ < offset) {
       throw Error(ErrorCode::bad_manifest_row, "the offset, {:.3f} s, is past the end of the audio, at {:.3f} s",
-                  input.offset_seconds, seconds_in(start_));
-    }
-    expected_seconds_ = input.length_seconds;
-    if (const std::optional<double> whole = playback_.expected_seconds()) {
-      expected_seconds_ = std::clamp(*whole - input.offset_seconds, 0.0, input.length_seconds.value_or(kForever));
+                  input_.offset_seconds, seconds_in(start_));
     }
   }
 
   std::size_t read(std::span<float> samples) override {
     std::size_t filled = 0;
-    while (filled < samples.size() && playback_.position() < end_) {
+    while (filled < samples.size() && playback_->position() < end_) {
       const auto room = static_cast<std::int64_t>(samples.size() - filled);
-      const std::span<const float> part = playback_.take(std::min(room, end_ - playback_.position()));
+      const std::span<const float> part = playback_->take(std::min(room, end_ - playback_->position()));
       if (part.empty()) break;
       std::copy(part.begin(), part.end(), samples.data() + filled);
       filled += part.size();
@@ -56,9 +69,9 @@ class FileSource final : public SampleSource {
   std::optional<double> expected_seconds() const override { return expected_seconds_; }
 
   std::vector<Warning> warnings() const override {
-    std::vector<Warning> warnings = playback_.warnings();
-    const double reached = seconds_in(playback_.position());
-    if (has_length_ && reached < seconds_in(end_) - kRangeSlack &&
+    std::vector<Warning> warnings = playback_->warnings();
+    const double reached = seconds_in(playback_->position());
+    if (input_.length_seconds && reached < seconds_in(end_) - kRangeSlack &&
         std::ranges::count(warnings, "truncated", &Warning::code) == 0) {
       warnings.push_back({.code = "truncated",
                           .message = fmt::format("the audio ends at {:.1f} s, but the range runs to {:.1f} s", reached,
@@ -69,9 +82,9 @@ class FileSource final : public SampleSource {
   }
 
  private:
+  AudioInput input_;
   InputFile file_;
-  Playback playback_;
-  bool has_length_;
+  std::unique_ptr<Playback> playback_;
   std::int64_t start_ = 0;
   std::int64_t end_ = 0;
   std::optional<double> expected_seconds_;
@@ -79,6 +92,8 @@ class FileSource final : public SampleSource {
 
 }  // namespace
 
-std::unique_ptr<SampleSource> open_audio(const AudioInput& input) { return std::make_unique<FileSource>(input); }
+std::unique_ptr<SampleSource> open_audio(const AudioInput& input, const FileDescriptor* fetched) {
+  return std::make_unique<FileSource>(input, fetched);
+}
 
 }  // namespace voxmill

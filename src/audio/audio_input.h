@@ -3,19 +3,29 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
+#include <string>
 
+#include "audio/raw_format.h"
+#include "base/file_descriptor.h"
 #include "runtime/sample_source.h"
 
 namespace voxmill {
 
-struct AudioInput {
-  std::optional<std::filesystem::path> path;  // none for standard input
-  double offset_seconds = 0;
-  std::optional<double> length_seconds;  // none for all that follows the offset
+struct AudioOptions {
+  bool keeps_channels_apart = false;
+  std::optional<RawFormat> raw;  // completed; a file's own header comes before it
 };
 
-// Opens any audio or video that FFmpeg decodes, known by its content. Channels are mixed.
+struct AudioInput {
+  std::optional<std::filesystem::path> path;  // none for standard input or a URL
+  double offset_seconds = 0;
+  std::optional<double> length_seconds;  // none for all that follows the offset
+  std::string url;                       // it may hold a secret
+  AudioOptions options;
+};
+
+// Opens any audio or video that FFmpeg decodes, known by its content. A URL's bytes must be in `fetched`.
 // Errors give the cause and the cure, and leave naming the input to the caller.
-std::unique_ptr<SampleSource> open_audio(const AudioInput& input);
+std::unique_ptr<SampleSource> open_audio(const AudioInput& input, const FileDescriptor* fetched = nullptr);
 
 }  // namespace voxmill

@@ -87,13 +87,19 @@ std::span<const float> ChannelMixer::mix(const AVFrame& frame) {
   return mix_;
 }
 
+std::span<const float> ChannelMixer::pick(const AVFrame& frame, int channel) {
+  channel_.assign(frame.nb_samples, 0);
+  if (channel < frame.ch_layout.nb_channels) copy_channel(frame, channel, channel_);
+  return channel_;
+}
+
 std::optional<Warning> ChannelMixer::warning() const {
   if (mix_energy_ >= kDifferBelow * channel_energy_) return std::nullopt;
   if (most_channels_ == 2 && mix_energy_ < kCancelBelow * channel_energy_) {
     return Warning{"channels_differ", "the two channels cancel each other, so the first was used alone"};
   }
   return Warning{"channels_differ",
-                 fmt::format("the {} channels differ and were mixed; if each holds one speaker, split them into files",
+                 fmt::format("the {} channels differ and were mixed; if each holds one speaker, use --multichannel",
                              most_channels_)};
 }
 

@@ -12,8 +12,9 @@ namespace voxmill {
 // Averages the channels of each frame into finite floats, and notices what that loses.
 class ChannelMixer {
  public:
-  // The samples last until the next call.
+  // The samples last until the next call. A channel that the frame lacks is silent.
   std::span<const float> mix(const AVFrame& frame);
+  std::span<const float> pick(const AVFrame& frame, int channel);
 
   std::optional<Warning> warning() const;
 

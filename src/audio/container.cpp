@@ -25,13 +25,16 @@ constexpr double kAudioLengthSlack = 0.3;
 constexpr double kVideoLengthSlack = 1.0;
 
 constexpr const char* kPlaylists = "concat,dash,hls,imf,rtp,rtsp,sdp,webm_dash_manifest";
-constexpr const char* kExactlySeekable = "aiff,au,caf,flac,matroska,mov,mp3,nistsphere,ogg,w64,wav";
+constexpr const char* kExactlySeekable = "aiff,alaw,au,caf,flac,matroska,mov,mp3,mulaw,nistsphere,ogg,s16le,w64,wav";
 
 Error playlist_error() {
   return {ErrorCode::playlist, "is a playlist or refers to other files, which are never opened; name the recordings"};
 }
 
-Error unknown_format_error() { return {ErrorCode::not_audio, "is not audio or video in any known format"}; }
+Error unknown_format_error() {
+  return {ErrorCode::not_audio,
+          "is not audio or video in any known format; give --encoding for bare samples, or export it as WAV"};
+}
 
 Error no_track_error() { return {ErrorCode::not_audio, "has no audio track"}; }
 
@@ -40,6 +43,12 @@ bool starts_as_playlist(InputFile& file) {
   std::string head = file.bytes_at(0, 16);
   if (head.starts_with("\xEF\xBB\xBF")) head.erase(0, 3);
   return head.starts_with("#EXTM3U") || head.starts_with("[playlist]");
+}
+
+// DSS Pro, plain or encrypted, and Sony's DVF and MSV.
+bool starts_as_dictation(InputFile& file) {
+  const std::string head = file.bytes_at(0, 8);
+  return head.find("ds2") == 1 || head.starts_with("\003enc") || head == "MS_VOICE";
 }
 
 const std::string& audio_decoder_names() {
@@ -90,23 +99,36 @@ std::int64_t indexed_bytes(AVStream* track) {
 
 }  // namespace
 
-Container::Container(InputFile& file) : file_(file) {
+void Container::check_channels(int count) {
+  if (count <= kMaxChannels) return;
+  throw Error(ErrorCode::limit_exceeded, "has {} channels; the limit is {}", count, kMaxChannels);
+}
+
+Container::Container(InputFile& file, const std::optional<RawFormat>& raw) : file_(file) {
   static std::once_flag quiet;
   std::call_once(quiet, av_log_set_level, AV_LOG_QUIET);
 
   auto* buffer = static_cast<std::uint8_t*>(av_malloc(kBufferBytes));
   if (buffer == nullptr) throw std::bad_alloc();
   io_ = ffmpeg::own(avio_alloc_context(buffer, kBufferBytes, 0, this, read_bytes, nullptr, seek_bytes));
-  open();
+  open(raw);
   study_ending();
   find_track();
+  check_channels(track_->codecpar->ch_layout.nb_channels);
 }
 
-void Container::open() {
+void Container::open(const std::optional<RawFormat>& raw) {
   if (starts_as_playlist(file_)) throw playlist_error();
+  if (starts_as_dictation(file_)) {
+    throw Error(ErrorCode::not_audio,
+                "is in a dictation recorder's format that FFmpeg cannot decode; export it as WAV with the recorder's "
+                "software");
+  }
   const AVInputFormat* kind = nullptr;
   const int score = av_probe_input_buffer2(io_.get(), &kind, "", nullptr, 0, 0);
   rethrow_read_failure();
+  // Bare samples can look a little like a format that has only sync words.
+  if (raw && score <= AVPROBE_SCORE_EXTENSION) return open_raw(*raw);
   if (score < kLeastProbeScore) throw unknown_format_error();
   if (av_match_list(kind->name, kPlaylists, ',') > 0) throw playlist_error();
 
@@ -121,13 +143,25 @@ void Container::open() {
               kind->long_name != nullptr ? kind->long_name : kind->name, ffmpeg::describe(status));
 }
 
-int Container::open_as(const AVInputFormat& kind) {
+void Container::open_raw(const RawFormat& raw) {
+  const AVInputFormat* kind = av_find_input_format(demuxer_for(raw));
+  if (kind == nullptr) throw Error(ErrorCode::not_audio, "this build of FFmpeg cannot read {}", raw.encoding);
+  avio_seek(io_.get(), 0, SEEK_SET);
+  AVDictionary* options = nullptr;
+  av_dict_set_int(&options, "sample_rate", raw.sample_rate, 0);
+  av_dict_set(&options, "ch_layout", fmt::format("{}C", raw.channels).c_str(), 0);
+  if (const int status = open_as(*kind, options); status < 0) {
+    throw Error(ErrorCode::not_audio, "cannot be read as {} ({})", raw.encoding, ffmpeg::describe(status));
+  }
+}
+
+// It frees the options.
+int Container::open_as(const AVInputFormat& kind, AVDictionary* options) {
   AVFormatContext* format = ffmpeg::own(avformat_alloc_context()).release();
   format->pb = io_.get();
   format->opaque = this;
   format->io_open = refuse_to_open;
 
-  AVDictionary* options = nullptr;
   av_dict_set(&options, "protocol_whitelist", "", 0);
   av_dict_set(&options, "codec_whitelist", audio_decoder_names().c_str(), 0);  // no picture is ever decoded
   // A QuickTime reference then comes to refuse_to_open, and does not pass for an empty track.

@@ -6,6 +6,7 @@
 
 #include "audio/ffmpeg.h"
 #include "audio/input_file.h"
+#include "audio/raw_format.h"
 
 namespace voxmill {
 
@@ -13,7 +14,10 @@ namespace voxmill {
 // network. Times are seconds on the container's own clock.
 class Container {
  public:
-  explicit Container(InputFile& file);
+  // Throws if there are more than kMaxChannels.
+  static void check_channels(int count);
+
+  Container(InputFile& file, const std::optional<RawFormat>& raw);
   Container(const Container&) = delete;
   Container& operator=(const Container&) = delete;
 
@@ -46,8 +50,9 @@ class Container {
   static int refuse_to_open(AVFormatContext* format, AVIOContext** io, const char* url, int flags,
                             AVDictionary** options);
 
-  void open();
-  int open_as(const AVInputFormat& kind);
+  void open(const std::optional<RawFormat>& raw);
+  void open_raw(const RawFormat& raw);
+  int open_as(const AVInputFormat& kind, AVDictionary* options = nullptr);
   void find_track();
   void study_ending();
   bool is(const char* names) const;

@@ -4,8 +4,6 @@
 
 namespace voxmill {
 
-Decoder::Decoder(InputFile& file) : container_(file) {}
-
 const AVFrame* Decoder::next() {
   for (;;) {
     const int status = codec_ ? avcodec_receive_frame(codec_.get(), frame_.get()) : AVERROR(EAGAIN);

@@ -12,7 +12,7 @@ namespace voxmill {
 // The frames of a file's audio track. Packets that cannot be decoded are skipped.
 class Decoder {
  public:
-  explicit Decoder(InputFile& file);
+  Decoder(InputFile& file, const std::optional<RawFormat>& raw) : container_(file, raw) {}
 
   // Null at the end. The frame lasts until the next call.
   const AVFrame* next();

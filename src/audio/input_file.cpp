@@ -6,40 +6,27 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <cstdlib>
 #include <limits>
 #include <vector>
 
 #include "base/atomic_file.h"
 #include "base/error.h"
+#include "base/unnamed_file.h"
 
 namespace voxmill {
 namespace {
-
-constexpr std::int64_t kMaxPipedGigabytes = 64;
 
 [[noreturn]] void fail_to_read(int number) {
   if (number == ENOENT || number == ENOTDIR) throw Error(ErrorCode::not_found, "no such file; check the path");
   throw Error(ErrorCode::unreadable, "cannot be read: {}", describe_errno(number));
 }
 
-std::string temporary_folder() {
-  const char* folder = std::getenv("TMPDIR");
-  return folder != nullptr && *folder != '\0' ? folder : "/tmp";
+FileDescriptor owned(int descriptor) {
+  if (descriptor < 0) fail_to_read(errno);
+  return FileDescriptor(descriptor);
 }
 
-std::string spool_name() { return fmt::format("a copy of the piped input in {} (set by TMPDIR)", temporary_folder()); }
-
-FileDescriptor unnamed_file() {
-  std::string path = temporary_folder() + "/voxmill-XXXXXX";
-  FileDescriptor file(::mkostemp(path.data(), O_CLOEXEC));
-  if (!file) {
-    const int number = errno;
-    throw Error(ErrorCode::write_failed, "cannot write {}: {}", spool_name(), describe_errno(number));
-  }
-  ::unlink(path.c_str());
-  return file;
-}
+std::string spool_name() { return in_temporary_folder("a copy of the piped input"); }
 
 std::size_t read_pipe(int pipe, std::span<char> bytes) {
   for (;;) {
@@ -57,17 +44,22 @@ std::size_t read_pipe(int pipe, std::span<char> bytes) {
 
 }  // namespace
 
-InputFile::InputFile(const std::optional<std::filesystem::path>& path)
-    : file_(path ? ::open(path->c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY) : ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)) {
+FileDescriptor InputFile::open(const std::filesystem::path& path) {
+  return owned(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY));
+}
+
+FileDescriptor InputFile::share(int descriptor) { return owned(::fcntl(descriptor, F_DUPFD_CLOEXEC, 0)); }
+
+InputFile::InputFile(FileDescriptor file) : file_(std::move(file)) {
   struct stat status {};
-  if (!file_ || ::fstat(file_.get(), &status) != 0) fail_to_read(errno);
+  if (::fstat(file_.get(), &status) != 0) fail_to_read(errno);
   if (S_ISDIR(status.st_mode)) fail_to_read(EISDIR);
   if (S_ISREG(status.st_mode)) {
     first_ = std::clamp<std::int64_t>(::lseek(file_.get(), 0, SEEK_CUR), 0, status.st_size);
     size_ = status.st_size - first_;
   } else {
     if (::isatty(file_.get()) != 0) throw Error(ErrorCode::unreadable, "is a terminal; pipe audio in, or name a file");
-    pipe_ = std::exchange(file_, unnamed_file());
+    pipe_ = std::exchange(file_, unnamed_file(spool_name()));
     spool_until(1);
   }
   if (size_ == 0) throw Error(ErrorCode::empty_file, "is empty (0 bytes)");
@@ -111,9 +103,9 @@ void InputFile::spool_until(std::int64_t size) {
     }
     write_all(file_.get(), {buffer.data(), count}, name);
     size_ += static_cast<std::int64_t>(count);
-    if (size_ > kMaxPipedGigabytes * 1'000'000'000) {
+    if (size_ > kMaxUnnamedGigabytes * 1'000'000'000) {
       throw Error(ErrorCode::limit_exceeded, "is over {} GB, the limit for a pipe; name it as a file",
-                  kMaxPipedGigabytes);
+                  kMaxUnnamedGigabytes);
     }
   }
 }

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <optional>
 #include <span>
 #include <string>
 
@@ -14,8 +13,11 @@ namespace voxmill {
 // so that it decodes exactly as a file would.
 class InputFile {
  public:
-  // No path means standard input.
-  explicit InputFile(const std::optional<std::filesystem::path>& path);
+  static FileDescriptor open(const std::filesystem::path& path);
+  static FileDescriptor share(int descriptor);
+
+  // From where the descriptor stands.
+  explicit InputFile(FileDescriptor file);
 
   // Returns how many bytes it filled, which is fewer than all only at the end.
   std::size_t read_at(std::int64_t position, std::span<char> bytes);

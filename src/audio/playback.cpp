@@ -22,20 +22,27 @@ constexpr double kRunUp = 2;                // for the decoder and the filter to
 
 std::int64_t samples_in(double seconds) { return std::llround(seconds * kRate); }
 
-double seconds_in(std::int64_t samples) { return static_cast<double>(samples) / kRate; }
-
 }  // namespace
 
-Playback::Playback(InputFile& file) : file_(file) { start(); }
+Playback::Playback(InputFile& file, std::optional<RawFormat> raw, std::optional<int> channel)
+    : file_(file), raw_(std::move(raw)), channel_(channel) {
+  start();
+}
+
+void Playback::admit(const AVFrame& frame) {
+  Resampler::check_rate(frame.sample_rate);
+  most_channels_ = std::max(most_channels_, frame.ch_layout.nb_channels);
+  Container::check_channels(most_channels_);
+}
 
 void Playback::start() {
-  Decoder& decoder = decoder_.emplace(file_);
+  Decoder& decoder = decoder_.emplace(file_, raw_);
   position_ = silence_ = unaligned_ = 0;
   decoded_until_ = 0;
   expected_seconds_ = decoder.container().expected_seconds();
   next_frame_ = decoder.next();
   if (next_frame_ == nullptr) return;
-  Resampler::check_rate(next_frame_->sample_rate);
+  admit(*next_frame_);
   if (const std::int64_t bit_rate = decoder.bit_rate(); !expected_seconds_ && bit_rate > 0) {
     expected_seconds_ = 8 * static_cast<double>(file_.size()) / static_cast<double>(bit_rate);
   }
@@ -130,9 +137,9 @@ void Playback::fill_gap_before(const AVFrame& frame) {
 }
 
 void Playback::add(const AVFrame& frame) {
-  Resampler::check_rate(frame.sample_rate);
+  admit(frame);
   if (decoder_->take_damage()) note_damage(decoded_until_, decoded_until_);
-  const std::span<const float> samples = mixer_.mix(frame);
+  const std::span<const float> samples = channel_ ? mixer_.pick(frame, *channel_) : mixer_.mix(frame);
   const std::int64_t dropped = std::min<std::int64_t>(unaligned_, std::ssize(samples));
   unaligned_ -= dropped;
   resampler_.convert(samples.subspan(dropped), frame.sample_rate, ready_);

@@ -8,14 +8,21 @@
 #include "audio/channel_mixer.h"
 #include "audio/decoder.h"
 #include "audio/resampler.h"
+#include "runtime/sample_source.h"
 
 namespace voxmill {
+
+inline double seconds_in(std::int64_t samples) { return static_cast<double>(samples) / SampleSource::kSampleRate; }
 
 // A file's audio as a player would give it, in mono at SampleSource::kSampleRate: a late start and lost packets are
 // silence. A position counts samples from the start of playback.
 class Playback {
  public:
-  explicit Playback(InputFile& file);
+  // Without a channel, all are mixed.
+  Playback(InputFile& file, std::optional<RawFormat> raw, std::optional<int> channel);
+
+  // In any frame so far.
+  int most_channels() const { return most_channels_; }
 
   // The position of the next sample. A track that starts just after the picture starts above zero.
   std::int64_t position() const { return position_; }
@@ -33,6 +40,7 @@ class Playback {
 
  private:
   void start();
+  void admit(const AVFrame& frame);
   bool seek(std::int64_t position);
   void decode_more();
   void fill_gap_before(const AVFrame& frame);
@@ -40,6 +48,9 @@ class Playback {
   void note_damage(double start, double end);
 
   InputFile& file_;
+  std::optional<RawFormat> raw_;
+  std::optional<int> channel_;
+  int most_channels_ = 1;
   std::optional<Decoder> decoder_;
   ChannelMixer mixer_;
   Resampler resampler_;

@@ -8,10 +8,6 @@
 namespace voxmill {
 namespace {
 
-// Outside these, a few bytes could claim days of audio or a filter of gigabytes.
-constexpr int kLowestRate = 1'000;
-constexpr int kHighestRate = 3'072'000;
-
 int checked(int status) {
   if (status < 0) throw Error(ErrorCode::internal, "cannot be resampled: {}", ffmpeg::describe(status));
   return status;

@@ -10,6 +10,10 @@ namespace voxmill {
 // Brings mono samples to SampleSource::kSampleRate. Samples at that rate pass untouched.
 class Resampler {
  public:
+  // Outside these, a few bytes could claim days of audio or a filter of gigabytes.
+  static constexpr int kLowestRate = 1'000;
+  static constexpr int kHighestRate = 3'072'000;
+
   // Throws unless `rate` is one that convert() takes.
   static void check_rate(int rate);
 

@@ -63,11 +63,13 @@ void AtomicFile::write(std::string_view bytes) { write_all(file_.get(), bytes, p
 void AtomicFile::commit() {
   if (::fdatasync(file_.get()) != 0) fail(path_.native(), errno);
   if (temporary_.empty()) {
+    const auto link_as = [self = fmt::format("/proc/self/fd/{}", file_.get())](const std::filesystem::path& name) {
+      return ::linkat(AT_FDCWD, self.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
+    };
+    // A new file never has another name, which a kill would leave behind.
+    if (link_as(path_)) return;
     temporary_ = temporary_beside(path_);
-    const std::string self = fmt::format("/proc/self/fd/{}", file_.get());
-    if (::linkat(AT_FDCWD, self.c_str(), AT_FDCWD, temporary_.c_str(), AT_SYMLINK_FOLLOW) != 0) {
-      fail(path_.native(), errno);
-    }
+    if (!link_as(temporary_)) fail(path_.native(), errno);
   }
   if (::close(file_.release()) != 0 || ::rename(temporary_.c_str(), path_.c_str()) != 0) fail(path_.native(), errno);
   temporary_.clear();

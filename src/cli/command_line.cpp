@@ -1,6 +1,6 @@
 #include "cli/command_line.h"
 
-#include "cli/shared_options.h"
+#include "cli/transcribe_options.h"
 
 namespace voxmill {
 namespace {
@@ -15,6 +15,7 @@ constexpr const char* kTranscribeFooter = R"(Examples:
   voxmill transcribe talk.mp3
   voxmill transcribe recordings -o transcripts
   voxmill transcribe manifest.jsonl -f jsonl > results.jsonl
+  voxmill transcribe calls -o transcripts -f txt,srt --channel-names caller,agent
   voxmill transcribe - < call.wav
 
 Exit status: 0 all done, 1 an input failed, 2 nothing could run.)";
@@ -53,19 +54,8 @@ const CLI::App* add_transcribe(CLI::App& app, Job& job) {
   CLI::App& command = *app.add_subcommand("transcribe", "Turn recordings into text");
   add_inputs(command, job.inputs);
   add_model_option(command, job.model);
-  command
-      .add_option_function<std::string>(
-          "-f,--format",
-          [&job](const std::string& name) { job.format = name == "jsonl" ? OutputFormat::jsonl : OutputFormat::txt; },
-          "txt (default), or jsonl with word times")
-      ->option_text("FORMAT")
-      ->check(CLI::IsMember({"txt", "jsonl"}));
-  command
-      .add_option_function<std::string>(
-          "-o,--output-dir", [&job](const std::string& folder) { job.output_folder = folder; },
-          "Write a file for each input there, not to standard output")
-      ->option_text("DIR")
-      ->check(refuse_empty);
+  add_output_options(command, job);
+  add_audio_options(command, job.audio);
   add_target_options(command, job.model);
   add_recognition_options(command, job.recognition);
   add_speed_options(command, job.engine);
@@ -102,6 +92,7 @@ const CLI::App* add_eval(CLI::App& app, EvalCommand& eval) {
       });
   command.add_flag("--exact", job.exact, "Compare the texts as they are, without normalising them");
   add_json_flag(command, eval.json);
+  add_audio_options(command, job.audio);
   add_target_options(command, job.model);
   add_recognition_options(command, job.recognition);
   add_speed_options(command, job.engine);

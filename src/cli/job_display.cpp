@@ -14,17 +14,19 @@ void JobDisplay::on_model_ready(std::string_view note) {
   if (unmeasured_ != nullptr) {
     measuring_ = std::jthread([this](const std::stop_token& stop) {
       const Job& job = *unmeasured_;
-      if (const auto total = measure_workload(job.inputs, job.output_folder, stop)) meter_.set_total(*total);
+      if (const auto total = measure_workload(job.inputs, job.output_folder, job.shard, stop)) meter_.set_total(*total);
     });
   }
   drawing_ = std::jthread([this](const std::stop_token& stop) { draw_until(stop); });
 }
 
+void JobDisplay::on_hint(std::string_view hint) { console_.log(fmt::format("hint: {}", hint)); }
+
 void JobDisplay::on_warning(std::string_view input, const Warning& warning) {
   if (warning.code != "channels_differ") {
     console_.log(fmt::format("warning: {}: {}", input, warning.message));
   } else if (!std::exchange(hinted_at_channels_, true)) {
-    console_.log(fmt::format("hint: {}: {}", input, warning.message));
+    on_hint(fmt::format("{}: {}", input, warning.message));
   }
 }
 

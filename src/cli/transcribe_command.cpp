@@ -4,12 +4,19 @@
 
 #include <algorithm>
 
+#include "cli/interrupts.h"
 #include "cli/job_display.h"
 #include "cli/status_text.h"
 #include "jobs/input_list.h"
 
 namespace voxmill {
 namespace {
+
+const char* way_to_go_on(const Job& job) {
+  if (!job.output_folder) return "voxmill: interrupted; with -o FOLDER, running a command again resumes it\n";
+  if (job.redo == Redo::all) return "voxmill: interrupted; to resume, run it again with --redo-stale for --overwrite\n";
+  return "voxmill: interrupted; finished outputs are kept, so run the same command again to resume\n";
+}
 
 JobSummary run_with_display(const Job& job, Console& console) {
   ProgressMeter meter;
@@ -23,7 +30,16 @@ int run(const Job& job, Console& console) {
   if (std::count(job.inputs.begin(), job.inputs.end(), kStandardInputArgument) > 0 && ::isatty(STDIN_FILENO) != 0) {
     throw Error(ErrorCode::usage, "standard input is a terminal; pipe a recording in, or name a file");
   }
+  announce_interrupts(way_to_go_on(job));
   const JobSummary summary = run_with_display(job, console);
+  if (summary.stale > 0) {
+    console.log(
+        "hint: stale outputs are from another model, other options or no known run, and were kept; --redo-stale "
+        "replaces them");
+  }
+  if (!summary.failure_list.empty()) {
+    console.log(fmt::format("hint: {} is a manifest of the failures", summary.failure_list.native()));
+  }
   console.log(summary_text(summary));
   return summary.failed > 0 ? 1 : 0;
 }

@@ -7,6 +7,7 @@
 #include "audio/audio_input.h"
 #include "cli/step_display.h"
 #include "cli/verify_report.h"
+#include "hub/url.h"
 #include "jobs/file_input.h"
 #include "jobs/input_list.h"
 #include "runtime/chunker.h"
@@ -22,7 +23,7 @@ std::unique_ptr<SampleSource> open_input(const std::string& argument) {
   if (std::error_code ignored; std::filesystem::is_directory(argument, ignored)) {
     throw Error(ErrorCode::not_audio, "is a folder; name one recording");
   }
-  const Input input = file_input(argument, argument);
+  const Input input = is_url(argument) ? url_input(argument) : file_input(argument, argument);
   if (input.error) throw Error(*input.error);
   return open_audio(input.audio);
 }
@@ -81,7 +82,8 @@ int run(const VerifyCommand& command, Console& console) {
     const std::unique_ptr<SampleSource> source = open_input(command.input);
     report.excerpt = dump ? dumped_speech(*source, *dump) : first_speech(*source);
   } catch (const Error& error) {
-    console.log(fmt::format("error: {}: {}", command.input, error.what()));
+    const std::string name = is_url(command.input) ? public_url(command.input) : command.input;
+    console.log(fmt::format("error: {}: {}", name, error.what()));
     return 1;
   }
 

@@ -13,7 +13,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-std::string cell_of(const std::optional<Score>& score) {
+std::string cell_of(const std::optional<Closeness>& score) {
   if (!score) return "- ";
   if (score->decibels >= Difference::kMostDecibels) return "exact ";
   return fmt::format("{:.1f}{}", score->decibels, score->passed() ? ' ' : '!');
@@ -40,9 +40,9 @@ std::string worst_layers(const VerifyReport& report) {
   std::string text;
   const auto add = [&](const char* measure, const auto& score_of) {
     const LayerCheck* worst = nullptr;
-    Score least;
+    Closeness least;
     for (const LayerCheck& layer : report.result.layers) {
-      const std::optional<Score> score = score_of(layer);
+      const std::optional<Closeness> score = score_of(layer);
       if (!score || (worst != nullptr && score->decibels >= least.decibels)) continue;
       worst = &layer;
       least = *score;
@@ -80,7 +80,7 @@ std::string token_lines(const Verification& result) {
 
 double rounded(double value) { return std::round(value * 1000) / 1000; }
 
-Json json_of(const std::optional<Score>& score) {
+Json json_of(const std::optional<Closeness>& score) {
   return score ? Json{{"db", rounded(score->decibels)}, {"tolerance", score->least}} : Json();
 }
 

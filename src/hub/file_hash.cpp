@@ -39,7 +39,7 @@ std::string hash_file(const std::filesystem::path& path, HashKind kind,
     check(EVP_DigestUpdate(state.get(), header.data(), header.size()));
   }
 
-  std::vector<char> buffer(1 << 20);
+  std::vector<char> buffer(1 << 16);
   std::uint64_t done = 0;
   while (const ssize_t count = ::read(file.get(), buffer.data(), buffer.size())) {
     if (count < 0 && errno == EINTR) continue;
@@ -54,6 +54,14 @@ std::string hash_file(const std::filesystem::path& path, HashKind kind,
   std::string text;
   for (unsigned i = 0; i < size; ++i) text += fmt::format("{:02x}", digest[i]);
   return text;
+}
+
+std::uint64_t short_hash(std::string_view text) {
+  std::array<unsigned char, EVP_MAX_MD_SIZE> digest{};
+  check(EVP_Digest(text.data(), text.size(), digest.data(), nullptr, EVP_sha256(), nullptr));
+  std::uint64_t hash = 0;
+  for (std::size_t at = 0; at < sizeof hash; ++at) hash = hash << 8 | digest[at];
+  return hash;
 }
 
 }  // namespace voxmill

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <functional>
 #include <string>
+#include <string_view>
 
 namespace voxmill {
 
@@ -13,5 +14,8 @@ enum class HashKind { git_blob, sha256 };
 // In lower-case hexadecimal. `on_progress` gets the count of bytes done.
 std::string hash_file(const std::filesystem::path& path, HashKind kind,
                       const std::function<void(std::uint64_t)>& on_progress);
+
+// The first 8 bytes of the text's SHA-256, as a big-endian number.
+std::uint64_t short_hash(std::string_view text);
 
 }  // namespace voxmill

@@ -19,6 +19,7 @@ namespace {
 
 constexpr long kConnectSeconds = 15;
 constexpr long kMostRedirects = 10;
+constexpr long kLongestWaitSeconds = 60;
 
 template <typename Value>
 void set(CURL* curl, CURLoption option, Value value) {
@@ -154,19 +155,42 @@ std::string HttpResponse::header(const std::string& name) const {
   return found != headers.end() ? found->second : "";
 }
 
+std::chrono::milliseconds HttpResponse::wait_before_retry(int failures_in_a_row) const {
+  const long backoff = 125L << failures_in_a_row;
+  return std::chrono::milliseconds(std::max(backoff, 1000 * std::clamp(retry_after_seconds, 0L, kLongestWaitSeconds)));
+}
+
 struct HttpClient::Session {
   std::string base_url;
   std::string host;
+  std::string token;
+  std::stop_token stop;
   std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers{nullptr, curl_slist_free_all};
   std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> curl{curl_easy_init(), curl_easy_cleanup};
+
+  void set_headers(const std::string& version) {
+    curl_slist* list = nullptr;
+    // libcurl drops this header when a redirect changes the host, the port or the scheme.
+    if (!token.empty()) list = curl_slist_append(list, ("Authorization: Bearer " + token).c_str());
+    if (!version.empty()) list = curl_slist_append(list, ("If-Range: " + version).c_str());
+    headers.reset(list);
+    set(curl.get(), CURLOPT_HTTPHEADER, list);
+  }
+
+  static int is_stopped(void* self, curl_off_t /*total*/, curl_off_t /*done*/, curl_off_t /*total_up*/,
+                        curl_off_t /*done_up*/) {
+    return static_cast<Session*>(self)->stop.stop_requested() ? 1 : 0;
+  }
 };
 
-HttpClient::HttpClient(const std::string& base_url, const std::string& token, long stall_seconds)
+HttpClient::HttpClient(const std::string& base_url, const std::string& token, long stall_seconds, std::stop_token stop)
     : session_(std::make_unique<Session>()) {
   const std::string scheme = part_of(base_url, CURLUPART_SCHEME);
   if (scheme != "http" && scheme != "https") throw std::invalid_argument("not an HTTP or HTTPS address");
   session_->base_url = base_url.substr(0, base_url.find_last_not_of('/') + 1);
   session_->host = part_of(base_url, CURLUPART_HOST);
+  session_->token = token;
+  session_->stop = std::move(stop);
 
   CURL* curl = session_->curl.get();
   if (curl == nullptr) throw Error(ErrorCode::download_failed, "libcurl cannot start");
@@ -180,16 +204,15 @@ HttpClient::HttpClient(const std::string& base_url, const std::string& token, lo
   set(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
   set(curl, CURLOPT_LOW_SPEED_TIME, stall_seconds);
   set(curl, CURLOPT_BUFFERSIZE, 1L << 18);
+  set(curl, CURLOPT_NOSIGNAL, 1L);
+  set(curl, CURLOPT_NOPROGRESS, 0L);
+  set(curl, CURLOPT_XFERINFOFUNCTION, Session::is_stopped);
+  set(curl, CURLOPT_XFERINFODATA, session_.get());
   trust_named_certificates(curl);
   // libcurl reads every proxy variable but this one, which the Hub's own client does read.
   const std::string proxy = environment_value("HTTP_PROXY");
   if (scheme == "http" && !proxy.empty() && environment_value("http_proxy").empty()) {
     set(curl, CURLOPT_PROXY, proxy.c_str());
-  }
-  if (!token.empty()) {
-    // libcurl drops this header when a redirect changes the host, the port or the scheme.
-    session_->headers.reset(curl_slist_append(nullptr, ("Authorization: Bearer " + token).c_str()));
-    set(curl, CURLOPT_HTTPHEADER, session_->headers.get());
   }
 }
 
@@ -199,13 +222,16 @@ const std::string& HttpClient::host() const { return session_->host; }
 
 HttpResponse HttpClient::head(const std::string& path, const std::function<bool(const HttpResponse&)>& is_enough) {
   CURL* curl = session_->curl.get();
+  session_->set_headers("");
   set(curl, CURLOPT_NOBODY, 1L);
   set(curl, CURLOPT_RANGE, static_cast<const char*>(nullptr));
   return Exchange{.curl = curl, .is_enough = is_enough}.perform(session_->base_url + path);
 }
 
-HttpResponse HttpClient::get(const std::string& path, std::uint64_t from, const BodySink& sink) {
+HttpResponse HttpClient::get(const std::string& path, std::uint64_t from, const BodySink& sink,
+                             const std::string& version) {
   CURL* curl = session_->curl.get();
+  session_->set_headers(from > 0 ? version : "");
   set(curl, CURLOPT_HTTPGET, 1L);
   const std::string range = fmt::format("{}-", from);
   set(curl, CURLOPT_RANGE, from > 0 ? range.c_str() : nullptr);

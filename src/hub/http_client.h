@@ -1,9 +1,11 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <map>
 #include <memory>
+#include <stop_token>
 #include <string>
 #include <string_view>
 
@@ -18,6 +20,7 @@ struct HttpResponse {
   long retry_after_seconds = 0;
 
   std::string header(const std::string& name) const;
+  std::chrono::milliseconds wait_before_retry(int failures_in_a_row) const;
   bool succeeded() const { return failure.empty() && status >= 200 && status < 300; }
 };
 
@@ -25,8 +28,8 @@ struct HttpResponse {
 // redirects, but never from HTTPS to HTTP, and the token goes to no other host or port.
 class HttpClient {
  public:
-  // Throws std::invalid_argument unless `base_url` is an HTTP or HTTPS address.
-  HttpClient(const std::string& base_url, const std::string& token, long stall_seconds);
+  // Throws std::invalid_argument unless `base_url` is an HTTP or HTTPS address. A stop breaks off an exchange.
+  HttpClient(const std::string& base_url, const std::string& token, long stall_seconds, std::stop_token stop = {});
   ~HttpClient();
 
   // The server, without any password that its address holds.
@@ -35,9 +38,10 @@ class HttpClient {
   // Stops at a redirect, and counts it a success, if `is_enough` accepts it.
   HttpResponse head(const std::string& path, const std::function<bool(const HttpResponse&)>& is_enough);
 
-  // Gets a part of the body and its position in the whole. That restarts at zero if the server knows no ranges.
+  // Gets a part of the body and its position in the whole. That restarts at zero if the server knows no ranges,
+  // or if the file no longer has the ETag `version`.
   using BodySink = std::function<void(std::uint64_t position, std::string_view bytes)>;
-  HttpResponse get(const std::string& path, std::uint64_t from, const BodySink& sink);
+  HttpResponse get(const std::string& path, std::uint64_t from, const BodySink& sink, const std::string& version = "");
 
  private:
   struct Session;

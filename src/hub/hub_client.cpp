@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
-#include <chrono>
 #include <stdexcept>
 #include <thread>
 
@@ -16,7 +15,6 @@ namespace {
 // Tries in a row that bring nothing. With no network, the first request should fail soon.
 constexpr int kTriesToFind = 3;
 constexpr int kTriesToDownload = 6;
-constexpr long kLongestWaitSeconds = 60;
 constexpr std::uint64_t kStallSeconds = 30;
 constexpr std::uint64_t kSlowToCheckBytes = 100'000'000;
 
@@ -50,12 +48,6 @@ HttpClient connect(const std::string& label) {
   } catch (const std::invalid_argument&) {
     throw Error(ErrorCode::usage, "HF_ENDPOINT is not an address that starts with https:// or http://");
   }
-}
-
-void wait_before_retry(const HttpResponse& response, int failures) {
-  const std::chrono::milliseconds backoff(125 << failures);
-  const std::chrono::milliseconds asked(1000 * std::clamp(response.retry_after_seconds, 0L, kLongestWaitSeconds));
-  std::this_thread::sleep_for(std::max(backoff, asked));
 }
 
 // The Hub describes a large file in the redirect to its storage, whose own ETag is no hash of it.
@@ -92,7 +84,7 @@ std::optional<HubFile> HubClient::find(const std::string& name) {
     const std::string cause = response.header("x-error-code");
     if (response.status == 404 && (cause == "EntryNotFound" || (cause.empty() && has_found_file_))) return std::nullopt;
     if (!response.may_pass || failures == kTriesToFind) fail(response);
-    wait_before_retry(response, failures);
+    std::this_thread::sleep_for(response.wait_before_retry(failures));
   }
 }
 
@@ -172,7 +164,7 @@ bool HubClient::receive(const HubFile& file, PartialFile& partial, const StepObs
     failures = partial.size() > furthest ? 0 : failures + 1;
     furthest = std::max(furthest, partial.size());
     if (!response.may_pass || failures == kTriesToDownload) fail(response, "; the next run resumes the download");
-    wait_before_retry(response, failures);
+    std::this_thread::sleep_for(response.wait_before_retry(failures));
   }
   return true;
 }

@@ -38,7 +38,7 @@ class EvalRun {
     meter.set_total(workload);
     std::size_t next = 0;
     const JobSummary summary = run_job(
-        {.model = job_.model, .recognition = job_.recognition, .engine = job_.engine}, inputs,
+        {.audio = job_.audio, .model = job_.model, .recognition = job_.recognition, .engine = job_.engine}, inputs,
         [&](const Transcript* transcript) { take(rows_[next++], transcript); }, observer_, meter);
 
     report_.accuracy = accuracy_.scores();

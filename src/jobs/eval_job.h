@@ -13,6 +13,7 @@ struct EvalJob {
   std::string hypotheses;         // a file or a folder; empty for none
   std::optional<double> max_wer;  // in percent
   bool exact = false;             // texts are not normalised
+  AudioOptions audio;
   ModelOptions model;
   RecognitionOptions recognition;
   EngineOptions engine;

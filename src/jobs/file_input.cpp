@@ -4,9 +4,26 @@
 
 #include <cerrno>
 
-#include "jobs/paths.h"
+#include "hub/url.h"
 
 namespace voxmill {
+
+Input url_input(const std::string& url) {
+  const std::string shown = public_url(url);
+  Input input{.audio = {.url = url},
+              .label = shown,
+              .heading = shown,
+              .output_name = path_in_url(url),
+              .origin = {.audio_filepath = shown}};
+  if (!is_http_url(url)) {
+    input.error = Error(ErrorCode::unreadable,
+                        "only http and https addresses can be fetched; give a path, or sign an https address, as "
+                        "'aws s3 presign' does");
+  } else if (url.size() > kMaxUrlBytes) {
+    input.error = Error(ErrorCode::limit_exceeded, "the address is over {} bytes long", kMaxUrlBytes);
+  }
+  return input;
+}
 
 Input file_input(const std::filesystem::path& path, const std::string& given) {
   Input input{.audio = {.path = path},
@@ -17,10 +34,7 @@ Input file_input(const std::filesystem::path& path, const std::string& given) {
   struct stat status {};
   if (::stat(path.c_str(), &status) == 0) {
     input.file_bytes = static_cast<std::uintmax_t>(status.st_size);
-  } else if (const int number = errno; is_url(given)) {
-    input.label = given;
-    input.error = Error(ErrorCode::unreadable, "URLs are not supported; download the file, or pipe it in and name -");
-  } else if (number == ENOENT && given.find('\\') != std::string::npos) {
+  } else if (const int number = errno; number == ENOENT && given.find('\\') != std::string::npos) {
     input.error = Error(ErrorCode::not_found, "{}; separate folders with /, not \\", describe_errno(number));
   } else {
     input.error = path_error(number);
@@ -29,7 +43,7 @@ Input file_input(const std::filesystem::path& path, const std::string& given) {
 }
 
 Input failed_input(const std::filesystem::path& path, Error cause) {
-  return {.label = path, .origin = {.audio_filepath = path}, .error = std::move(cause)};
+  return {.label = path, .origin = {.audio_filepath = path}, .error = std::move(cause), .hides_others = true};
 }
 
 Error path_error(int number) {

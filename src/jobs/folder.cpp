@@ -18,11 +18,13 @@ namespace fs = std::filesystem;
 
 bool has_media_name(const fs::path& path) {
   static const std::set<std::string_view> extensions = {
-      ".3g2", ".3ga", ".3gp",  ".aac",  ".ac3",  ".aif",  ".aifc", ".aiff", ".amr", ".ape",  ".asf",  ".au",  ".avi",
-      ".awb", ".bwf", ".caf",  ".dss",  ".dts",  ".eac3", ".f4v",  ".flac", ".flv", ".gsm",  ".m2ts", ".m4a", ".m4b",
-      ".m4v", ".mka", ".mkv",  ".mov",  ".mp2",  ".mp3",  ".mp4",  ".mpeg", ".mpg", ".mpga", ".mts",  ".mxf", ".oga",
-      ".ogg", ".ogv", ".opus", ".ra",   ".rf64", ".rm",   ".shn",  ".snd",  ".sph", ".spx",  ".ts",   ".tta", ".vob",
-      ".voc", ".w64", ".wav",  ".wave", ".weba", ".webm", ".wma",  ".wmv",  ".wv"};
+      ".3g2",   ".3ga", ".3gp",   ".aac",  ".ac3",  ".aif",  ".aifc", ".aiff", ".al",   ".alaw", ".amr",
+      ".ape",   ".asf", ".au",    ".avi",  ".awb",  ".bwf",  ".caf",  ".ds2",  ".dss",  ".dts",  ".dvf",
+      ".eac3",  ".f4v", ".flac",  ".flv",  ".g722", ".g729", ".gsm",  ".m2ts", ".m4a",  ".m4b",  ".m4v",
+      ".mka",   ".mkv", ".mov",   ".mp2",  ".mp3",  ".mp4",  ".mpeg", ".mpg",  ".mpga", ".msv",  ".mts",
+      ".mulaw", ".mxf", ".oga",   ".ogg",  ".ogv",  ".opus", ".pcm",  ".ra",   ".raw",  ".rf64", ".rm",
+      ".shn",   ".sln", ".sln16", ".snd",  ".sph",  ".spx",  ".ts",   ".tta",  ".ul",   ".ulaw", ".vob",
+      ".voc",   ".w64", ".wav",   ".wave", ".weba", ".webm", ".wma",  ".wmv",  ".wv"};
   // On other systems' disks and in archives, macOS keeps the attributes of x.wav in ._x.wav.
   return extensions.contains(lower_case_extension(path)) && !path.filename().native().starts_with("._");
 }

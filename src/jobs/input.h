@@ -21,6 +21,7 @@ struct Input {
   std::optional<double> stated_seconds;  // what a manifest says of its length
   std::uintmax_t file_bytes = 0;
   std::optional<Error> error;  // the cause, if it has failed already
+  bool hides_others = false;   // it is a folder or a manifest that could not be listed
 };
 
 // `cause`, after the name of its input.

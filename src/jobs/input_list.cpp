@@ -1,5 +1,6 @@
 #include "jobs/input_list.h"
 
+#include "hub/url.h"
 #include "jobs/file_input.h"
 #include "jobs/folder.h"
 #include "jobs/manifest.h"
@@ -16,12 +17,12 @@ Input standard_input() {
 }
 
 Input lone_file(const std::string& argument) {
-  Input input = file_input(argument, argument);
-  input.output_name = std::filesystem::path(argument).filename();
+  Input input = is_url(argument) ? url_input(argument) : file_input(argument, argument);
+  input.output_name = std::filesystem::path(input.output_name).filename();
   // NeMo's own manifests often end in .json.
-  const std::string extension = lower_case_extension(argument);
-  if (!input.error && (extension == ".json" || extension == ".ndjson")) {
-    input.error = Error(ErrorCode::not_audio, "not audio; if it is a manifest, give it the extension .jsonl");
+  const std::string extension = lower_case_extension(input.output_name);
+  if (!input.error && (extension == ".json" || extension == ".ndjson" || extension == ".jsonl")) {
+    input.error = Error(ErrorCode::not_audio, "not audio; a manifest must be a local file with the extension .jsonl");
   }
   return input;
 }

@@ -6,14 +6,9 @@
 #include <utility>
 
 #include "jobs/deferred_interrupts.h"
+#include "jobs/destination.h"
 #include "jobs/input_list.h"
-#include "jobs/manifest.h"
-#include "jobs/output_folder.h"
-#include "jobs/printable.h"
-#include "jobs/result_queue.h"
 #include "transcriber/transcriber.h"
-#include "transcript/json_row.h"
-#include "transcript/segments.h"
 
 namespace voxmill {
 namespace {
@@ -23,14 +18,19 @@ using Clock = std::chrono::steady_clock;
 // About fifty hours of speech may wait behind one slow input before new ones are held back.
 constexpr std::size_t kMaxWaitingBytes = std::size_t{32} << 20;
 
-std::optional<OutputFolder> open_output_folder(const Job& job) {
-  if (!job.output_folder) return std::nullopt;
-  OutputFolder folder(*job.output_folder, job.format == OutputFormat::txt ? ".txt" : ".jsonl");
-  for (const std::string& argument : job.inputs) {
-    if (is_manifest_name(argument)) folder.protect(argument);
+class Taker final : public Destination {
+ public:
+  explicit Taker(TranscriptTaker take) : take_(std::move(take)) {}
+
+  Delivery plan(const Input& /*input*/, const std::string& /*model*/, const RecognitionOptions& /*options*/) override {
+    return [this](const Input& /*input*/, const Transcript& transcript) { take_(&transcript); };
   }
-  return folder;
-}
+
+  void note_failure(const Input& /*input*/, const Error& /*error*/) override { take_(nullptr); }
+
+ private:
+  TranscriptTaker take_;
+};
 
 // Visits a job's inputs, and returns how many files it skipped.
 using InputLister = std::function<std::size_t(const InputVisitor&)>;
@@ -38,14 +38,14 @@ using InputLister = std::function<std::size_t(const InputVisitor&)>;
 // One thread lists inputs and feeds the transcriber, while the caller's thread writes the results.
 class JobRun {
  public:
-  JobRun(const Job& job, InputLister list, TranscriptTaker take, JobObserver& observer, ProgressMeter& meter)
+  JobRun(const Job& job, InputLister list, Destination& destination, JobObserver& observer, ProgressMeter& meter)
       : job_(job),
         list_(std::move(list)),
-        take_(std::move(take)),
+        destination_(destination),
         observer_(observer),
         meter_(meter),
-        folder_(open_output_folder(job)),
-        results_(folder_ ? ResultQueue::Order::as_finished : ResultQueue::Order::as_added, kMaxWaitingBytes) {}
+        results_(destination.is_stream() ? ResultQueue::Order::as_added : ResultQueue::Order::as_finished,
+                 kMaxWaitingBytes) {}
 
   JobSummary run() {
     std::future<void> feeding = start_feeding();
@@ -56,6 +56,7 @@ class JobRun {
       throw;
     }
     feeding.get();
+    destination_.finish(summary_);
     if (model_ready_) summary_.elapsed_seconds = std::chrono::duration<double>(Clock::now() - *model_ready_).count();
     return summary_;
   }
@@ -89,7 +90,7 @@ class JobRun {
         return true;
       }
       if (count == 2) {
-        several_inputs_ = true;
+        destination_.expect_several();
         if (!feed(std::move(*first))) return false;
       }
       return feed(std::move(input));
@@ -99,15 +100,21 @@ class JobRun {
 
   // Returns whether results are still wanted.
   bool feed(Input input) {
+    if (!job_.shard.holds(input)) return true;
     const Workload size = Workload::of(input);
-    std::filesystem::path output_file = claim_output(input);
-    const std::optional<Error> error = input.error;
-    AudioInput audio = std::move(input.audio);
+    input.audio.options = job_.audio;
     RecognitionOptions options = job_.recognition;
     options.language = input.origin.language.value_or(options.language);
-    options.needs_word_times = job_.format != OutputFormat::txt;
-    if (!error) open_model();
-    const std::optional<ResultQueue::Ticket> ticket = results_.add(std::move(input), std::move(output_file));
+    options.needs_word_times = job_.formats != std::vector{OutputFormat::txt};
+    Delivery deliver = plan(input, options);
+    if (!deliver && !input.error) {
+      meter_.skip(size);
+      return true;
+    }
+    if (!input.error && !options.language.empty()) hint_at_language();
+    const std::optional<Error> error = input.error;
+    AudioInput audio = input.audio;
+    const std::optional<ResultQueue::Ticket> ticket = results_.add(std::move(input), std::move(deliver));
     if (!ticket) return false;
 
     const auto on_progress = [this, key = *ticket, size](const InputProgress& progress) {
@@ -130,14 +137,20 @@ class JobRun {
   }
 
   // Names are claimed in the order of the inputs, so a collision fails the later one before any work is spent on it.
-  std::filesystem::path claim_output(Input& input) {
-    if (!folder_ || input.error) return {};
+  Delivery plan(Input& input, const RecognitionOptions& options) {
+    if (input.error) return nullptr;
+    open_model();
     try {
-      return folder_->claim(input.output_name, input.label);
+      return destination_.plan(input, transcriber_->model_name(), options);
     } catch (const Error& error) {
       input.error = error;
-      return {};
+      return nullptr;
     }
+  }
+
+  void hint_at_language() {
+    if (transcriber_->takes_language() || std::exchange(has_hinted_at_language_, true)) return;
+    observer_.on_hint("this model cannot be told a language, and is only held to its alphabet; a Whisper model can be");
   }
 
   void open_model() {
@@ -159,14 +172,14 @@ class JobRun {
           write_transcript(*result);
         }
       } catch (const Error& error) {
-        if (cause == nullptr) ++summary_.failed;
-        const Error failure = naming(result->input, error);
-        if (!folder_) {
-          // Later rows would follow half of this one, if they could be written at all.
-          observer_.on_failure({failure.code(), "{}; the run stops here", failure.what()});
-          return results_.abandon();
+        if (!destination_.is_stream()) {
+          write_failure(result->input, error);
+          continue;
         }
-        observer_.on_failure(failure);
+        // Later rows would follow half of this one, if they could be written at all.
+        if (cause == nullptr) ++summary_.failed;
+        observer_.on_failure({error.code(), "{}; the run stops here", naming(result->input, error).what()});
+        return results_.abandon();
       }
     }
   }
@@ -175,46 +188,27 @@ class JobRun {
     ++summary_.failed;
     const Error error = naming(input, cause);
     observer_.on_failure(error);
-    if (take_) return take_(nullptr);
-    if (!folder_ && job_.format == OutputFormat::jsonl) observer_.print(json_row(input.origin, error) + '\n');
+    destination_.note_failure(input, error);
   }
 
   void write_transcript(const Result& result) {
     const auto& transcript = std::get<Transcript>(result.outcome);
     for (const Warning& warning : transcript.warnings) observer_.on_warning(result.input.label, warning);
-    if (take_) {
-      take_(&transcript);
-    } else {
-      write_output(result, transcript);
-    }
+    result.deliver(result.input, transcript);
     ++summary_.done;
     summary_.audio_seconds += transcript.duration;
   }
 
-  void write_output(const Result& result, const Transcript& transcript) {
-    const bool is_text = job_.format == OutputFormat::txt;
-    const std::string body = (is_text ? text_of(transcript.words) : json_row(result.input.origin, transcript)) + '\n';
-    if (folder_) {
-      folder_->write(result.output_file, body);
-    } else if (is_text && several_inputs_) {
-      observer_.print(
-          fmt::format("{}==> {} <==\n{}", summary_.done > 0 ? "\n" : "", printable(result.input.heading), body));
-    } else {
-      observer_.print(body);
-    }
-  }
-
   const Job& job_;
   const InputLister list_;
-  const TranscriptTaker take_;  // empty if results are written
+  Destination& destination_;
   JobObserver& observer_;
   const StepObserver step_observer_ = [this](const StepProgress& step) { observer_.on_model_step(step); };
   ProgressMeter& meter_;
-  std::optional<OutputFolder> folder_;
   ResultQueue results_;
   std::optional<Transcriber> transcriber_;
   std::optional<Clock::time_point> model_ready_;
-  bool several_inputs_ = false;  // settled before the first result is queued
+  bool has_hinted_at_language_ = false;
   JobSummary summary_;
 };
 
@@ -225,7 +219,9 @@ JobSummary run_job(const Job& job, JobObserver& observer, ProgressMeter& meter) 
     throw Error(ErrorCode::usage, "standard input can be read only once; name - once");
   }
   const auto list = [&](const InputVisitor& visit) { return visit_inputs(job.inputs, job.output_folder, visit); };
-  return JobRun(job, list, nullptr, observer, meter).run();
+  const auto destination =
+      job.output_folder ? folder_destination(job, observer) : standard_output_destination(job, observer);
+  return JobRun(job, list, *destination, observer, meter).run();
 }
 
 JobSummary run_job(const Job& job, const std::vector<Input>& inputs, const TranscriptTaker& take, JobObserver& observer,
@@ -236,7 +232,8 @@ JobSummary run_job(const Job& job, const std::vector<Input>& inputs, const Trans
     }
     return 0;
   };
-  return JobRun(job, list, take, observer, meter).run();
+  Taker taker(take);
+  return JobRun(job, list, taker, observer, meter).run();
 }
 
 }  // namespace voxmill

@@ -10,7 +10,9 @@
 
 #include "base/error.h"
 #include "base/step_progress.h"
+#include "jobs/formats.h"
 #include "jobs/progress_meter.h"
+#include "jobs/shard.h"
 #include "models/recognition_options.h"
 #include "runtime/engine_options.h"
 #include "transcriber/model_options.h"
@@ -18,12 +20,17 @@
 
 namespace voxmill {
 
-enum class OutputFormat { txt, jsonl };
+// Which outputs to make again, besides those whose audio has changed.
+enum class Redo { none, stale, all };
 
 struct Job {
-  std::vector<std::string> inputs;  // files, folders, manifests and "-"
-  OutputFormat format = OutputFormat::txt;
+  std::vector<std::string> inputs;  // files, folders, manifests, URLs and "-"
+  Shard shard;
+  AudioOptions audio;
+  std::vector<OutputFormat> formats = {OutputFormat::txt};
+  std::vector<std::string> channel_names;
   std::optional<std::filesystem::path> output_folder;  // none for standard output
+  Redo redo = Redo::none;
   ModelOptions model;
   RecognitionOptions recognition;  // a manifest row's language comes before this one
   EngineOptions engine;
@@ -33,17 +40,21 @@ struct JobSummary {
   std::size_t done = 0;
   std::size_t failed = 0;
   std::size_t skipped = 0;  // files in folders that are neither audio nor video
+  std::size_t finished_before = 0;
+  std::size_t stale = 0;               // inputs with a kept output that another model or other options made
+  std::filesystem::path failure_list;  // empty if there is none
   double audio_seconds = 0;
   double elapsed_seconds = 0;  // since the model was ready
 };
 
-// The user's side of a job. The first two are called on one thread, and the rest on the one that runs the job.
+// The user's side of a job. The first three are called on one thread, and the rest on the one that runs the job.
 class JobObserver {
  public:
   virtual ~JobObserver() = default;
 
   virtual void on_model_step(const StepProgress& step) = 0;
   virtual void on_model_ready(std::string_view note) = 0;  // the note is for the user, and may be empty
+  virtual void on_hint(std::string_view hint) = 0;
 
   // Writes to standard output, or throws Error.
   virtual void print(std::string_view bytes) = 0;

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "hub/url.h"
 #include "jobs/file_input.h"
 #include "jobs/paths.h"
 #include "models/languages.h"
@@ -90,14 +91,21 @@ bool is_seconds(const json& value) {
   return value.is_number() && value.get<double>() >= 0 && value.get<double>() <= kMaxManifestSeconds;
 }
 
+// As in a failed row that is fed back in.
+bool is_own_error(const json& value) {
+  return value.size() == 2 && value.contains("code") && value.contains("message");
+}
+
 RowOrigin origin_of(const json& row) {
   RowOrigin origin;
   for (const auto& [key, value] : row.get_ref<const json::object_t&>()) {
     if (key == "audio_filepath") {
-      if (value.is_string()) origin.audio_filepath = value.get<std::string>();
+      if (const auto* path = value.get_ptr<const std::string*>()) {
+        origin.audio_filepath = is_url(*path) ? public_url(*path) : *path;
+      }
     } else if (key == "language" && (value.is_string() || value.is_null())) {
       if (is_name(value) && !leaves_language_open(value.get<std::string>())) origin.language = value.get<std::string>();
-    } else if (key != "duration") {
+    } else if (key != "duration" && !(key == "error" && is_own_error(value))) {
       origin.other_keys.emplace(key, value.dump());
     }
   }
@@ -136,10 +144,12 @@ void apply_id(const json& row, Input& input) {
 Input input_of(const json& row, const std::filesystem::path& folder) {
   const json* path = find_value(row, "audio_filepath");
   if (path == nullptr) fail(R"(the row has no "audio_filepath"; give the recording's path under that key)");
-  if (!is_name(*path)) fail_value("audio_filepath", *path, "a path");
+  if (!is_name(*path)) fail(R"("audio_filepath" must be a path or a URL, as a string)");
   const auto& given = path->get_ref<const std::string&>();
-  if (given.size() >= PATH_MAX) fail_value("audio_filepath", *path, fmt::format("under {} bytes long", PATH_MAX));
-  Input input = file_input(find_spelling(folder, given), given);
+  if (!is_url(given) && given.size() >= PATH_MAX) {
+    fail_value("audio_filepath", *path, fmt::format("under {} bytes long", PATH_MAX));
+  }
+  Input input = is_url(given) ? url_input(given) : file_input(find_spelling(folder, given), given);
   apply_range(row, input);
   apply_id(row, input);
   input.heading = input.output_name;

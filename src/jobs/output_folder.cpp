@@ -7,7 +7,6 @@
 
 #include "base/atomic_file.h"
 #include "base/error.h"
-#include "jobs/deferred_interrupts.h"
 #include "jobs/paths.h"
 
 namespace voxmill {
@@ -25,8 +24,7 @@ fs::path resolve(const fs::path& path) {
 
 }  // namespace
 
-OutputFolder::OutputFolder(fs::path folder, std::string extension)
-    : folder_(std::move(folder)), extension_(std::move(extension)) {
+OutputFolder::OutputFolder(fs::path folder) : folder_(std::move(folder)) {
   std::error_code error;
   fs::create_directories(folder_, error);
   if (!error && ::access(folder_.c_str(), W_OK | X_OK) != 0) error.assign(errno, std::generic_category());
@@ -44,7 +42,16 @@ void OutputFolder::protect(const fs::path& file) {
   if (!error && is_within(real, canonical_folder_)) owners_.emplace(real.lexically_relative(canonical_folder_), file);
 }
 
-fs::path OutputFolder::claim(const std::string& name, const std::string& owner) {
+fs::path OutputFolder::reserve(const std::string& name) {
+  fs::path path = folder_ / name;
+  if (std::error_code ignored; fs::is_symlink(path, ignored)) {
+    throw Error(ErrorCode::usage, "{} is a link, where voxmill keeps its own records; remove it", path.native());
+  }
+  owners_.emplace(name, "voxmill's own records");
+  return path;
+}
+
+std::string OutputFolder::claim(const std::string& name, std::string_view extension, const std::string& owner) {
   if (name.size() >= PATH_MAX) {
     throw Error(ErrorCode::limit_exceeded, R"(the output's name has {} bytes; give the row a short "id")", name.size());
   }
@@ -52,16 +59,15 @@ fs::path OutputFolder::claim(const std::string& name, const std::string& owner) 
   if (stem.empty()) {
     throw Error(ErrorCode::bad_manifest_row, R"("{}" cannot name a file; give the row another "id")", name);
   }
-  const std::string relative = stem.native() + extension_;
-  fs::path file = folder_ / relative;
+  std::string relative = fmt::format("{}.{}", stem.native(), extension);
   if (const std::string* rival = rival_for(relative)) {
     throw Error(
         ErrorCode::name_collision,
         R"(its output {} collides with that of {}; name a folder above both, or give each an "id" in a manifest)",
-        file.native(), *rival);
+        path_of(relative).native(), *rival);
   }
   owners_.emplace(relative, owner);
-  return file;
+  return relative;
 }
 
 const std::string* OutputFolder::rival_for(const std::string& name) const {
@@ -73,13 +79,12 @@ const std::string* OutputFolder::rival_for(const std::string& name) const {
   return below != owners_.end() && below->first.starts_with(as_folder) ? &below->second : nullptr;
 }
 
-void OutputFolder::write(const fs::path& file, std::string_view bytes) const {
+void OutputFolder::write(const std::string& claimed, std::string_view bytes) const {
+  const fs::path file = path_of(claimed);
   if (!is_within(resolve(file.parent_path()), canonical_folder_)) {
     throw Error(ErrorCode::write_failed, "cannot write {}: a link leads out of the output folder; remove the link",
                 file.native());
   }
-  // Ctrl-C could otherwise leave a temporary file behind.
-  const DeferredInterrupts deferred;
   AtomicFile output(file);
   output.write(bytes);
   output.commit();

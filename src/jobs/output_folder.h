@@ -11,16 +11,21 @@ namespace voxmill {
 class OutputFolder {
  public:
   // Creates the folder. Throws `usage` if nothing could be written there.
-  OutputFolder(std::filesystem::path folder, std::string extension);
+  explicit OutputFolder(std::filesystem::path folder);
 
   // Keeps outputs from replacing a file that the job reads.
   void protect(const std::filesystem::path& file);
 
-  // The file for `name`, which loses any leading "/" and "..". Throws if an earlier owner has it.
-  std::filesystem::path claim(const std::string& name, const std::string& owner);
+  // Keeps a file or a folder for voxmill's own use, and returns its path.
+  std::filesystem::path reserve(const std::string& name);
+
+  // The path below the folder for `name`, which loses any leading "/" and "..". Throws if an earlier owner has it.
+  std::string claim(const std::string& name, std::string_view extension, const std::string& owner);
+
+  std::filesystem::path path_of(const std::string& claimed) const { return folder_ / claimed; }
 
   // Writes a claimed file, whole or not at all. Another thread may be claiming.
-  void write(const std::filesystem::path& file, std::string_view bytes) const;
+  void write(const std::string& claimed, std::string_view bytes) const;
 
  private:
   // Who has this name, a file where it needs a folder, or a file below it.
@@ -28,7 +33,6 @@ class OutputFolder {
 
   std::filesystem::path folder_;
   std::filesystem::path canonical_folder_;
-  std::string extension_;
   std::map<std::string, std::string> owners_;  // by name below the folder
 };
 

@@ -39,11 +39,4 @@ std::filesystem::path find_spelling(const std::filesystem::path& folder, const s
   return folder / name;
 }
 
-bool is_url(std::string_view text) {
-  const std::size_t scheme_size = text.find("://");
-  if (scheme_size == 0 || scheme_size == std::string_view::npos) return false;
-  const std::string_view scheme = text.substr(0, scheme_size);
-  return std::all_of(scheme.begin(), scheme.end(), [](unsigned char letter) { return std::isalnum(letter) != 0; });
-}
-
 }  // namespace voxmill

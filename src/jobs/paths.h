@@ -2,7 +2,6 @@
 
 #include <filesystem>
 #include <string>
-#include <string_view>
 
 namespace voxmill {
 
@@ -18,8 +17,5 @@ std::filesystem::path confine(const std::filesystem::path& name);
 // `folder / name`, with its accents composed or decomposed if only that file exists. macOS takes the two for the same
 // name, so lists made there mix them.
 std::filesystem::path find_spelling(const std::filesystem::path& folder, const std::string& name);
-
-// Whether `text` begins like "https://".
-bool is_url(std::string_view text);
 
 }  // namespace voxmill

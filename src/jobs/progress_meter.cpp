@@ -21,7 +21,7 @@ Workload& Workload::operator+=(const Workload& other) {
 }
 
 std::optional<Workload> measure_workload(const std::vector<std::string>& arguments,
-                                         const std::optional<std::filesystem::path>& output_folder,
+                                         const std::optional<std::filesystem::path>& output_folder, const Shard& shard,
                                          const std::stop_token& stop) {
   for (const std::string& argument : arguments) {
     std::error_code ignored;
@@ -29,7 +29,7 @@ std::optional<Workload> measure_workload(const std::vector<std::string>& argumen
   }
   Workload total;
   visit_inputs(arguments, output_folder, [&](const Input& input) {
-    total += Workload::of(input);
+    if (shard.holds(input)) total += Workload::of(input);
     return !stop.stop_requested();
   });
   if (stop.stop_requested()) return std::nullopt;
@@ -54,6 +54,11 @@ void ProgressMeter::finish(std::size_t key, const Workload& size, const Outcome&
     finished_seconds_ += transcript->duration;
     if (size.bytes > 0) measured_ += {.seconds = transcript->duration, .bytes = size.bytes};
   }
+}
+
+void ProgressMeter::skip(const Workload& size) {
+  const std::lock_guard lock(mutex_);
+  finished_ += size;
 }
 
 JobProgress ProgressMeter::read() const {
@@ -91,6 +96,8 @@ std::optional<double> ProgressMeter::remaining_seconds(const Workload& total) co
     }
     seconds -= active.progress.done_seconds;
   }
+  // URLs with no stated duration have no size at all.
+  if (total.seconds == 0 && total.bytes == 0 && total.inputs > finished_.inputs + active_.size()) return std::nullopt;
   if (bytes > 0) {
     const std::optional<double> rate = seconds_per_byte();
     if (!rate) return std::nullopt;

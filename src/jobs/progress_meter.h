@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "jobs/input.h"
+#include "jobs/shard.h"
 #include "runtime/listener.h"
 
 namespace voxmill {
@@ -26,7 +27,7 @@ struct Workload {
 
 // Lists the inputs once more, only to size them. Returns none if stopped, or if a manifest can be read only once.
 std::optional<Workload> measure_workload(const std::vector<std::string>& arguments,
-                                         const std::optional<std::filesystem::path>& output_folder,
+                                         const std::optional<std::filesystem::path>& output_folder, const Shard& shard,
                                          const std::stop_token& stop);
 
 struct JobProgress {
@@ -44,6 +45,7 @@ class ProgressMeter {
   // `key` tells the inputs apart.
   void update(std::size_t key, const Workload& size, const InputProgress& progress);
   void finish(std::size_t key, const Workload& size, const Outcome& outcome);
+  void skip(const Workload& size);
 
   JobProgress read() const;
 

@@ -5,7 +5,7 @@ namespace {
 
 // Roughly: a path is held in several forms, and each allocation has its overhead.
 std::size_t bytes_held_by(const Input& input) {
-  std::size_t bytes = sizeof(Result) + 8 * input.label.size() + 2 * input.output_name.size();
+  std::size_t bytes = sizeof(Result) + 8 * input.label.size() + 2 * input.output_name.size() + input.audio.url.size();
   if (input.origin.audio_filepath) bytes += input.origin.audio_filepath->size();
   for (const auto& [key, value] : input.origin.other_keys) bytes += 4 * sizeof(std::string) + key.size() + value.size();
   return bytes;
@@ -18,12 +18,12 @@ std::size_t bytes_held_by(const Outcome& outcome) {
 
 }  // namespace
 
-std::optional<ResultQueue::Ticket> ResultQueue::add(Input input, std::filesystem::path output_file) {
+std::optional<ResultQueue::Ticket> ResultQueue::add(Input input, Delivery deliver) {
   const std::size_t bytes = bytes_held_by(input);
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [&] { return bytes_ <= max_bytes_ || abandoned_; });
   if (abandoned_) return std::nullopt;
-  slots_.emplace(next_ticket_, Slot{.result = {std::move(input), std::move(output_file)}, .bytes = bytes});
+  slots_.emplace(next_ticket_, Slot{.result = {std::move(input), std::move(deliver)}, .bytes = bytes});
   bytes_ += bytes;
   ++unfinished_;
   return next_ticket_++;

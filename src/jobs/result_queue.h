@@ -3,7 +3,7 @@
 #include <condition_variable>
 #include <cstddef>
 #include <deque>
-#include <filesystem>
+#include <functional>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -13,9 +13,12 @@
 
 namespace voxmill {
 
+// Writes a transcript where it belongs, or throws Error.
+using Delivery = std::function<void(const Input&, const Transcript&)>;
+
 struct Result {
   Input input;
-  std::filesystem::path output_file;  // empty for standard output
+  Delivery deliver;
   Outcome outcome;
 };
 
@@ -29,7 +32,7 @@ class ResultQueue {
   ResultQueue(Order order, std::size_t max_bytes) : order_(order), max_bytes_(max_bytes) {}
 
   // Waits while the queue is over its size. Returns none once the queue is abandoned.
-  std::optional<Ticket> add(Input input, std::filesystem::path output_file);
+  std::optional<Ticket> add(Input input, Delivery deliver);
   void finish(Ticket ticket, Outcome outcome);
 
   // Nothing more will be added.

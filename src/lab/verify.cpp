@@ -59,13 +59,13 @@ void require_same_layers(const Program& reference, const Program& device) {
 }
 
 std::string describe_failure(const LayerCheck& layer) {
-  const auto of = [&](const char* measure, Score score) {
+  const auto of = [&](const char* measure, Closeness score) {
     return fmt::format("the first layer past its tolerance is {}: {:.1f} dB {}, and it needs {:.0f}", layer.name,
                        score.decibels, measure, score.least);
   };
   if (!layer.alone.passed()) return of("alone", layer.alone);
   if (!layer.accumulated.passed()) return of("accumulated", layer.accumulated);
-  return of("against the dump", layer.against.value_or(Score{}));
+  return of("against the dump", layer.against.value_or(Closeness{}));
 }
 
 class Verifier {

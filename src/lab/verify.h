@@ -17,7 +17,7 @@
 namespace voxmill {
 
 // Signal over noise.
-struct Score {
+struct Closeness {
   double decibels = 0;
   double least = 0;
 
@@ -26,9 +26,9 @@ struct Score {
 
 struct LayerCheck {
   std::string name;
-  Score accumulated;
-  Score alone;
-  std::optional<Score> against;  // none unless a dump has the layer
+  Closeness accumulated;
+  Closeness alone;
+  std::optional<Closeness> against;  // none unless a dump has the layer
 
   bool passed() const { return accumulated.passed() && alone.passed() && (!against || against->passed()); }
 };

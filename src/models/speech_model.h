@@ -66,6 +66,12 @@ class SpeechModel {
   virtual int rows_for(std::size_t samples) const = 0;
   virtual bool detects_language() const = 0;
 
+  // Otherwise a language that is given only limits the alphabet.
+  virtual bool takes_language() const = 0;
+
+  // Whether word times are estimated by a pass of their own, and do not come with the words.
+  virtual bool has_rough_times() const = 0;
+
   // Throws `unsupported` for what the model cannot do, and names a model that can. A language is a code.
   virtual void check(const RecognitionOptions& options) const = 0;
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/utf8.h"
 #include "models/languages.h"
 
 namespace voxmill {
@@ -41,7 +42,41 @@ constexpr Script kScripts[] = {
     {"\uC774", "ko"},                                // Hangul
 };
 
+constexpr Alphabets kLatin = 1;
+constexpr Alphabets kCyrillic = 2;
+constexpr Alphabets kGreek = 4;
+
+struct Letters {
+  char32_t first, last;
+  Alphabets alphabet;
+};
+
+constexpr Letters kLetters[] = {{'A', 'Z', kLatin},     {'a', 'z', kLatin},       {0xC0, 0xD6, kLatin},
+                                {0xD8, 0xF6, kLatin},   {0xF8, 0x24F, kLatin},    {0x1E00, 0x1EFF, kLatin},
+                                {0x370, 0x3FF, kGreek}, {0x1F00, 0x1FFF, kGreek}, {0x400, 0x52F, kCyrillic}};
+
 }  // namespace
+
+Alphabets alphabets_in(std::string_view text) {
+  Alphabets found = 0;
+  while (!text.empty()) {
+    const auto [code, size] = first_character(text);
+    for (const Letters& letters : kLetters)
+      found |= code >= letters.first && code <= letters.last ? letters.alphabet : 0;
+    text.remove_prefix(size);
+  }
+  return found;
+}
+
+Alphabets alphabets_of(std::string_view language_code) {
+  if (language_code.empty()) return kAllAlphabets;
+  for (const Script& script : kScripts) {
+    if (!is_among(language_code, script.languages)) continue;
+    const Alphabets own = alphabets_in(script.common_letter);
+    return own == 0 ? kAllAlphabets : own | (language_code == "sr" ? kLatin : 0);
+  }
+  return kLatin;
+}
 
 bool can_write(std::span<const std::string> pieces, std::string_view language_code) {
   const auto has = [&](std::string_view letter) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 #include "models/speech_model.h"
 #include "runtime/sample_source.h"
@@ -17,6 +18,7 @@ constexpr int kKeptBeforeSpeech = 15;
 constexpr int kMaxChunk = kMaxChunkSamples / SoundFrame::kSamples;
 constexpr int kEarliestCut = 15 * kSecond;
 constexpr int kShortestTail = 5 * kSecond;  // less gives the model too little context
+constexpr int kOverlap = static_cast<int>(kOverlapSeconds * kSecond);
 
 // Float files may hold anything. This is far above any real level, and far below an overflow in the features.
 constexpr float kLoudestSample = 65536;
@@ -38,10 +40,8 @@ void Chunker::finish() {
   detector_.finish();
   detect();
   end_pause();
-  while (std::ssize(kept_) > kMaxChunk) {
-    emit(best_cut(kEarliestCut, std::min(kMaxChunk, static_cast<int>(kept_.size()) - kShortestTail)));
-  }
-  emit(static_cast<int>(kept_.size()));
+  while (std::ssize(kept_) > kMaxChunk) cut_by(std::min(kMaxChunk, static_cast<int>(kept_.size()) - kShortestTail));
+  emit(static_cast<int>(kept_.size()), false);
 }
 
 void Chunker::detect() {
@@ -49,7 +49,7 @@ void Chunker::detect() {
   filling_.count = 0;
   ++filling_.number;
   while (const std::optional<SoundFrame> frame = detector_.pop()) shorten(*frame);
-  while (std::ssize(kept_) >= kMaxChunk + kShortestTail) emit(best_cut(kEarliestCut, kMaxChunk));
+  while (std::ssize(kept_) >= kMaxChunk + kShortestTail) cut_by(kMaxChunk);
 }
 
 void Chunker::shorten(const SoundFrame& frame) {
@@ -90,18 +90,39 @@ int Chunker::best_cut(int earliest, int latest) const {
   return best;
 }
 
-void Chunker::emit(int frames) {
-  Chunk chunk;
+// The closure of a stop, as in "apple", is silent for up to 0.1 s, so a pause must be longer.
+bool Chunker::is_in_pause(int cut) const {
+  constexpr int kReach = 4;
+  constexpr float kBelowSpeech = 20;
+  const auto loudest = [&](int reach) {
+    return std::ranges::max_element(kept_.begin() + cut - reach, kept_.begin() + cut + reach, {}, &SoundFrame::decibels)
+        ->decibels;
+  };
+  return std::ranges::none_of(kept_.begin() + cut - kReach, kept_.begin() + cut + kReach, &SoundFrame::is_speech) ||
+         loudest(kReach) < loudest(kSecond) - kBelowSpeech;
+}
+
+void Chunker::cut_by(int latest) {
+  has_cut_ = true;
+  if (const int cut = best_cut(kEarliestCut, latest); is_in_pause(cut)) return emit(cut, false);
+  emit(best_cut(kEarliestCut, latest - kOverlap) + kOverlap, true);
+}
+
+void Chunker::emit(int frames, bool overlaps_next) {
+  Chunk chunk{.overlapped_cut = std::exchange(overlapped_cut_, std::nullopt),
+              .overlaps_next = overlaps_next,
+              .is_whole_recording = !has_cut_ && !has_shortened_};
   chunk.samples.reserve(std::size_t{SoundFrame::kSamples} * frames);
   bool may_hold_speech = false;
-  for (; frames > 0; --frames) {
-    const SoundFrame& frame = kept_.front();
+  std::for_each_n(kept_.begin(), frames, [&](const SoundFrame& frame) {
     chunk.samples.insert(chunk.samples.end(), frame.samples.begin(), frame.samples.begin() + frame.count);
+    chunk.speech.push_back(frame.is_speech);
     chunk.times.append(seconds_at(frame.number, 0), seconds_at(frame.number, frame.count));
     // A very short recording has no floor to judge by, so the model hears it if anyone could.
     may_hold_speech |= frame.is_speech || (!has_shortened_ && frame.decibels > SpeechDetector::kInaudibleDecibels);
-    kept_.pop_front();
-  }
+  });
+  if (overlaps_next) overlapped_cut_ = seconds_at(kept_[frames - kOverlap].number, 0);
+  kept_.erase(kept_.begin(), kept_.begin() + frames - (overlaps_next ? 2 * kOverlap : 0));
   if (may_hold_speech) on_chunk_(std::move(chunk));
 }
 

@@ -5,15 +5,10 @@
 #include <span>
 #include <vector>
 
+#include "runtime/chunk.h"
 #include "runtime/speech_detector.h"
-#include "runtime/time_map.h"
 
 namespace voxmill {
-
-struct Chunk {
-  std::vector<float> samples;
-  TimeMap times;
-};
 
 // Shortens a recording's long pauses and cuts it into chunks of at most 30 s as its samples arrive. The chunks depend
 // on the samples alone. A recording of at most 30 s with no pause over 2 s is one chunk, untouched.
@@ -29,7 +24,9 @@ class Chunker {
   void shorten(const SoundFrame& frame);
   void end_pause();
   int best_cut(int earliest, int latest) const;
-  void emit(int frames);
+  bool is_in_pause(int cut) const;
+  void cut_by(int latest);
+  void emit(int frames, bool overlaps_next);
 
   std::function<void(Chunk)> on_chunk_;
   SoundFrame filling_;
@@ -37,6 +34,8 @@ class Chunker {
   std::deque<SoundFrame> pause_;  // the one in progress, or what will be kept of it
   bool pause_is_long_ = false;
   bool has_shortened_ = false;
+  bool has_cut_ = false;
+  std::optional<double> overlapped_cut_;  // the last, if it was one
   std::deque<SoundFrame> kept_;
 };
 

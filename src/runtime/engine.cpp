@@ -5,6 +5,7 @@
 
 #include "base/cores.h"
 #include "runtime/checked_options.h"
+#include "runtime/chunker.h"
 #include "runtime/open_input.h"
 
 namespace voxmill {
@@ -68,6 +69,31 @@ void Engine::read_inputs(const std::stop_token& stop) {
   }
 }
 
+std::size_t Engine::read_channel(SampleSource& source, const std::shared_ptr<OpenInput>& input,
+                                 RecognitionOptions& options, const std::stop_token& stop) {
+  const SpeechModel& model = *model_.model;
+  Chunker chunker([&](Chunk chunk) {
+    // Chunks go one at a time until one settles the language, so which does so never depends on timing.
+    if (options.language.empty() && model.detects_language()) options.language = input->await_language(stop);
+    if (stop.stop_requested() || input->has_failed()) throw cancelled();
+    options.needs_word_times |= source.channels() > 1;
+    const int rows = model.rows_for(chunk.samples.size());
+    const std::size_t number = input->add_chunk(chunk.times.end());
+    queue_.push({Hearing(std::move(chunk), options, model.has_rough_times()), rows, input, number}, stop);
+    crew_->announce_work();
+  });
+  std::size_t total = 0;
+  std::vector<float> samples(kReadSamples);
+  while (const std::size_t count = source.read(samples)) {
+    // After a failure the rest is of no use, and the first error is the one that is reported.
+    if (stop.stop_requested() || input->has_failed()) throw cancelled();
+    chunker.push(std::span(samples).first(count));
+    total += count;
+  }
+  chunker.finish();
+  return total;
+}
+
 void Engine::read(const Submission& submission, const std::stop_token& stop) {
   OpenInput& input = *submission.input;
   std::size_t total = 0;
@@ -77,24 +103,13 @@ void Engine::read(const Submission& submission, const std::stop_token& stop) {
     if (!options.language.empty()) input.set_language(options.language);
     const std::unique_ptr<SampleSource> source = submission.open();
     input.start_reading(*source);
-    Chunker chunker([&](Chunk chunk) {
-      // Chunks go one at a time until one settles the language, so which does so never depends on timing.
-      if (options.language.empty() && model_.model->detects_language()) options.language = input.await_language(stop);
-      if (stop.stop_requested() || input.has_failed()) throw cancelled();
-      const int rows = model_.model->rows_for(chunk.samples.size());
-      const std::size_t number = input.add_chunk(chunk.times.end());
-      queue_.push({std::move(chunk), rows, submission.input, number, options}, stop);
-      crew_->announce_work();
-    });
-    std::vector<float> samples(kReadSamples);
-    while (const std::size_t count = source->read(samples)) {
-      // After a failure the rest is of no use, and the first error is the one that is reported.
-      if (stop.stop_requested() || input.has_failed()) throw cancelled();
-      chunker.push(std::span(samples).first(count));
-      total += count;
-    }
-    chunker.finish();
+    total = read_channel(*source, submission.input, options, stop);
     warnings = source->warnings();
+    for (int channel = 1; channel < source->channels(); ++channel) {
+      source->start_channel(channel);
+      input.start_channel();
+      read_channel(*source, submission.input, options, stop);
+    }
   } catch (...) {
     return input.fail_part(current_error());
   }

@@ -1,19 +1,30 @@
 #include "runtime/open_input.h"
 
+#include <algorithm>
 #include <utility>
+
+#include "transcript/splice.h"
+#include "transcript/turns.h"
 
 namespace voxmill {
 
 void OpenInput::start_reading(const SampleSource& source) {
   const std::lock_guard lock(mutex_);
   start_seconds_ = source.start_seconds();
+  expected_channels_ = source.channels();
   progress_.expected_seconds = source.expected_seconds();
   if (listener_.on_progress) listener_.on_progress(progress_);
 }
 
+void OpenInput::start_channel() {
+  const std::lock_guard lock(mutex_);
+  ++transcript_.channels;
+  chunked_seconds_ = 0;
+}
+
 std::size_t OpenInput::add_chunk(double end_seconds) {
   const std::lock_guard lock(mutex_);
-  chunks_.push_back({end_seconds - std::exchange(chunked_seconds_, end_seconds)});
+  chunks_.push_back({end_seconds - std::exchange(chunked_seconds_, end_seconds), transcript_.channels - 1});
   ++unfinished_parts_;
   return chunks_.size() - 1;
 }
@@ -42,13 +53,10 @@ void OpenInput::set_language(const std::string& code) {
   changed_.notify_all();
 }
 
-void OpenInput::finish_chunk(std::size_t number, std::vector<Word> words, std::string language,
-                             std::optional<Warning> warning) {
+void OpenInput::finish_chunk(std::size_t number, ChunkText text) {
   std::unique_lock lock(mutex_);
-  chunks_[number].words = std::move(words);
-  chunks_[number].language = std::move(language);
-  chunks_[number].warning = std::move(warning);
-  progress_.done_seconds += chunks_[number].seconds;
+  chunks_[number].text = std::move(text);
+  progress_.done_seconds += chunks_[number].seconds / expected_channels_;
   if (listener_.on_progress) listener_.on_progress(progress_);
   end_part(std::move(lock));
 }
@@ -63,21 +71,37 @@ void OpenInput::end_part(std::unique_lock<std::mutex> lock) {
   if (--unfinished_parts_ > 0) return changed_.notify_all();
   lock.unlock();
   if (error_) return listener_.on_done(*error_);
+  join_chunks();
+  listener_.on_done(std::move(transcript_));
+}
+
+void OpenInput::join_chunks() {
+  std::vector<std::vector<Word>> channels(transcript_.channels);
   for (ChunkResult& chunk : chunks_) {
-    if (!transcript_.language && !chunk.words.empty() && !chunk.language.empty()) transcript_.language = chunk.language;
-    for (Word& word : std::exchange(chunk.words, {})) {
+    ChunkText text = std::move(chunk.text);
+    if (!transcript_.language && !text.words.empty() && !text.language.empty()) transcript_.language = text.language;
+    for (Word& word : text.words) {
       word.start += start_seconds_;
       word.end += start_seconds_;
-      transcript_.words.push_back(std::move(word));
+      word.channel = chunk.channel;
     }
-    if (std::optional<Warning>& warning = chunk.warning) {
-      *warning->start += start_seconds_;
-      *warning->end += start_seconds_;
-      warning->message = fmt::format("from {:.1f} to {:.1f} s, {}", *warning->start, *warning->end, warning->message);
-      transcript_.warnings.push_back(*std::move(warning));
+    std::vector<Word>& words = channels[chunk.channel];
+    if (text.overlapped_cut) {
+      splice(words, std::move(text.words), start_seconds_ + *text.overlapped_cut);
+    } else {
+      std::ranges::move(text.words, std::back_inserter(words));
     }
+    for (const Warning& warning : text.warnings) add_warning(warning, chunk.channel);
   }
-  listener_.on_done(std::move(transcript_));
+  transcript_.words = merge_channels(std::move(channels), transcript_.warnings);
+}
+
+void OpenInput::add_warning(const Warning& warning, int channel) {
+  const double start = start_seconds_ + warning.start.value_or(0);
+  const double end = start_seconds_ + warning.end.value_or(0);
+  const std::string where = transcript_.channels > 1 ? fmt::format(" in channel {}", channel) : "";
+  transcript_.warnings.push_back(
+      {warning.code, fmt::format("from {:.1f} to {:.1f} s{}, {}", start, end, where, warning.message), start, end});
 }
 
 }  // namespace voxmill

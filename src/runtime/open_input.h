@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "runtime/hearing.h"
 #include "runtime/listener.h"
 #include "runtime/sample_source.h"
 
@@ -21,6 +22,7 @@ class OpenInput {
 
   // For the thread that reads it. add_chunk takes the time at which the chunk ends, and returns its number.
   void start_reading(const SampleSource& source);
+  void start_channel();
   std::size_t add_chunk(double end_seconds);
   void finish_reading(double duration, std::vector<Warning> warnings);
   bool has_failed();
@@ -29,8 +31,8 @@ class OpenInput {
   std::string await_language(const std::stop_token& stop);
   void set_language(const std::string& code);
 
-  // Times count from the first sample. If no language is ever set, that of the first words stands.
-  void finish_chunk(std::size_t number, std::vector<Word> words, std::string language, std::optional<Warning> warning);
+  // If no language is ever set, that of the first words stands.
+  void finish_chunk(std::size_t number, ChunkText text);
 
   // Ends the reading or a chunk, in place of its finish.
   void fail_part(const Error& error);
@@ -38,12 +40,13 @@ class OpenInput {
  private:
   struct ChunkResult {
     double seconds = 0;  // of the recording, with the pauses before it
-    std::vector<Word> words;
-    std::string language;
-    std::optional<Warning> warning;
+    int channel = 0;
+    ChunkText text;
   };
 
   void end_part(std::unique_lock<std::mutex> lock);
+  void join_chunks();
+  void add_warning(const Warning& warning, int channel);
 
   std::mutex mutex_;
   std::condition_variable_any changed_;
@@ -51,7 +54,8 @@ class OpenInput {
   Transcript transcript_;
   InputProgress progress_;
   double start_seconds_ = 0;
-  double chunked_seconds_ = 0;
+  int expected_channels_ = 1;
+  double chunked_seconds_ = 0;  // of the channel being read
   std::vector<ChunkResult> chunks_;
   std::size_t unfinished_parts_ = 1;  // the chunks, and the reading
   std::optional<Error> error_;

@@ -29,41 +29,47 @@ void Replica::run_batch(WorkQueue& queue) {
   } catch (...) {
     const Error error = naming_model(current_error(), model_name_);
     for (const auto& [ticket, work] : std::exchange(batch_, {})) work.input->fail_part(error);
+    for (const Work& work : std::exchange(retries_, {})) work.input->fail_part(error);
     batch_rows_ = 0;
     recognizer_.reset();
   }
+}
+
+std::optional<Work> Replica::next_work(WorkQueue& queue, int most_rows) {
+  if (retries_.empty() || retries_.front().rows > most_rows) return queue.take(lane_, most_rows);
+  Work work = std::move(retries_.front());
+  retries_.pop_front();
+  return work;
 }
 
 bool Replica::encode_pass(WorkQueue& queue) {
   const int row_limit = std::min(batch_rows_ + limits_.pass_rows, limits_.batch_rows);
   std::vector<ChunkRequest> chunks;
   while (std::ssize(batch_) < limits_.chunks) {
-    std::optional<Work> taken = queue.take(lane_, row_limit - batch_rows_);
+    std::optional<Work> taken = next_work(queue, row_limit - batch_rows_);
     if (!taken) break;
     const Work& work = batch_[++last_ticket_] = *std::move(taken);
     batch_rows_ += work.rows;
-    chunks.push_back({last_ticket_, work.chunk.samples, work.options,
+    chunks.push_back({last_ticket_, work.hearing.samples(), work.hearing.options(),
                       [input = work.input](const std::string& code) { input->set_language(code); }});
   }
   if (chunks.empty()) return false;
   if (!recognizer_) recognizer_ = model_.make_recognizer(*executor_);
   recognizer_->encode(chunks);
-  for (const ChunkRequest& chunk : chunks) batch_.at(chunk.ticket).chunk.samples = std::vector<float>();
   return true;
 }
 
 void Replica::report(Recognized result) {
-  const Work work = std::move(batch_.extract(result.ticket).mapped());
+  const std::size_t ticket = result.ticket;
+  Work& work = batch_.at(ticket);
   batch_rows_ -= work.rows;
-  const TimeMap& times = work.chunk.times;
-  for (Word& word : result.words) times.place(word);
-  std::optional<Warning> warning;
-  if (result.doubt == Doubt::bad_text) {
-    warning = {"doubtful_text", "the model repeated itself, was unsure or ran out of room", times.start(), times.end()};
-  } else if (result.doubt == Doubt::no_speech) {
-    warning = {"no_speech", "the model heard sound but no speech", times.start(), times.end()};
+  if (work.hearing.take(std::move(result))) {
+    work.rows = std::max(1, model_.rows_for(work.hearing.samples().size()));
+    retries_.push_back(std::move(work));
+  } else {
+    work.input->finish_chunk(work.number, std::move(work.hearing).finish());
   }
-  work.input->finish_chunk(work.number, std::move(result.words), std::move(result.language), std::move(warning));
+  batch_.erase(ticket);
 }
 
 }  // namespace voxmill

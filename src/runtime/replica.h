@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <memory>
 #include <stop_token>
@@ -25,6 +26,7 @@ class Replica {
 
  private:
   bool encode_pass(WorkQueue& queue);
+  std::optional<Work> next_work(WorkQueue& queue, int most_rows);
   void report(Recognized result);
 
   const SpeechModel& model_;
@@ -35,6 +37,7 @@ class Replica {
   std::unique_ptr<Executor> executor_;
   std::unique_ptr<Recognizer> recognizer_;
   std::map<std::size_t, Work> batch_;  // by ticket
+  std::deque<Work> retries_;
   std::size_t last_ticket_ = 0;
   int batch_rows_ = 0;
 };

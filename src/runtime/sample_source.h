@@ -19,6 +19,12 @@ class SampleSource {
   // Fills the front of `samples` and returns how many. Zero means the end. Throws Error.
   virtual std::size_t read(std::span<float> samples) = 0;
 
+  // How many channels are to be transcribed apart. It may grow while the first is read.
+  virtual int channels() const { return 1; }
+
+  // Goes back to the first sample, in a later channel.
+  virtual void start_channel(int /*channel*/) {}
+
   // The time in the file of the first sample.
   virtual double start_seconds() const { return 0; }
 

@@ -63,12 +63,36 @@ void SpeechDetector::push(const SoundFrame& frame) {
   for (const float power : powers) total += power;
   loudest_ = std::max(loudest_, total);
   waiting_.emplace_back(frame).decibels = std::max(kInaudibleDecibels, 10 * std::log10(total));
+  smooth(powers);
+  mark_tones();
+}
 
+void SpeechDetector::smooth(const Powers& powers) {
+  // A click fills one or two frames, and so lifts their mean far above their median.
+  constexpr float kClickRatio = 4;
   recent_.push_back(powers);
   if (recent_.size() > kSmoothingFrames) recent_.pop_front();
-  Powers& mean = smoothed_.emplace_back();
-  for (const Powers& one : recent_) {
-    for (int band = 0; band < kBands; ++band) mean[band] += one[band] / static_cast<float>(recent_.size());
+  Smoothed& smoothed = smoothed_.emplace_back();
+  for (int band = 0; band < kBands; ++band) {
+    std::array<float, kSmoothingFrames> last{};
+    std::ranges::transform(recent_, last.begin(), [&](const Powers& one) { return one[band]; });
+    for (const float power : last) smoothed.mean[band] += power / static_cast<float>(recent_.size());
+    std::ranges::sort(last);
+    const float median = last[kSmoothingFrames / 2];
+    smoothed.lasting[band] = smoothed.mean[band] > kClickRatio * median ? median : smoothed.mean[band];
+  }
+}
+
+// A tone starts and stops within a frame, and lingers in the smoothing.
+void SpeechDetector::mark_tones() {
+  constexpr std::size_t kEdgeFrames = 2;
+  if (tones_.ends_tone(waiting_.back())) {
+    std::for_each_n(waiting_.rbegin(), std::min(waiting_.size(), ToneDetector::kFrames + kEdgeFrames),
+                    [](SoundFrame& frame) { frame.is_tone = true; });
+    frames_after_tone_ = kEdgeFrames + kSmoothingFrames;
+  } else if (frames_after_tone_ > 0) {
+    waiting_.back().is_tone = true;
+    --frames_after_tone_;
   }
 }
 
@@ -76,16 +100,16 @@ std::optional<SoundFrame> SpeechDetector::pop() {
   if (waiting_.empty() || (waiting_.size() <= kReach && !finished_)) return std::nullopt;
   while (smoothed_.size() > waiting_.size() + kReach) smoothed_.pop_front();
   const std::size_t own = smoothed_.size() - waiting_.size();
-  Powers floor = smoothed_[own];
-  std::for_each_n(smoothed_.begin(), std::min(smoothed_.size(), own + kReach + 1), [&](const Powers& powers) {
-    for (int band = 0; band < kBands; ++band) floor[band] = std::min(floor[band], powers[band]);
+  Powers floor = smoothed_[own].mean;
+  std::for_each_n(smoothed_.begin(), std::min(smoothed_.size(), own + kReach + 1), [&](const Smoothed& near) {
+    for (int band = 0; band < kBands; ++band) floor[band] = std::min(floor[band], near.mean[band]);
   });
 
   SoundFrame frame = waiting_.front();
   waiting_.pop_front();
   const float least = std::clamp(loudest_ * kBelowLoudest, kInaudiblePower, kIdleLinePower);
   for (int band = 0; band < kBands; ++band) {
-    frame.is_speech |= smoothed_[own][band] > std::max(least, kRises[band] * floor[band]);
+    frame.is_speech |= !frame.is_tone && smoothed_[own].lasting[band] > std::max(least, kRises[band] * floor[band]);
   }
   return frame;
 }

@@ -1,27 +1,17 @@
 #pragma once
 
 #include <array>
-#include <cstdint>
 #include <deque>
 #include <optional>
 #include <span>
 
+#include "runtime/tone_detector.h"
+
 namespace voxmill {
 
-// 20 ms of a recording. Only the last may be shorter.
-struct SoundFrame {
-  static constexpr int kSamples = 320;
-  static constexpr int kPerSecond = 50;
-
-  std::array<float, kSamples> samples{};
-  int count = 0;
-  std::int64_t number = 0;  // in the recording
-  float decibels = 0;       // of full scale
-  bool is_speech = false;
-};
-
-// Marks the frames that may hold speech: those that rise above the noise floor around them in some band. It compares
-// with the floor and not with louder speech, so a quiet speaker counts as much as a loud one.
+// Marks the frames that may hold speech: those that rise above the noise floor around them in some band, and are no
+// tone or click. It compares with the floor and not with louder speech, so a quiet speaker counts as much as a loud
+// one.
 class SpeechDetector {
  public:
   // Below this, a frame holds at most the last bit of 16.
@@ -45,10 +35,20 @@ class SpeechDetector {
     Powers mean_powers(std::span<const float> samples);
   };
 
+  // The mean of the last few frames, and the same without what a click adds to it.
+  struct Smoothed {
+    Powers mean{}, lasting{};
+  };
+
+  void smooth(const Powers& powers);
+  void mark_tones();
+
   Filters filters_;
+  ToneDetector tones_;
+  int frames_after_tone_ = 0;  // that are yet to be marked
   std::deque<SoundFrame> waiting_;
-  std::deque<Powers> recent_;    // of the last few frames
-  std::deque<Powers> smoothed_;  // of the waiting frames, and of those just before them
+  std::deque<Powers> recent_;      // of the last few frames
+  std::deque<Smoothed> smoothed_;  // of the waiting frames, and of those just before them
   float loudest_ = 0;
   bool finished_ = false;
 };

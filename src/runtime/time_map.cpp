@@ -14,9 +14,17 @@ void TimeMap::append(double start, double end) {
   }
 }
 
+const TimeMap::Stretch& TimeMap::stretch_at(double time) const {
+  return *--std::ranges::upper_bound(stretches_, std::max(0.0, time), {}, &Stretch::start_in_chunk);
+}
+
+double TimeMap::in_recording(double time) const {
+  const Stretch& stretch = stretch_at(time);
+  return std::min(stretch.start + (time - stretch.start_in_chunk), stretch.end);
+}
+
 void TimeMap::place(Word& word) const {
-  const double middle = std::max(0.0, (word.start + word.end) / 2);
-  const Stretch& stretch = *--std::ranges::upper_bound(stretches_, middle, {}, &Stretch::start_in_chunk);
+  const Stretch& stretch = stretch_at(word.middle());
   for (double* time : {&word.start, &word.end}) {
     *time = std::clamp(stretch.start + (*time - stretch.start_in_chunk), stretch.start, stretch.end);
   }

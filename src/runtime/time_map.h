@@ -6,6 +6,14 @@
 
 namespace voxmill {
 
+// In seconds.
+struct TimeSpan {
+  double start = 0;
+  double end = 0;
+
+  double length() const { return end - start; }
+};
+
 // Leads from a chunk's times back to the recording's. A chunk is stretches of the recording, end to end.
 class TimeMap {
  public:
@@ -18,12 +26,16 @@ class TimeMap {
   // A word that lies across a join is held to the stretch that has its middle, so that it spans no removed pause.
   void place(Word& word) const;
 
+  double in_recording(double time) const;
+
  private:
   struct Stretch {
     double start_in_chunk;
     double start;
     double end;
   };
+
+  const Stretch& stretch_at(double time) const;
 
   std::vector<Stretch> stretches_;
 };

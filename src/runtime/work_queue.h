@@ -9,19 +9,17 @@
 #include <stop_token>
 #include <vector>
 
-#include "models/recognition_options.h"
-#include "runtime/chunker.h"
+#include "runtime/hearing.h"
 
 namespace voxmill {
 
 class OpenInput;
 
 struct Work {
-  Chunk chunk;
+  Hearing hearing;
   int rows = 0;  // of the encoder, which is what it costs
   std::shared_ptr<OpenInput> input;
   std::size_t number = 0;  // within its input
-  RecognitionOptions options;
 };
 
 // A lane of chunks for each replica. A chunk joins the shortest lane, and a replica that finds nothing in its own

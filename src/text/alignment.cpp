@@ -12,7 +12,7 @@
 namespace voxmill {
 namespace {
 
-using Words = std::span<const std::string>;
+using WordSpan = std::span<const std::string>;
 using Bits = std::uint64_t;
 
 // The table of edit distances has a row for each word of the reference, and a column for each of the hypothesis. A cell
@@ -31,7 +31,7 @@ struct Column {
 // Myers's bit-parallel edit distance, which fills 64 cells at a time.
 class DistanceTable {
  public:
-  explicit DistanceTable(Words reference) : matches_((reference.size() + 63) / 64) {
+  explicit DistanceTable(WordSpan reference) : matches_((reference.size() + 63) / 64) {
     for (std::size_t row = 0; row < reference.size(); ++row) rows_of_[reference[row]].push_back(row);
   }
 
@@ -63,7 +63,7 @@ class DistanceTable {
 };
 
 // Appends the edits, last first. Only every so many columns are kept, and the way back computes those between again.
-void trace_back(Words reference, Words hypothesis, std::vector<Edit>& edits) {
+void trace_back(WordSpan reference, WordSpan hypothesis, std::vector<Edit>& edits) {
   DistanceTable table(reference);
   const std::size_t stride = static_cast<std::size_t>(std::sqrt(hypothesis.size())) + 1;
   std::vector<Column> kept;
@@ -109,8 +109,8 @@ std::vector<Edit> align(const std::vector<std::string>& reference, const std::ve
                 kMaxAlignedWords);
   }
   const std::size_t head = std::ranges::mismatch(reference, hypothesis).in1 - reference.begin();
-  const Words said = Words(reference).subspan(head);
-  const Words heard = Words(hypothesis).subspan(head);
+  const WordSpan said = WordSpan(reference).subspan(head);
+  const WordSpan heard = WordSpan(hypothesis).subspan(head);
   const std::size_t tail =
       std::mismatch(said.rbegin(), said.rend(), heard.rbegin(), heard.rend()).first - said.rbegin();
   std::vector<Edit> edits(tail, Edit::match);

@@ -52,7 +52,7 @@ struct Reading {
   bool can_go_on() const { return form == Form::cardinal; }
 };
 
-bool is_digit(char character) { return character >= '0' && character <= '9'; }
+bool is_ascii_digit(char character) { return character >= '0' && character <= '9'; }
 std::string_view word_at(WordSpan words, std::size_t at) { return at < words.size() ? words[at] : std::string_view(); }
 
 bool is_numeral(std::string_view word) {
@@ -194,7 +194,7 @@ DigitRun read_run(WordSpan words) {
   for (const std::string& word : words) {
     if (word == "one" || (word == "oh" && run.length > 0)) {
       run.digits += word == "one" ? '1' : '0';
-    } else if (is_digit(word[0])) {
+    } else if (is_ascii_digit(word[0])) {
       run.digits += word;
     } else {
       break;
@@ -236,7 +236,7 @@ Words with_numbers_in_digits(const Words& words) {
       rest = rest.subspan(1);
     } else {
       if (result.empty() || !joins_an_amount(result.back(), rest)) result.push_back(rest[0]);
-      if (is_digit(rest[0][0])) std::erase(result.back(), '\'');  // 1920's
+      if (is_ascii_digit(rest[0][0])) std::erase(result.back(), '\'');  // 1920's
       rest = rest.subspan(1);
     }
   }

@@ -1,5 +1,6 @@
 #include "transcriber/transcriber.h"
 
+#include "base/cores.h"
 #include "models/known_models.h"
 #include "models/languages.h"
 #include "runtime/engine.h"
@@ -7,14 +8,23 @@
 #include "transcriber/saved_tuning.h"
 
 namespace voxmill {
+namespace {
 
-Transcriber::Transcriber(const ModelOptions& model, EngineOptions engine, const StepObserver& observer) {
+// Beyond those that the readers hold.
+constexpr int kDownloadsAhead = 8;
+
+}  // namespace
+
+Transcriber::Transcriber(const ModelOptions& model, EngineOptions engine, const StepObserver& observer)
+    : prefetcher_(kDownloadsAhead + usable_cores() / 2) {
   LoadedModel loaded = load_model(model, observer);
+  model_name_ = loaded.identity.name + '@' + loaded.identity.revision;
+  takes_language_ = loaded.model->takes_language();
   tuning_note_ = apply_saved_tuning(loaded.identity, engine);
   engine_ = std::make_unique<Engine>(std::move(loaded), engine);
 }
 
-Transcriber::~Transcriber() = default;
+Transcriber::~Transcriber() { prefetcher_.cancel_all(); }
 
 void Transcriber::check_by_name(const ModelOptions& model, const RecognitionOptions& options) {
   if (std::error_code ignored; std::filesystem::exists(model.model, ignored)) return;
@@ -25,7 +35,11 @@ void Transcriber::check_by_name(const ModelOptions& model, const RecognitionOpti
 void Transcriber::check(const RecognitionOptions& options) const { engine_->check(options); }
 
 void Transcriber::submit(AudioInput input, RecognitionOptions options, Listener listener) {
-  engine_->submit([input = std::move(input)] { return open_audio(input); }, std::move(options), std::move(listener));
+  Prefetcher::Download download = input.url.empty() ? nullptr : prefetcher_.start(input.url);
+  auto open = [input = std::move(input), download = std::move(download)] {
+    return open_audio(input, download ? &download->get() : nullptr);
+  };
+  engine_->submit(std::move(open), std::move(options), std::move(listener));
 }
 
 }  // namespace voxmill

@@ -7,6 +7,7 @@
 #include "runtime/engine_options.h"
 #include "runtime/listener.h"
 #include "transcriber/model_options.h"
+#include "transcriber/prefetcher.h"
 
 namespace voxmill {
 
@@ -27,6 +28,11 @@ class Transcriber {
   // Throws `unsupported` if the model cannot do this.
   void check(const RecognitionOptions& options) const;
 
+  // NAME@REVISION, which no device or precision changes.
+  const std::string& model_name() const { return model_name_; }
+
+  bool takes_language() const { return takes_language_; }
+
   // A line for the user if a saved tuning is in use or was ignored, and otherwise empty.
   const std::string& tuning_note() const { return tuning_note_; }
 
@@ -34,7 +40,10 @@ class Transcriber {
   void submit(AudioInput input, RecognitionOptions options, Listener listener);
 
  private:
+  std::string model_name_;
+  bool takes_language_ = false;
   std::string tuning_note_;
+  Prefetcher prefetcher_;
   std::unique_ptr<Engine> engine_;
 };
 

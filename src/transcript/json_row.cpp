@@ -30,9 +30,11 @@ std::string json_of(const Word& word) {
                      json_number(word.start), json_number(word.end), json_number(word.confidence), word.channel);
 }
 
-std::string json_of(const Segment& segment) {
-  return fmt::format(R"({{"start":{},"end":{},"text":{},"channel":{}}})", json_number(segment.start),
-                     json_number(segment.end), json_string(segment.text), segment.channel);
+std::string json_of(const Segment& segment, std::span<const std::string> speakers) {
+  const bool is_named = segment.channel < std::ssize(speakers);
+  return fmt::format(R"({{"start":{},"end":{},"text":{},"channel":{}{}}})", json_number(segment.start),
+                     json_number(segment.end), json_string(segment.text), segment.channel,
+                     is_named ? R"(,"speaker":)" + json_string(speakers[segment.channel]) : "");
 }
 
 std::string json_of(const Warning& warning) {
@@ -43,12 +45,12 @@ std::string json_of(const Warning& warning) {
   return json + '}';
 }
 
-template <typename Item>
-std::string json_of(const std::vector<Item>& items) {
+template <typename Item, typename... Context>
+std::string json_of(const std::vector<Item>& items, Context... context) {
   std::string json = "[";
   for (const Item& item : items) {
     if (json.size() > 1) json += ',';
-    json += json_of(item);
+    json += json_of(item, context...);
   }
   return json + ']';
 }
@@ -81,6 +83,11 @@ std::string escape_remaining_controls(std::string_view json) {
   return escaped;
 }
 
+std::string error_member(const Error& error) {
+  return fmt::format(R"("error":{{"code":{},"message":{}}})", json_string(name_of(error.code())),
+                     json_string(error.what()));
+}
+
 std::string row_around(std::string_view members, const RowOrigin& origin) {
   std::string row = fmt::format(R"({{"audio_filepath":{},{})", string_or_null(origin.audio_filepath), members);
   for (const auto& [key, value] : origin.other_keys) {
@@ -93,20 +100,24 @@ std::string row_around(std::string_view members, const RowOrigin& origin) {
 
 }  // namespace
 
-std::string json_row(const RowOrigin& origin, const Transcript& transcript) {
+std::string json_row(const RowOrigin& origin, const Transcript& transcript, std::span<const std::string> speakers) {
   return row_around(
       fmt::format(R"("duration":{},"model":{},"language":{},"text":{},"words":{},"segments":{},"warnings":{})",
                   json_number(transcript.duration), json_string(transcript.model),
                   string_or_null(transcript.language ? transcript.language : origin.language),
                   json_string(text_of(transcript.words)), json_of(transcript.words),
-                  json_of(segments_of(transcript.words)), json_of(transcript.warnings)),
+                  json_of(segments_of(transcript.words), speakers), json_of(transcript.warnings)),
       origin);
 }
 
-std::string json_row(const RowOrigin& origin, const Error& error) {
-  return row_around(fmt::format(R"("error":{{"code":{},"message":{}}})", json_string(name_of(error.code())),
-                                json_string(error.what())),
-                    origin);
+std::string json_row(const RowOrigin& origin, const Error& error) { return row_around(error_member(error), origin); }
+
+std::string manifest_row(const RowOrigin& origin, const Error& error) {
+  std::string members;
+  for (const auto& [key, value] : origin.other_keys) {
+    if (key != "error") members += fmt::format("{}:{},", json_string(key), value);
+  }
+  return row_around(members + error_member(error), {origin.audio_filepath});
 }
 
 }  // namespace voxmill

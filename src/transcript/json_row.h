@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 
 #include "base/error.h"
@@ -19,7 +20,11 @@ struct RowOrigin {
 };
 
 // One JSON object on one line, without the newline. It is valid UTF-8 and holds no raw control character.
-std::string json_row(const RowOrigin& origin, const Transcript& transcript);
+// `speakers` names the transcript's channels, or the first of them.
+std::string json_row(const RowOrigin& origin, const Transcript& transcript, std::span<const std::string> speakers = {});
 std::string json_row(const RowOrigin& origin, const Error& error);
+
+// The same as a line of a manifest, whose other keys keep their names.
+std::string manifest_row(const RowOrigin& origin, const Error& error);
 
 }  // namespace voxmill

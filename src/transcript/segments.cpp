@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <string_view>
 
 namespace voxmill {
@@ -48,10 +49,21 @@ bool ends_sentence(std::string_view word) {
   return final_mark_size(without_closers(word), kSentenceEnds) > 0 && !is_one_of(word, kTitles);
 }
 
+bool are_same_word(const Word& a, const Word& b) {
+  const auto letters = [](const Word& word) {
+    std::string kept;
+    for (const unsigned char byte : word.text) {
+      if (std::ispunct(byte) == 0) kept += static_cast<char>(std::tolower(byte));
+    }
+    return kept;
+  };
+  return letters(a) == letters(b);
+}
+
 std::string text_of(std::span<const Word> words) {
   std::string text;
   for (const Word& word : words) {
-    if (!text.empty() && !word.follows_closely) text += ' ';
+    if (!text.empty() && (!word.follows_closely || word.channel != (&word)[-1].channel)) text += ' ';
     text += word.text;
   }
   return text;
@@ -65,13 +77,15 @@ std::vector<Segment> segments_of(std::span<const Word> words) {
                                 word.start - segments.back().end >= kSegmentPauseSeconds ||
                                 (sentence_ended && !continues_sentence(word.text));
     if (starts_segment) {
-      segments.push_back({.start = word.start, .end = word.end, .text = word.text, .channel = word.channel});
+      segments.push_back(
+          {.start = word.start, .end = word.end, .text = word.text, .channel = word.channel, .words = {&word, 1}});
       sentence_ended = false;
     } else {
       Segment& segment = segments.back();
       segment.end = std::max(segment.end, word.end);
       if (!word.follows_closely) segment.text += ' ';
       segment.text += word.text;
+      segment.words = {segment.words.data(), segment.words.size() + 1};
     }
     if (!without_closers(word.text).empty()) sentence_ended = ends_sentence(word.text);
   }

@@ -18,14 +18,18 @@ struct Segment {
   double end = 0;
   std::string text;
   int channel = 0;
+  std::span<const Word> words;
 };
 
 bool ends_sentence(std::string_view word);
 
+// Whether they differ at most in ASCII's capitals and punctuation.
+bool are_same_word(const Word& a, const Word& b);
+
 // The words, joined by spaces where their script has them.
 std::string text_of(std::span<const Word> words);
 
-// Every word is in exactly one segment, in order.
+// Every word is in exactly one segment, in order. The segments refer to the words.
 std::vector<Segment> segments_of(std::span<const Word> words);
 
 }  // namespace voxmill

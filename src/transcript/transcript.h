@@ -15,6 +15,8 @@ struct Word {
   int channel = 0;
   bool follows_closely = false;  // with no space before it, as in Chinese
 
+  double middle() const { return (start + end) / 2; }
+
   bool operator==(const Word&) const = default;
 };
 
@@ -33,6 +35,7 @@ struct Transcript {
   std::optional<std::string> language;
   std::vector<Word> words;
   std::vector<Warning> warnings;
+  int channels = 1;  // that were transcribed apart
 
   bool operator==(const Transcript&) const = default;
 };

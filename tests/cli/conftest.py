@@ -47,7 +47,7 @@ def small_disk(tmp_path):
     def launcher(folder, kilobytes):
         (tmp_path / folder).mkdir()
         mount = f"mount -t tmpfs -o size={kilobytes}k tmpfs {folder} || exit 99"
-        script = f'{mount}; "$@"; status=$?; find {folder} -type f -printf "%P\\n" | sort; exit $status'
+        script = f'{mount}; "$@"; status=$?; find {folder} -name "*.wav.*" -printf "%P\\n" | sort; exit $status'
         command = ["unshare", "--map-root-user", "--mount", "sh", "-c", script, "sh"]
         if not shutil.which("unshare") or subprocess.run([*command, "true"], cwd=tmp_path).returncode != 0:
             pytest.skip("this user cannot mount a small disk")

@@ -44,6 +44,16 @@ def files_in(folder):
     return sorted(str(path.relative_to(folder)) for path in folder.rglob("*") if not path.is_dir())
 
 
+def outputs_in(folder):
+    """Each transcript's bytes, without the folder's own records."""
+    names = (name for name in files_in(folder) if not name.startswith((".voxmill/", "voxmill-failed")))
+    return {name: (folder / name).read_bytes() for name in names}
+
+
+def ffmpeg(*arguments):
+    return subprocess.check_output(["ffmpeg", "-v", "error", "-nostdin", "-y", *arguments])
+
+
 def lines_of(result, kind):
     return [line for line in result.stderr.splitlines() if line.startswith(f"voxmill: {kind}: ")]
 

@@ -8,7 +8,7 @@ import socket
 import subprocess
 
 import pytest
-from harness import PATIENCE, files_in, lines_of, rows_of, wait_for, write_manifest, write_wav
+from harness import PATIENCE, lines_of, outputs_in, rows_of, wait_for, write_manifest, write_wav
 
 PLAYLISTS = {
     "list.m3u8": "#EXTM3U\n#EXT-X-TARGETDURATION:2\n#EXT-X-MEDIA-SEQUENCE:0\n#EXTINF:2,\na.wav\n#EXT-X-ENDLIST\n",
@@ -29,7 +29,9 @@ def good_files(tmp_path):
         ("letter.wav", "Dear reader, this is no recording.\n" * 50, "not_audio", "not audio"),
         ("gone.wav", None, "not_found", "No such file"),
         ("gone.jsonl", None, "not_found", "No such file"),
-        ("file:///a.wav", None, "unreadable", "URLs are not supported"),
+        ("file:///a.wav", None, "unreadable", "only http and https"),
+        ("s3://bucket/a.wav", None, "unreadable", "aws s3 presign"),
+        ("note.DS2", "\x03ds2" + "\0" * 2000, "not_audio", "export it as WAV"),
         *((name, content, "playlist", "playlist") for name, content in PLAYLISTS.items()),
     ],
     ids=lambda value: str(value)[:12],
@@ -42,7 +44,7 @@ def test_a_bad_input_is_named_and_the_others_finish(program, tmp_path, name, con
     assert error.startswith(f"voxmill: error: {name}: ")
     assert cause in error.removeprefix(f"voxmill: error: {name}: ")
     assert result.stderr.endswith("; 1 failed\n")
-    assert files_in(tmp_path / "out") == ["a.wav.txt", "z.wav.txt"]
+    assert list(outputs_in(tmp_path / "out")) == ["a.wav.txt", "z.wav.txt"]
 
     before, failed, after = rows_of(program.transcribe("a.wav", name, "z.wav", "-f", "jsonl", status=1))
     assert before["text"] and after["text"]
@@ -135,19 +137,22 @@ def one_large_output(tmp_path):
 
 def test_a_full_disk_fails_only_what_does_not_fit(program, small_disk, one_large_output):
     result = program.transcribe(*one_large_output, under=small_disk("out", kilobytes=256), status=1)
-    (error,) = lines_of(result, "error")
+    error, of_the_list = lines_of(result, "error")
     assert "large.wav: cannot write out/large.wav.jsonl: No space left on device" in error
+    assert "cannot write out/voxmill-failed.jsonl" in of_the_list
     assert result.stdout.split() == ["a.wav.jsonl", "z.wav.jsonl"]
 
 
 def test_a_write_that_fails_midway_keeps_the_earlier_output(program, tmp_path, one_large_output):
     earlier = write_manifest(tmp_path / "out/large.wav.jsonl", "from an earlier run")
     result = program.transcribe(
-        *one_large_output, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, 500_000)), status=1
+        *one_large_output,
+        "--overwrite",
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, 500_000)),
+        status=1,
     )
-    (error,) = lines_of(result, "error")
-    assert "large.wav: cannot write out/large.wav.jsonl: File too large" in error
-    assert files_in(tmp_path / "out") == ["a.wav.jsonl", "large.wav.jsonl", "z.wav.jsonl"]
+    assert "large.wav: cannot write out/large.wav.jsonl: File too large" in lines_of(result, "error")[0]
+    assert list(outputs_in(tmp_path / "out")) == ["a.wav.jsonl", "large.wav.jsonl", "z.wav.jsonl"]
     assert earlier.read_text() == "from an earlier run\n"
 
 
@@ -185,6 +190,15 @@ def test_an_interrupt_leaves_only_whole_files(program, tmp_path, interrupt):
         wait_for((tmp_path / "out/0.jsonl").exists)
         process.send_signal(interrupt)
         assert process.wait(PATIENCE) == -interrupt
-    for name in files_in(tmp_path / "out"):
+        assert "run the same command again" in process.stderr.read().decode()
+    for name in outputs_in(tmp_path / "out"):
         assert name.removesuffix(".jsonl").isdigit()
         assert (tmp_path / "out" / name).read_text().endswith('x"}\n')
+
+
+def test_a_read_only_output_folder_is_refused_before_any_work(program, tmp_path, small_disk):
+    *launcher, script, name = small_disk("out", kilobytes=64)
+    result = program.transcribe(
+        "a.wav", "-o", "out", under=[*launcher, script.replace("size=", "ro,size="), name], status=2
+    )
+    assert "Read-only file system" in result.stderr

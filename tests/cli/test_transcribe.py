@@ -6,7 +6,7 @@ import re
 import subprocess
 
 import pytest
-from harness import PATIENCE, files_in, lines_of, rows_of, wait_for, write_manifest, write_wav
+from harness import PATIENCE, files_in, lines_of, outputs_in, rows_of, wait_for, write_manifest, write_wav
 
 
 def test_one_file_gives_its_text_and_one_line_of_summary(program, tmp_path):
@@ -52,7 +52,7 @@ def test_a_folder_is_mirrored_in_the_output_folder(program, tmp_path):
     result = program.transcribe("in", "-o", "in/out")
     assert result.stdout == ""
     assert re.fullmatch(r"voxmill: 3 files, .* real time; 2 other files skipped\n", result.stderr)
-    assert files_in(tmp_path / "in/out") == [*(f"{name}.txt" for name in names), "old.wav"]
+    assert list(outputs_in(tmp_path / "in/out")) == [*(f"{name}.txt" for name in names), "old.wav"]
     for name in names:
         assert (tmp_path / f"in/out/{name}.txt").read_text() == program.transcribe(f"in/{name}").stdout
 
@@ -89,7 +89,8 @@ def test_a_manifest_names_outputs_and_none_leaves_the_folder(program, tmp_path):
     )
     program.transcribe("lists/m.jsonl", "-o", "deep/out", "-f", "jsonl")
     names = [str(audio).lstrip("/"), "a.wav", "a.wav.0.500-1.500", "escape"]
-    assert files_in(tmp_path) == sorted(["a.wav", "lists/m.jsonl", *(f"deep/out/{name}.jsonl" for name in names)])
+    assert list(outputs_in(tmp_path / "deep/out")) == sorted(f"{name}.jsonl" for name in names)
+    assert [name for name in files_in(tmp_path) if not name.startswith("deep/out/")] == ["a.wav", "lists/m.jsonl"]
     assert json.loads((tmp_path / "deep/out/escape.jsonl").read_text())["id"] == "../../escape"
 
 
@@ -109,7 +110,7 @@ def test_files_are_written_while_an_earlier_input_is_still_arriving(program, tmp
         wait_for((tmp_path / "out/a.wav.txt").exists)
         process.communicate(audio.read_bytes(), timeout=PATIENCE)
     assert process.returncode == 0
-    assert files_in(tmp_path / "out") == ["a.wav.txt", "stdin.txt"]
+    assert list(outputs_in(tmp_path / "out")) == ["a.wav.txt", "stdin.txt"]
 
 
 @pytest.mark.parametrize("name", ["Zoë 日本語.wav", "-x.wav", "[a,b]", "models", "pipe:0", "100% {} 'x\".wav"])
@@ -163,3 +164,9 @@ def test_speed_flags_change_no_byte(program, tmp_path):
     expected = program.transcribe("in", "-f", "jsonl").stdout
     for flags in ["--batch-size 1", "--batch-size 7", "--replicas 1", "--replicas 8", "--replicas 1 --threads 2"]:
         assert program.transcribe("in", "-f", "jsonl", *flags.split()).stdout == expected, flags
+
+
+def test_parakeet_says_once_that_it_cannot_be_told_a_language(program, tmp_path):
+    write_wav(tmp_path / "a.wav")
+    (hint,) = lines_of(program.transcribe("a.wav", "a.wav", "-l", "en"), "hint")
+    assert "cannot be told a language" in hint

@@ -70,7 +70,7 @@ TEST_F(Inputs, StopWhenTheVisitorDoes) {
 
 TEST_F(Inputs, ExplainUrlsAndManifestsNamedJson) {
   EXPECT_EQ(list({"file:///m.jsonl", folder_.write("m.json", kRowA)}), (Names{"unreadable", "not_audio"}));
-  EXPECT_THAT(cause(0), HasSubstr("URLs are not supported"));
+  EXPECT_THAT(cause(0), HasSubstr("only http and https"));
   EXPECT_THAT(cause(1), HasSubstr(".jsonl"));
 }
 
@@ -189,7 +189,7 @@ TEST_F(Manifest, ABadRowNamesItsLineAndCauseAndFailsAlone) {
       {R"({"audio_filepath": "a.wav", "n": NaN})", "at byte 34, at 'NaN}'"},
       {R"(["a.wav"])", "JSON array"},
       {R"({"audio": "a.wav"})", R"(no "audio_filepath")"},
-      {R"({"audio_filepath": 7})", "must be a path, not 7"},
+      {R"({"audio_filepath": 7})", "must be a path or a URL"},
       {R"({"audio_filepath": ""})", "must be a path"},
       {R"({"audio_filepath": "a.wav\u0000x"})", "must be a path"},
       {R"({"audio_filepath": "a.wav", "offset": -1})", R"("offset" must be)"},

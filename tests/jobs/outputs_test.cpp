@@ -16,12 +16,10 @@ using test::FailsWith;
 
 class Outputs : public testing::Test {
  protected:
-  std::string claim(const std::string& name) {
-    return output_.claim(name, "owner of " + name).lexically_relative(folder_ / "out");
-  }
+  std::string claim(const std::string& name) { return output_.claim(name, "txt", "owner of " + name); }
 
   test::TempFolder folder_;
-  OutputFolder output_{folder_ / "out/", ".txt"};
+  OutputFolder output_{folder_ / "out/"};
 };
 
 TEST_F(Outputs, KeepThePathAndAddTheExtension) {
@@ -55,9 +53,8 @@ TEST_F(Outputs, DoNotFollowLinksOutOfTheFolder) {
   const fs::path outside = folder_.write("outside/keep", "kept");
   fs::create_symlink("../outside", folder_ / "out/away");
   fs::create_symlink(outside, folder_ / "out/x.txt");
-  EXPECT_THAT([&] { output_.write(output_.claim("away/new/x", ""), "text"); },
-              FailsWith(ErrorCode::write_failed, "link"));
-  output_.write(output_.claim("x", ""), "text");
+  EXPECT_THAT([&] { output_.write(claim("away/new/x"), "text"); }, FailsWith(ErrorCode::write_failed, "link"));
+  output_.write(claim("x"), "text");
   EXPECT_EQ(test::read_file(folder_ / "out/x.txt"), "text");
   EXPECT_EQ(test::read_file(outside), "kept");
   EXPECT_FALSE(fs::exists(folder_ / "outside/new"));
@@ -65,24 +62,24 @@ TEST_F(Outputs, DoNotFollowLinksOutOfTheFolder) {
 
 TEST_F(Outputs, MayGoToAFolderThatIsItselfALink) {
   fs::create_symlink("out", folder_ / "link");
-  OutputFolder linked(folder_ / "link", ".txt");
-  linked.write(linked.claim("a/x", ""), "text");
+  OutputFolder linked(folder_ / "link");
+  linked.write(linked.claim("a/x", "txt", ""), "text");
   EXPECT_EQ(test::read_file(folder_ / "out/a/x.txt"), "text");
 }
 
 TEST_F(Outputs, NeedAFolder) {
-  EXPECT_THAT([&] { OutputFolder(folder_.write("file", ""), ".txt"); }, FailsWith(ErrorCode::usage, "output folder"));
+  EXPECT_THAT([&] { OutputFolder(folder_.write("file", "")); }, FailsWith(ErrorCode::usage, "output folder"));
 }
 
 TEST_F(Outputs, NoNamesEscapeOrShareAFile) {
   const std::string prefix = folder_ / "out/";
   EXPECT_TRUE(test::seeded_check([&] {
-    OutputFolder output(folder_ / "out", ".txt");
+    OutputFolder output(folder_ / "out");
     std::set<fs::path> files;
     for (int count = 0; count < 8; ++count) {
       const std::string name = test::pick_pieces({"/", "/", "..", "../", ".", "a", "a.txt", "\\", " "}, 7);
       try {
-        const fs::path file = output.claim(name, name).lexically_normal();
+        const fs::path file = output.path_of(output.claim(name, "txt", name)).lexically_normal();
         RC_ASSERT(file.native().starts_with(prefix) && file.native().ends_with(".txt"));
         RC_ASSERT(files.insert(file).second);
       } catch (const Error& error) {

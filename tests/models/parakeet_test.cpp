@@ -88,7 +88,7 @@ TEST_F(Parakeet, ASettingThatCannotBeRunIsRefusedByName) {
 
 TEST(ParakeetCtc, ABlankPartsEqualTokensAndARunIsOne) {
   const std::string pieces[] = {"\u2581o", "f", ""};
-  const float choices[] = {2, 0, 0, -3, 0, -1, 1, 0, 2, -9, 1, 0, 1, -9, 2, 0, 0, -2};
+  const Choice choices[] = {{2, 0}, {0, -3}, {0, -1}, {1, 0}, {2, -9}, {1, 0}, {1, -9}, {2, 0}, {0, -2}};
   parakeet::Hypothesis hypothesis{.rows = 9, .row_seconds = 1, .seconds = 8.5};
   parakeet::merge_choices(choices, 2, hypothesis);
   EXPECT_THAT(hypothesis.result(pieces).words,

@@ -64,9 +64,32 @@ TEST(Chunker, CutsInAPause) {
   const std::vector<Chunk> chunks = chunks_of(Sound(0.001F).talk(22).pause(0.5).talk(20).samples);
   ASSERT_EQ(chunks.size(), 2U);
   EXPECT_NEAR(seconds_of(chunks[0]), 22.25, 0.25);
+  EXPECT_FALSE(chunks[0].overlaps_next);
 }
 
-TEST(Chunker, KeepsAllSpeechOnceInOrderWhateverTheReadSize) {
+TEST(Chunker, SkipsTonesAndClicksButNotTheSpeechBetweenThem) {
+  // Ringing in America and in Europe, the busy signal, a key, and a beep.
+  for (const auto& [low, high] : {std::pair(440, 480), {425, 425}, {480, 620}, {697, 1477}, {1400, 1400}}) {
+    Sound sound = Sound(0.001F).talk(2);
+    for (int ring = 0; ring < 8; ++ring) sound.pause(0.5).tone(1.5, low, high).pause(0.7).click();
+    const std::vector<Chunk> chunks = chunks_of(sound.pause(0.5).talk(2).samples);
+    ASSERT_EQ(chunks.size(), 1U);
+    EXPECT_NEAR(seconds_of(chunks[0]), 4.5, 0.2) << low;
+  }
+}
+
+TEST(Chunker, OverlapsWhereThereIsNoPause) {
+  const Sound sound = Sound(0.001F).talk(10).babble(25).talk(10);
+  const std::vector<Chunk> chunks = chunks_of(sound.samples);
+  ASSERT_EQ(chunks.size(), 2U);
+  const double cut = chunks[1].overlapped_cut.value_or(0);
+  EXPECT_TRUE(chunks[0].overlaps_next);
+  EXPECT_NEAR(chunks[0].times.end(), cut + kOverlapSeconds, 1e-6);
+  EXPECT_NEAR(chunks[1].times.start(), cut - kOverlapSeconds, 1e-6);
+  EXPECT_LE(seconds_of(chunks[0]), 30);
+}
+
+TEST(Chunker, KeepsAllSpeechInOrderWhateverTheReadSize) {
   for (unsigned seed = 1; seed <= 4; ++seed) {
     std::minstd_rand random(seed);
     Sound sound(0, seed);
@@ -85,7 +108,7 @@ TEST(Chunker, KeepsAllSpeechOnceInOrderWhateverTheReadSize) {
       EXPECT_LE(std::ssize(chunk.samples), kMaxChunkSamples);
       for (std::size_t at = 0; at < chunk.samples.size(); at += SoundFrame::kSamples) {
         const std::size_t place = place_in_recording(chunk, at);
-        ASSERT_GE(place, rebuilt.size());
+        ASSERT_TRUE(place >= rebuilt.size() || (at == 0 && chunk.overlapped_cut));
         rebuilt.resize(place);
         const auto rest = std::span(chunk.samples).subspan(at);
         const auto frame = rest.first(std::min<std::size_t>(SoundFrame::kSamples, rest.size()));
@@ -93,7 +116,7 @@ TEST(Chunker, KeepsAllSpeechOnceInOrderWhateverTheReadSize) {
       }
     }
     rebuilt.resize(sound.samples.size());
-    EXPECT_TRUE(rebuilt == sound.samples) << seed;
+    EXPECT_EQ(std::ranges::mismatch(rebuilt, sound.samples).in1 - rebuilt.begin(), std::ssize(rebuilt)) << seed;
   }
 }
 

@@ -23,9 +23,9 @@ TEST_F(AwaitingLanguage, EndsAsSoonAsAChunkIsSure) {
 }
 
 TEST_F(AwaitingLanguage, EndsWithNoneIfTheChunkIsNeverSureAndTheFirstWordsGuessStands) {
-  input_.finish_chunk(first_, {}, "jw", {});
+  input_.finish_chunk(first_, {{}, "jw"});
   EXPECT_EQ(heard_.get(), "");
-  for (const char* guess : {"de", "nl"}) input_.finish_chunk(input_.add_chunk(60), {{"ja"}}, guess, {});
+  for (const char* guess : {"de", "nl"}) input_.finish_chunk(input_.add_chunk(60), {{{"ja"}}, guess});
   input_.finish_reading(60, {});
   EXPECT_EQ(std::get<Transcript>(outcome_).language, "de");
 }

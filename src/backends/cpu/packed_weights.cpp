@@ -12,7 +12,7 @@ namespace voxmill {
 namespace {
 
 // Every entry is whole cache lines, so every entry starts on one.
-constexpr std::int64_t kLineFloats = 16;
+constexpr std::int64_t kAlignedFloats = 16;
 
 bool is_int8(const Tensor& tensor, Precision precision) {
   return tensor.kind == TensorKind::matrix && precision == Precision::int8;
@@ -34,8 +34,8 @@ TensorEntry entry_of(const std::string& name, const std::string& dtype, const st
 std::vector<TensorEntry> entries_of(const Tensor& tensor, Precision precision) {
   if (!tensor.is_weight()) return {};
   const std::int64_t count = std::int64_t{tensor.rows} * tensor.columns;
-  if (is_bfloat16(tensor, precision)) return {entry_of(tensor.name, "BF16", {round_up(count, 2 * kLineFloats)})};
-  if (is_plain(tensor)) return {entry_of(tensor.name, "F32", {round_up(count, kLineFloats)})};
+  if (is_bfloat16(tensor, precision)) return {entry_of(tensor.name, "BF16", {round_up(count, 2 * kAlignedFloats)})};
+  if (is_plain(tensor)) return {entry_of(tensor.name, "F32", {round_up(count, kAlignedFloats)})};
   const int outputs = round_up(tensor.rows, kernels::kBlockOutputs);
   const int panels = outputs / kernels::kPanelOutputs;
   if (!is_int8(tensor, precision)) {
@@ -67,12 +67,12 @@ std::uint64_t write_weight(const Tensor& tensor, Precision precision, SummedFile
     throw Error(ErrorCode::internal, "the weight {} was loaded at the wrong size", tensor.name);
   }
   if (is_bfloat16(tensor, precision)) {
-    std::vector<std::uint16_t> narrow(round_up<std::size_t>(values.size(), 2 * kLineFloats));
+    std::vector<std::uint16_t> narrow(round_up<std::size_t>(values.size(), 2 * kAlignedFloats));
     std::ranges::transform(values, narrow.begin(), to_bfloat16);
     return write_values(file, narrow);
   }
   if (is_plain(tensor)) {
-    values.resize(round_up<std::size_t>(values.size(), kLineFloats));
+    values.resize(round_up<std::size_t>(values.size(), kAlignedFloats));
     return write_values(file, values);
   }
   const ConstMatrix matrix{values.data(), tensor.rows, tensor.columns, tensor.columns};

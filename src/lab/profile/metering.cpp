@@ -114,6 +114,8 @@ class MeteredModel final : public SpeechModel, public Backend {
   BatchLimits limits() const override { return inner_.model->limits(); }
   int rows_for(std::size_t samples) const override { return inner_.model->rows_for(samples); }
   bool detects_language() const override { return inner_.model->detects_language(); }
+  bool takes_language() const override { return inner_.model->takes_language(); }
+  bool has_rough_times() const override { return inner_.model->has_rough_times(); }
   void check(const RecognitionOptions& options) const override { inner_.model->check(options); }
 
   std::unique_ptr<Recognizer> make_recognizer(Executor& executor) const override {

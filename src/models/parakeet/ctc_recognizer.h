@@ -24,6 +24,6 @@ class CtcRecognizer final : public Recognizer {
 };
 
 // A run of rows with one choice is one token, as sure as the surest of them. `choices` begins at the chunk's first row.
-void merge_choices(std::span<const float> choices, int blank, Hypothesis& hypothesis);
+void merge_choices(std::span<const Choice> choices, int blank, Hypothesis& hypothesis);
 
 }  // namespace voxmill::parakeet

@@ -1,9 +1,34 @@
 #include "models/parakeet/graphs.h"
 
 #include "models/parakeet/encoder.h"
+#include "models/writing_systems.h"
 
 namespace voxmill::parakeet {
 namespace {
+
+// A row for each set of alphabets. The pieces must outlive it.
+Weight alphabet_masks(const Config& config, std::span<const std::string> pieces) {
+  const auto load = [pieces, blank = config.blank] {
+    // Finite, so that an infinity still means a damaged model.
+    constexpr float kBanned = -1e30F;
+    std::vector<float> masks;
+    for (Alphabets allowed = 0; allowed <= kAllAlphabets; ++allowed) {
+      for (int token = 0; token < std::ssize(pieces); ++token) {
+        const Alphabets own = token == blank ? 0 : alphabets_in(pieces[token]);
+        const bool fits = own != 0 && (own & ~allowed) == 0;
+        masks.push_back(fits || allowed == kAllAlphabets ? 0 : kBanned);
+      }
+    }
+    return masks;
+  };
+  return {"alphabet_masks", kAllAlphabets + 1, config.vocabulary_size, load};
+}
+
+Graphs::TokenChoices choose_tokens(Builder& g, const std::string& head, Value logits, Space space, Weight masks) {
+  const Value alphabets = g.input("alphabets", space, 1);
+  return {alphabets, g.output(g.select(head + ".token", logits)),
+          g.output(g.select(head + ".token_in_alphabets", logits, {1, g.table(std::move(masks)), alphabets}))};
+}
 
 // Begins the graph, which the head then ends.
 Graphs::Encoder begin_encoder(Builder& g, const Config& config) {
@@ -17,11 +42,11 @@ Graphs::Encoder begin_encoder(Builder& g, const Config& config) {
   return graph;
 }
 
-Graphs::Encoder build_ctc(Builder& g, const Module& root, const Config& config) {
+Graphs::Encoder build_ctc(Builder& g, const Module& root, const Config& config, const Weight& masks) {
   Graphs::Encoder graph = begin_encoder(g, config);
   const Value x = encode(g, graph.samples, graph.frame_space, graph.row_space, root / "encoder", config);
   const Value logits = g.linear(x, (root / "ctc_head").dense(config.vocabulary_size, config.size));
-  graph.token_choices = g.output(g.select("ctc_head.token", logits));
+  graph.tokens = choose_tokens(g, "ctc_head", logits, graph.row_space, masks);
   return graph;
 }
 
@@ -60,7 +85,8 @@ Graphs::Predictor build_predictor(Builder& g, const Module& decoder, const Confi
   return graph;
 }
 
-Graphs::Joint build_joint(Builder& g, const Module& joint, const Config& config, Value encoded, Value predicted) {
+Graphs::Joint build_joint(Builder& g, const Module& joint, const Config& config, Value encoded, Value predicted,
+                          const Weight& masks) {
   const int tokens = config.vocabulary_size;
   const int durations = static_cast<int>(config.durations.size());
   Graphs::Joint graph{.id = g.begin("joint"), .space = g.space(kLimits.chunks)};
@@ -70,25 +96,26 @@ Graphs::Joint build_joint(Builder& g, const Module& joint, const Config& config,
   const Value heard = g.gather(encoded, graph.places);
   const Value hidden = g.add_relu(joint.name(), heard, g.gather(predicted, graph.slots));
   const Value logits = g.linear(hidden, (joint / "head").dense(tokens + durations, config.decoder_size));
-  graph.token_choices = g.output(g.select("joint.token", logits.slice(0, tokens)));
+  graph.tokens = choose_tokens(g, "joint", logits.slice(0, tokens), graph.space, masks);
   if (durations > 0) graph.duration_choices = g.output(g.select("joint.duration", logits.slice(tokens, durations)));
   return graph;
 }
 
 }  // namespace
 
-Graphs build_graphs(const Module& root, const Config& config) {
+Graphs build_graphs(const Module& root, const Config& config, std::span<const std::string> pieces) {
+  const Weight masks = alphabet_masks(config, pieces);
   Graphs graphs;
   Builder g(graphs.program);
   if (config.head == Head::ctc) {
-    graphs.encoder = build_ctc(g, root, config);
+    graphs.encoder = build_ctc(g, root, config, masks);
     return graphs;
   }
   const Value encoded = g.state("encoded", kLimits.batch_rows, config.decoder_size);
   const Value predicted = g.state("predicted", kLimits.chunks, config.decoder_size);
   graphs.encoder = build_encoder(g, root, config, encoded);
   graphs.predictor = build_predictor(g, root / "decoder", config, predicted);
-  graphs.joint = build_joint(g, root / "joint", config, encoded, predicted);
+  graphs.joint = build_joint(g, root / "joint", config, encoded, predicted, masks);
   return graphs;
 }
 

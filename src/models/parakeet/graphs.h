@@ -15,11 +15,17 @@ inline constexpr int kZeroSlot = kLimits.chunks;
 // CTC has only an encoder, and a transducer all three graphs. What one leaves for another stays in state, and the host
 // passes only indices.
 struct Graphs {
+  // The best token, and the best that has letters, all of a row's alphabets.
+  struct TokenChoices {
+    Value alphabets, best, best_in_alphabets;
+  };
+
   // Samples in. CTC chooses a token for each result row. A transducer stores it at its place among the batch's rows.
   struct Encoder {
     GraphId id;
     Space sample_space, frame_space, row_space;
-    Value samples, places, token_choices;
+    Value samples, places;
+    TokenChoices tokens;
   };
 
   // Steps the LSTM on a token, from one slot's state to another's.
@@ -33,7 +39,8 @@ struct Graphs {
   struct Joint {
     GraphId id;
     Space space;
-    Value places, slots, token_choices, duration_choices;
+    Value places, slots, duration_choices;
+    TokenChoices tokens;
   };
 
   Program program;
@@ -42,6 +49,6 @@ struct Graphs {
   Joint joint;
 };
 
-Graphs build_graphs(const Module& root, const Config& config);
+Graphs build_graphs(const Module& root, const Config& config, std::span<const std::string> pieces);
 
 }  // namespace voxmill::parakeet

@@ -29,8 +29,8 @@ std::vector<Hypothesis> start_chunks(std::span<const ChunkRequest> chunks, const
     frames.push_back(config.frames_for(size));
     rows.push_back(config.rows_for(size));
     samples.push_back(rows.back() > 0 ? static_cast<int>(size) : 0);
-    hypotheses.push_back(
-        {chunk.ticket, rows.back(), config.row_seconds(), static_cast<double>(size) / config.mel.sample_rate});
+    hypotheses.push_back({chunk.ticket, rows.back(), config.row_seconds(),
+                          static_cast<double>(size) / config.mel.sample_rate, alphabets_of(chunk.options.language)});
   }
   executor.set_lengths(graph.sample_space, samples);
   executor.set_lengths(graph.frame_space, frames);
@@ -48,6 +48,21 @@ Choice choice_at(std::span<const float> choices, std::size_t row) {
     throw Error(ErrorCode::bad_model, "it gave a score that is not a number, so its weights are damaged");
   }
   return {static_cast<int>(choices[2 * row]), choices[2 * row + 1]};
+}
+
+void read_tokens(const Graphs::TokenChoices& outputs, Executor& executor, std::span<const Alphabets> alphabets,
+                 std::span<const std::string> pieces, std::vector<Choice>& tokens) {
+  const std::span<const float> best = executor.read(outputs.best);
+  const std::span<const float> fitting = executor.read(outputs.best_in_alphabets);
+  tokens.clear();
+  for (std::size_t row = 0; row < alphabets.size(); ++row) {
+    Choice& token = tokens.emplace_back(choice_at(best, row));
+    if (alphabets[row] == kAllAlphabets || (alphabets_in(pieces[token.index]) & ~alphabets[row]) == 0) continue;
+    // The stand-in has at most the probability that the best one leaves.
+    const float left = std::max(1e-6F, -std::expm1(token.log_probability));
+    token = choice_at(fitting, row);
+    token.log_probability += std::log(left);
+  }
 }
 
 }  // namespace voxmill::parakeet

@@ -4,6 +4,7 @@
 
 #include "models/parakeet/graphs.h"
 #include "models/parakeet/words.h"
+#include "models/writing_systems.h"
 
 namespace voxmill::parakeet {
 
@@ -13,6 +14,7 @@ struct Hypothesis {
   int rows = 0;
   double row_seconds = 0;
   double seconds = 0;
+  Alphabets alphabets = kAllAlphabets;  // of its language
   std::vector<Token> tokens;
 
   void add(int token, int first_row, int end_row, float log_probability);
@@ -25,5 +27,10 @@ std::vector<Hypothesis> start_chunks(std::span<const ChunkRequest> chunks, const
 
 // From the output of `select`. Throws bad_model if its score is not a number.
 Choice choice_at(std::span<const float> choices, std::size_t row);
+
+// Each row's token. One in a wrong alphabet gives way to the best that fits, and never to a blank or a mark, which
+// would lose the word. `alphabets` is what the graph was given.
+void read_tokens(const Graphs::TokenChoices& outputs, Executor& executor, std::span<const Alphabets> alphabets,
+                 std::span<const std::string> pieces, std::vector<Choice>& tokens);
 
 }  // namespace voxmill::parakeet

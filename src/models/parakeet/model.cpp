@@ -14,12 +14,14 @@ namespace {
 class Model final : public SpeechModel {
  public:
   Model(Config config, std::vector<std::string> pieces, const Module& root)
-      : config_(std::move(config)), pieces_(std::move(pieces)), graphs_(build_graphs(root, config_)) {}
+      : config_(std::move(config)), pieces_(std::move(pieces)), graphs_(build_graphs(root, config_, pieces_)) {}
 
   const Program& program() const override { return graphs_.program; }
   BatchLimits limits() const override { return kLimits; }
   int rows_for(std::size_t samples) const override { return config_.rows_for(samples); }
   bool detects_language() const override { return false; }
+  bool takes_language() const override { return false; }
+  bool has_rough_times() const override { return false; }
 
   void check(const RecognitionOptions& options) const override {
     const auto refuse = [](const char* what) {

@@ -52,20 +52,25 @@ void TransducerRecognizer::predict(std::span<const int> from_slots) {
 
 void TransducerRecognizer::choose() {
   places_.clear();
-  for (const int slot : unfinished_) places_.push_back(batch_[slot].first_place + batch_[slot].row);
+  alphabets_.clear();
+  for (const int slot : unfinished_) {
+    places_.push_back(batch_[slot].first_place + batch_[slot].row);
+    alphabets_.push_back(batch_[slot].hypothesis.alphabets);
+  }
   const Graphs::Joint& graph = graphs_.joint;
   executor_.set_lengths(graph.space, std::array{static_cast<int>(unfinished_.size())});
   executor_.write_indices(graph.places, places_);
   executor_.write_indices(graph.slots, unfinished_);
+  executor_.write_indices(graph.tokens.alphabets, alphabets_);
   executor_.run(graph.id);
 
   const bool has_durations = config_.head == Head::tdt;
-  const std::span<const float> tokens = executor_.read(graph.token_choices);
+  read_tokens(graph.tokens, executor_, alphabets_, pieces_, tokens_);
   const std::span<const float> durations = has_durations ? executor_.read(graph.duration_choices) : std::span<float>();
   speakers_.clear();
   spoken_.clear();
   for (std::size_t index = 0; index < unfinished_.size(); ++index) {
-    advance(unfinished_[index], choice_at(tokens, index),
+    advance(unfinished_[index], tokens_[index],
             has_durations ? config_.durations[choice_at(durations, index).index] : 0);
   }
   std::erase_if(unfinished_, [&](int slot) { return batch_[slot].is_done(); });

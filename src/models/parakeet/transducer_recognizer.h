@@ -38,7 +38,8 @@ class TransducerRecognizer final : public Recognizer {
   int places_used_ = 0;
 
   // Kept between steps, so that a step allocates nothing.
-  std::vector<int> unfinished_, places_, speakers_, spoken_;
+  std::vector<int> unfinished_, places_, alphabets_, speakers_, spoken_;
+  std::vector<Choice> tokens_;
 };
 
 }  // namespace voxmill::parakeet

@@ -17,6 +17,8 @@ class Model final : public SpeechModel {
   BatchLimits limits() const override { return graphs_.limits; }
   int rows_for(std::size_t /*samples*/) const override { return kWindowRows; }
   bool detects_language() const override { return config_.fixed_language.empty(); }
+  bool takes_language() const override { return true; }
+  bool has_rough_times() const override { return true; }
 
   void check(const RecognitionOptions& options) const override {
     const std::string& code = options.language;

@@ -42,6 +42,7 @@ std::vector<float> row_powers(std::span<const float> samples) {
 }
 
 void trim_pauses(std::span<Word> words, std::span<const float> powers) {
+  constexpr double kShortestMedian = 0.25;
   constexpr double kLongestMedian = 0.7;
   std::vector<double> lengths;
   for (Word& word : words) {
@@ -50,7 +51,7 @@ void trim_pauses(std::span<Word> words, std::span<const float> powers) {
   }
   if (lengths.empty()) return;
   std::ranges::sort(lengths);
-  const double longest = 2 * std::min(kLongestMedian, lengths[lengths.size() / 2]);
+  const double longest = 2 * std::clamp(lengths[(lengths.size() - 1) / 2], kShortestMedian, kLongestMedian);
   for (std::size_t at = 0; at < words.size(); ++at) {
     if (at == 0 || ends_sentence(words[at - 1].text))
       words[at].start = std::max(words[at].start, words[at].end - longest);

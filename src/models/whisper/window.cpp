@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "models/whisper/invented_text.h"
 #include "models/whisper/pauses.h"
 #include "models/whisper/token_times.h"
 #include "models/whisper/words.h"
@@ -98,7 +99,7 @@ std::vector<int> Window::task_tokens() const {
 std::vector<int> Window::opening_tokens() const {
   if (stage_ == Stage::listen) return {config_.tokens.start};
   std::vector<int> tokens = task_tokens();
-  if (stage_ == Stage::start) tokens.insert(tokens.begin(), prompt_.begin(), prompt_.end());
+  if (stage_ == Stage::start && !is_probing_) tokens.insert(tokens.begin(), prompt_.begin(), prompt_.end());
   if (stage_ == Stage::align) tokens.insert(tokens.end(), text_.tokens.begin(), text_.tokens.end());
   return tokens;
 }
@@ -126,7 +127,7 @@ bool Window::ask(DecoderRun& run) {
   }
 
   const std::vector<int> tokens = opening_tokens();
-  if (!run.has_room(static_cast<int>(tokens.size()), 2)) return false;
+  if (!run.has_room(static_cast<int>(tokens.size()), 3)) return false;
   const std::vector<int> history = first_lane(tokens.size());
   for (std::size_t at = 0; at < tokens.size(); ++at) {
     run.add_row(tokens[at], slot_, std::span(history).first(at + 1));
@@ -135,6 +136,7 @@ bool Window::ask(DecoderRun& run) {
   }
   if (stage_ != Stage::align)
     answers_.push_back(run.pick(stage_ == Stage::listen ? Mask::languages : Mask::first_text));
+  if (stage_ == Stage::start) answers_.push_back(run.pick(Mask::none));
   return true;
 }
 
@@ -149,6 +151,10 @@ void Window::take(const DecoderRun& run) {
     return;
   }
   if (stage_ == Stage::start) {
+    if (is_probing_ && is_sure_start(run.choices(answers_[1])[0].log_probability)) {
+      is_probing_ = false;
+      return;
+    }
     start_search(run);
   } else {
     for (int at = 0; at < std::ssize(answers_); ++at) search_->offer(at, run.choices(answers_[at]));
@@ -161,6 +167,7 @@ void Window::start_search(const DecoderRun& run) {
   const Choice after_start = run.choices(answers_[0])[0];
   seems_silent_ =
       after_start.index == config_.tokens.no_speech && std::exp(after_start.log_probability) > kNoSpeechProbability;
+  annotation_probability_ = annotation_probability(run.choices(answers_[2]), vocabulary_, config_.tokens.end);
   const int fed = static_cast<int>(opening_tokens().size());
   search_.emplace(SearchRules{.width = tries_ == 0 ? options_.beam_size : 1,
                               .temperature = tries_ * kTemperatureStep,
@@ -175,10 +182,14 @@ void Window::start_search(const DecoderRun& run) {
 void Window::judge(const Hypothesis& text) {
   const bool is_improbable = text.mean() < kLeastMeanLogProbability;
   const bool is_good = !is_improbable && !repeats_itself(text.tokens);
-  if (is_improbable && seems_silent_) {
+  if ((is_improbable && seems_silent_) || (tries_ == 0 && is_invented(text, is_improbable, annotation_probability_))) {
     text_ = {};
     doubt_ = Doubt::no_speech;
     stage_ = Stage::done;
+    return;
+  }
+  if (std::exchange(is_probing_, false)) {
+    stage_ = Stage::start;
     return;
   }
   // People do repeat themselves, and a retry could pass only by misspelling them.

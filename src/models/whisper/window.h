@@ -54,8 +54,11 @@ class Window {
 
   Stage stage_ = Stage::listen;
   std::vector<int> answers_;  // their numbers in the run that was last asked
+  // Over music the model would repeat a prompt, so it first shows without one that it hears speech.
+  bool is_probing_ = !prompt_.empty();
   int tries_ = 0;
   bool seems_silent_ = false;
+  double annotation_probability_ = 0;
   Doubt doubt_ = Doubt::none;
   std::optional<Search> search_;
   Hypothesis text_;

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace voxmill {
+
+inline constexpr int kMaxChannels = 64;
+
+// How to read a file that has no header.
+struct RawFormat {
+  std::string encoding;  // as in Deepgram's API
+  int sample_rate = 0;
+  int channels = 0;
+};
+
+// "mulaw, alaw, ..."
+std::string raw_encoding_names();
+
+// With the encoding's usual values in place of zeros. Throws `usage`.
+RawFormat completed(RawFormat format);
+
+// FFmpeg's name for a completed format.
+const char* demuxer_for(const RawFormat& format);
+
+}  // namespace voxmill

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace voxmill {
+
+// Whether `text` begins like "s3://".
+bool is_url(std::string_view text);
+bool is_http_url(std::string_view text);
+
+// Without its user, password, query and fragment, any of which may be a secret.
+std::string public_url(std::string_view url);
+
+// Its path, with escapes such as %20 decoded.
+std::string path_in_url(std::string_view url);
+
+}  // namespace voxmill

@@ -1,0 +1,73 @@
+#include "jobs/failure_list.h"
+
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "jobs/paths.h"
+
+namespace voxmill {
+namespace {
+
+using nlohmann::json;
+
+std::string id_of(const std::string& output_name) {
+  return json(confine(output_name).native()).dump(-1, ' ', false, json::error_handler_t::replace);
+}
+
+std::string row_of(const Input& input, const Error& error) {
+  RowOrigin row = input.origin;
+  if (input.audio.path) row.audio_filepath = std::filesystem::absolute(*input.audio.path);
+  if (input.audio.length_seconds) row.other_keys["duration"] = json(*input.audio.length_seconds).dump();
+  if (row.language) row.other_keys["language"] = json(*row.language).dump();
+  // Under the name that it collided on, it would replace the other input's output.
+  if (error.code() == ErrorCode::name_collision) {
+    row.other_keys.erase("id");
+  } else if (!input.output_name.empty()) {
+    row.other_keys["id"] = id_of(input.output_name);
+  }
+  return manifest_row(row, error);
+}
+
+}  // namespace
+
+FailureList::FailureList(std::filesystem::path path) : path_(std::move(path)) {
+  if (std::error_code ignored; !std::filesystem::is_regular_file(path_, ignored)) return;
+  std::ifstream file(path_);
+  for (std::string line; std::getline(file, line);) {
+    const json row = json::parse(line, nullptr, false);
+    if (row.contains("id") && row["id"].is_string()) earlier_rows_[id_of(row["id"])] = line;
+  }
+}
+
+void FailureList::forget(const Input& input) {
+  const std::lock_guard lock(mutex_);
+  if (!earlier_rows_.empty()) earlier_rows_.erase(id_of(input.output_name));
+}
+
+void FailureList::add(const Input& input, const Error& error) {
+  forget(input);
+  const std::lock_guard lock(mutex_);
+  write(row_of(input, error));
+}
+
+void FailureList::write(const std::string& row) {
+  if (write_error_) return;
+  try {
+    if (!file_) file_.emplace(path_);
+    file_->write(row + '\n');
+  } catch (const Error& error) {
+    write_error_ = error;
+    file_.reset();
+  }
+}
+
+void FailureList::save() {
+  const std::lock_guard lock(mutex_);
+  for (const auto& [id, row] : earlier_rows_) write(row);
+  if (write_error_) throw Error(*write_error_);
+  if (file_) return file_->commit();
+  std::error_code ignored;
+  std::filesystem::remove(path_, ignored);
+}
+
+}  // namespace voxmill

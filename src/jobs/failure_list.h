@@ -1,0 +1,38 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "base/atomic_file.h"
+#include "jobs/input.h"
+
+namespace voxmill {
+
+// A manifest of the inputs that failed, whose rows give the outputs that those would have had. Any thread may call it.
+class FailureList {
+ public:
+  // The rows that the file holds stay in it, unless this run comes to their inputs.
+  explicit FailureList(std::filesystem::path path);
+
+  const std::filesystem::path& path() const { return path_; }
+
+  void forget(const Input& input);
+  void add(const Input& input, const Error& error);
+
+  // Replaces the file, or removes it if no row is left. Throws write_failed, also for what add() could not write.
+  void save();
+
+ private:
+  void write(const std::string& row);
+
+  std::mutex mutex_;
+  std::filesystem::path path_;
+  std::map<std::string, std::string> earlier_rows_;  // by output
+  std::optional<AtomicFile> file_;
+  std::optional<Error> write_error_;
+};
+
+}  // namespace voxmill

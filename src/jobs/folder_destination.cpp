@@ -1,0 +1,134 @@
+#include <chrono>
+
+#include "hub/file_hash.h"
+#include "jobs/deferred_interrupts.h"
+#include "jobs/destination.h"
+#include "jobs/failure_list.h"
+#include "jobs/manifest.h"
+#include "jobs/output_folder.h"
+#include "jobs/provenance.h"
+
+namespace voxmill {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string failure_list_name(const Shard& shard) {
+  return shard.count == 1 ? "voxmill-failed.jsonl"
+                          : fmt::format("voxmill-failed-{}-of-{}.jsonl", shard.index, shard.count);
+}
+
+// Writes only the outputs that are missing, or whose audio has changed.
+class ResumableFolder final : public Destination {
+ public:
+  ResumableFolder(const Job& job, JobObserver& observer)
+      : job_(job),
+        observer_(observer),
+        folder_(job.output_folder.value()),
+        journal_(folder_.reserve(".voxmill")),
+        failures_(folder_.reserve(failure_list_name(job.shard))) {
+    for (const std::string& argument : job.inputs) {
+      if (is_manifest_name(argument)) folder_.protect(argument);
+    }
+  }
+
+  bool is_stream() const override { return false; }
+
+  Delivery plan(const Input& input, const std::string& model, const RecognitionOptions& recognition) override {
+    failures_.forget(input);
+    std::optional<Provenance> now = AudioWitness::glance_at(input.audio);
+    if (now) now->recipe = recipe_of(job_, model, recognition);
+    std::vector<std::pair<OutputFormat, std::string>> wanted;
+    bool keeps_stale = false;
+    for (const OutputFormat format : job_.formats) {
+      std::string name = folder_.claim(input.output_name, name_of(format), input.label);
+      const State state = now && job_.redo != Redo::all ? state_of(name, input.audio, *now) : State::unfinished;
+      if (state == State::unfinished || (state == State::stale && job_.redo == Redo::stale)) {
+        wanted.emplace_back(format, std::move(name));
+      } else {
+        keeps_stale |= state == State::stale;
+      }
+    }
+    stale_ += keeps_stale ? 1 : 0;
+    if (wanted.empty()) {
+      finished_ += keeps_stale ? 0 : 1;
+      return nullptr;
+    }
+    if (now) witness_.study(input.audio, *now);
+    return [this, wanted, made = now.value_or(Provenance{})](const Input& done, const Transcript& transcript) {
+      for (const auto& [format, name] : wanted)
+        write(name, render(format, done.origin, transcript, job_.channel_names), made);
+    };
+  }
+
+  void note_failure(const Input& input, const Error& error) override { failures_.add(input, error); }
+
+  void finish(JobSummary& summary) override {
+    summary.finished_before = finished_;
+    summary.stale = stale_;
+    try {
+      const DeferredInterrupts deferred;
+      failures_.save();
+      if (summary.failed > 0) summary.failure_list = failures_.path();
+    } catch (const Error& error) {
+      observer_.on_failure(error);
+    }
+  }
+
+ private:
+  enum class State { unfinished, stale, finished };
+
+  State state_of(const std::string& name, const AudioInput& audio, Provenance& now) {
+    std::error_code error;
+    if (!fs::is_regular_file(folder_.path_of(name), error)) return State::unfinished;
+    const std::optional<Provenance> before = provenance_of(name);
+    // It may be anyone's work.
+    if (!before) return State::stale;
+    if (!witness_.is_unchanged(audio, now, *before)) return State::unfinished;
+    if (now.modified != before->modified) {
+      journal_.record(short_hash(name), {before->recipe, now.source, now.content, now.bytes, now.modified});
+    }
+    return now.recipe == before->recipe ? State::finished : State::stale;
+  }
+
+  // A file that is newer than our reading of the journal may come from a run beside this one.
+  std::optional<Provenance> provenance_of(const std::string& name) {
+    constexpr std::chrono::seconds kClockSlack{5};
+    const std::uint64_t key = short_hash(name);
+    if (std::optional<Provenance> known = journal_.find(key)) return known;
+    std::error_code error;
+    const fs::file_time_type written = fs::last_write_time(folder_.path_of(name), error);
+    if (error || written < journal_read_ - kClockSlack) return std::nullopt;
+    journal_read_ = fs::file_time_type::clock::now();
+    journal_.refresh();
+    return journal_.find(key);
+  }
+
+  // A kill between any two steps leaves the output either finished or seen to be unfinished.
+  void write(const std::string& name, const std::string& bytes, const Provenance& made) {
+    const DeferredInterrupts deferred;
+    std::error_code ignored;
+    const bool replaces = fs::exists(folder_.path_of(name), ignored);
+    journal_.record(short_hash(name), replaces ? Provenance{} : made);
+    folder_.write(name, bytes);
+    if (replaces) journal_.record(short_hash(name), made);
+  }
+
+  const Job& job_;
+  JobObserver& observer_;
+  OutputFolder folder_;
+  fs::file_time_type journal_read_ = fs::file_time_type::clock::now();
+  Journal journal_;
+  FailureList failures_;
+  AudioWitness witness_;
+  std::size_t finished_ = 0;
+  std::size_t stale_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Destination> folder_destination(const Job& job, JobObserver& observer) {
+  return std::make_unique<ResumableFolder>(job, observer);
+}
+
+}  // namespace voxmill

@@ -1,0 +1,43 @@
+#include "jobs/formats.h"
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "text/paragraphs.h"
+#include "text/subtitles.h"
+
+namespace voxmill {
+namespace {
+
+constexpr std::array<std::string_view, 5> kNames = {"txt", "jsonl", "json", "srt", "vtt"};
+
+std::vector<std::string> labels_of(const Transcript& transcript, std::span<const std::string> names) {
+  if (transcript.channels == 1) return {};
+  std::vector<std::string> labels(names.begin(), names.end());
+  while (std::ssize(labels) < transcript.channels) labels.push_back(fmt::format("channel {}", labels.size()));
+  labels.resize(transcript.channels);
+  return labels;
+}
+
+}  // namespace
+
+std::string_view name_of(OutputFormat format) { return kNames.at(static_cast<std::size_t>(format)); }
+
+std::optional<OutputFormat> format_named(std::string_view name) {
+  const auto* found = std::ranges::find(kNames, name);
+  return found != kNames.end() ? std::optional(static_cast<OutputFormat>(found - kNames.begin())) : std::nullopt;
+}
+
+std::string render(OutputFormat format, const RowOrigin& origin, const Transcript& transcript,
+                   std::span<const std::string> channel_names) {
+  // A lone channel may hold anyone, or everyone.
+  if (transcript.channels == 1) channel_names = {};
+  const std::vector<std::string> labels = labels_of(transcript, channel_names);
+  if (format == OutputFormat::txt) return plain_text(transcript, labels);
+  if (format == OutputFormat::srt) return srt_of(transcript.words, labels);
+  if (format == OutputFormat::vtt) return vtt_of(transcript.words, labels);
+  return json_row(origin, transcript, channel_names) + '\n';
+}
+
+}  // namespace voxmill

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "transcript/json_row.h"
+
+namespace voxmill {
+
+enum class OutputFormat { txt, jsonl, json, srt, vtt };
+
+// A format's name is also its extension.
+std::string_view name_of(OutputFormat format);
+std::optional<OutputFormat> format_named(std::string_view name);
+
+// A whole file.
+std::string render(OutputFormat format, const RowOrigin& origin, const Transcript& transcript,
+                   std::span<const std::string> channel_names);
+
+}  // namespace voxmill

@@ -1,0 +1,64 @@
+#include "jobs/provenance.h"
+
+#include <sys/stat.h>
+
+#include <cerrno>
+
+#include "hub/file_hash.h"
+#include "hub/url.h"
+#include "jobs/file_input.h"
+#include "models/languages.h"
+
+namespace voxmill {
+
+std::uint64_t recipe_of(const Job& job, const std::string& model, const RecognitionOptions& recognition) {
+  std::string recipe = model;
+  const auto add = [&](std::string_view name, const std::string& value) {
+    if (!value.empty()) recipe += fmt::format("\n{} {} {}", name, value.size(), value);
+  };
+  add("language", language_code(recognition.language).value_or(recognition.language));
+  add("translate", recognition.translate ? "yes" : "");
+  add("prompt", recognition.prompt);
+  add("beam-size", recognition.beam_size > 1 ? std::to_string(recognition.beam_size) : "");
+  add("multichannel", job.audio.keeps_channels_apart ? "yes" : "");
+  for (const std::string& name : job.channel_names) add("channel-name", name);
+  if (const auto& raw = job.audio.raw)
+    add("raw", fmt::format("{} {} {}", raw->encoding, raw->sample_rate, raw->channels));
+  return short_hash(recipe);
+}
+
+std::optional<Provenance> AudioWitness::glance_at(const AudioInput& audio) {
+  Provenance glance{
+      .source = short_hash(fmt::format("{:.3f} {:.3f} {}", audio.offset_seconds, audio.length_seconds.value_or(0),
+                                       audio.url.empty() ? "" : public_url(audio.url)))};
+  if (!audio.url.empty()) return glance;
+  if (!audio.path) return std::nullopt;
+  struct stat status {};
+  if (::stat(audio.path->c_str(), &status) != 0) throw path_error(errno);
+  if (!S_ISREG(status.st_mode)) return std::nullopt;
+  glance.bytes = status.st_size;
+  glance.modified = static_cast<std::uint64_t>(status.st_mtim.tv_sec) * 1'000'000'000 + status.st_mtim.tv_nsec;
+  return glance;
+}
+
+void AudioWitness::study(const AudioInput& audio, Provenance& glance) {
+  // The rows of a manifest may be ranges of a few long files, in any order.
+  constexpr std::size_t kMostRemembered = 50'000;
+  if (!audio.path) return;
+  const std::tuple key(audio.path->native(), glance.bytes, glance.modified);
+  if (!contents_.contains(key)) {
+    if (contents_.size() == kMostRemembered) contents_.clear();
+    const std::string hash = hash_file(*audio.path, HashKind::sha256, [](std::uint64_t) {});
+    contents_[key] = std::stoull(hash.substr(0, 16), nullptr, 16);
+  }
+  glance.content = contents_[key];
+}
+
+bool AudioWitness::is_unchanged(const AudioInput& audio, Provenance& glance, const Provenance& before) {
+  if (glance.source != before.source || glance.bytes != before.bytes) return false;
+  if (glance.modified == before.modified) return true;
+  study(audio, glance);
+  return glance.content == before.content;
+}
+
+}  // namespace voxmill

@@ -1,0 +1,52 @@
+#include <utility>
+
+#include "jobs/destination.h"
+#include "jobs/printable.h"
+
+namespace voxmill {
+namespace {
+
+class StandardOutput final : public Destination {
+ public:
+  StandardOutput(const Job& job, JobObserver& observer) : job_(job), format_(job.formats.front()), observer_(observer) {
+    if (job.formats.size() > 1) throw Error(ErrorCode::usage, "several formats need a folder; give one with -o");
+  }
+
+  void expect_several() override {
+    has_headings_ = format_ == OutputFormat::txt;
+    if (has_headings_ || format_ == OutputFormat::jsonl) return;
+    throw Error(ErrorCode::usage, "a {} file holds one recording; give a folder with -o, or use -f jsonl",
+                name_of(format_));
+  }
+
+  Delivery plan(const Input& /*input*/, const std::string& /*model*/, const RecognitionOptions& /*options*/) override {
+    return [this](const Input& input, const Transcript& transcript) {
+      std::string text = render(format_, input.origin, transcript, job_.channel_names);
+      if (has_headings_) {
+        text.insert(
+            0, fmt::format("{}==> {} <==\n", std::exchange(has_begun_, true) ? "\n" : "", printable(input.heading)));
+      }
+      observer_.print(text);
+    };
+  }
+
+  void note_failure(const Input& input, const Error& error) override {
+    const bool is_json = format_ == OutputFormat::jsonl || format_ == OutputFormat::json;
+    if (is_json) observer_.print(json_row(input.origin, error) + '\n');
+  }
+
+ private:
+  const Job& job_;
+  OutputFormat format_;
+  JobObserver& observer_;
+  bool has_headings_ = false;
+  bool has_begun_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Destination> standard_output_destination(const Job& job, JobObserver& observer) {
+  return std::make_unique<StandardOutput>(job, observer);
+}
+
+}  // namespace voxmill

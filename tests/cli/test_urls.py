@@ -1,0 +1,94 @@
+"""Inputs at addresses on a local server."""
+
+import contextlib
+import json
+import subprocess
+import threading
+from urllib.parse import unquote
+
+import pytest
+from harness import PATIENCE, files_in, lines_of, outputs_in, rows_of, wait_for, write_manifest, write_wav
+from mock_hub import Server
+
+SECRET = "X-Signature=s3cr3t%2F+"
+
+
+class Bucket(Server):
+    """Has one recording under every name. Each fault spoils one request."""
+
+    def __init__(self, audio):
+        super().__init__(self._answer)
+        self.audio = audio
+        self.faults = []
+        self.released = threading.Event()
+
+    def _answer(self, handler, path):
+        fault = self.faults.pop(0) if self.faults else None
+        if isinstance(fault, int):
+            return handler.reply(fault)
+        if unquote(path) == "/slow.wav":
+            self.released.wait(PATIENCE)
+        start = int((handler.headers["Range"] or "0").removeprefix("bytes=").removesuffix("-"))
+        body = self.audio[start:]
+        headers = {"ETag": '"1"', "Content-Length": len(body)}
+        if start:
+            headers["Content-Range"] = f"bytes {start}-{len(self.audio) - 1}/{len(self.audio)}"
+        return handler.reply(206 if start else 200, headers, body[: len(body) // 2] if fault == "drop" else body)
+
+
+@pytest.fixture
+def bucket(tmp_path):
+    with contextlib.closing(Bucket(write_wav(tmp_path / "a.wav").read_bytes())) as server:
+        yield server
+        server.released.set()
+
+
+def test_a_signed_address_gives_the_text_of_the_file_and_its_query_stays_secret(program, bucket, tmp_path):
+    write_manifest(tmp_path / "m.jsonl", {"audio_filepath": f"{bucket.url}/calls/Zoë 1.wav?{SECRET}"})
+    result = program.transcribe("m.jsonl", f"{bucket.url}/x/b.wav?{SECRET}", "-f", "txt,json", "-o", "out")
+    outputs = outputs_in(tmp_path / "out")
+    assert list(outputs) == ["b.wav.json", "b.wav.txt", "calls/Zoë 1.wav.json", "calls/Zoë 1.wav.txt"]
+    assert outputs["b.wav.txt"].decode() == program.transcribe("a.wav").stdout
+    assert json.loads(outputs["b.wav.json"])["audio_filepath"] == f"{bucket.url}/x/b.wav"
+    assert {request.path for request in bucket.requests} == {f"/calls/Zo%C3%AB%201.wav?{SECRET}", f"/x/b.wav?{SECRET}"}
+    assert "s3cr3t" not in result.stderr + str(outputs)
+
+
+def test_a_new_signature_is_the_same_input(program, bucket):
+    program.transcribe(f"{bucket.url}/a.wav?expires=1", "-o", "out")
+    assert program.transcribe(f"{bucket.url}/a.wav?expires=2", "-o", "out").stderr.endswith("; 1 already done\n")
+    assert len(bucket.requests) == 1
+
+
+def test_a_busy_server_is_asked_again_and_a_broken_transfer_resumes(program, bucket):
+    bucket.faults = [503, "drop", "drop"]
+    assert program.transcribe(f"{bucket.url}/a.wav").stdout == program.transcribe("a.wav").stdout
+    assert [bool(request.headers["Range"]) for request in bucket.requests] == [False, False, True, True]
+
+
+@pytest.mark.parametrize(("status", "cause"), [(403, "signature"), (404, "check the address")])
+def test_a_refusal_fails_that_input_alone_and_quotes_no_secret(program, bucket, tmp_path, status, cause):
+    bucket.faults = [status]
+    address = f"{bucket.url}/b.wav?{SECRET}".replace("//", "//me:s3cr3t@")
+    write_manifest(tmp_path / "m.jsonl", {"audio_filepath": address}, {"audio_filepath": address, "offset": "x"})
+    result = program.transcribe("m.jsonl", "a.wav", "-o", "out", status=1)
+    assert any(cause in error for error in lines_of(result, "error"))
+    assert list(outputs_in(tmp_path / "out")) == ["a.wav.txt"]
+    written = "".join((tmp_path / "out" / name).read_text() for name in files_in(tmp_path / "out"))
+    assert "s3cr3t" not in result.stderr + written
+
+
+def test_later_inputs_are_fetched_while_every_reader_waits(program, bucket):
+    slow = [f"{bucket.url}/slow.wav?{number}" for number in range(4)]
+    with program.start_transcribing(*slow, f"{bucket.url}/last.wav", stdout=subprocess.DEVNULL) as process:
+        wait_for(lambda: any(request.path == "/last.wav" for request in bucket.requests))
+        bucket.released.set()
+        assert process.wait(PATIENCE) == 0
+
+
+def test_many_addresses_and_ranges_all_arrive(program, bucket, tmp_path):
+    rows = [{"audio_filepath": f"{bucket.url}/{n // 2}.wav", "offset": n % 2, "duration": 1} for n in range(60)]
+    result = program.transcribe(write_manifest(tmp_path / "m.jsonl", *rows), "-f", "jsonl")
+    texts = [row["text"] for row in rows_of(result)]
+    assert texts == texts[:2] * 30
+    assert texts[0] != texts[1]
