@@ -1,15 +1,23 @@
 """Checks of the transcripts: bench/accuracy."""
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
 
 from voxbench import BenchError
 from voxbench.checks import Check, Finding, at_most, run_checks
 from voxbench.command import run_command
-from voxbench.comparisons import SPEED_FLAGS, agreement_with_transformers, compare_settings, loss_to_quantising
+from voxbench.comparisons import (
+    SPEED_FLAGS,
+    agreement_with_transformers,
+    compare_settings,
+    confidence_of_errors,
+    loss_to_cutting,
+    loss_to_quantising,
+)
 from voxbench.manifest import Clip, read_set
 from voxbench.program import Voxmill
-from voxbench.scoring import ANY_LANGUAGE, word_error_rate
+from voxbench.scoring import ANY_LANGUAGE, word_error_rate, word_errors
 from voxbench.whisper_accuracy import WHISPER_CHECKS
 
 
@@ -45,22 +53,30 @@ def calls(voxmill: Voxmill, corpus: Path) -> Iterator[Finding]:
     yield at_most(f"WER on {len(clips)} mono calls", word_error_rate(clips, voxmill.transcribe(clips).texts), 6, "%")
 
 
+def stereo_call(voxmill: Voxmill, corpus: Path) -> Iterator[Finding]:
+    """a call in two channels against its mono files"""
+    call = next(clip for clip in read_set(corpus, "calls") if clip.row.get("channels") == 2)
+    (row,) = voxmill.transcribe([call], "--multichannel").rows
+    roles = {segment["channel"]: segment["role"] for segment in call.row["segments"]}
+    for channel, role in sorted(roles.items()):
+        side = " ".join(word["word"] for word in row["words"] if word["channel"] == channel)
+        (mono,) = voxmill.transcribe([Clip(call.path.with_stem(f"{call.row['call']}-{role}"), {})]).texts
+        yield at_most(f"Words of the {role} that differ from the mono file's", word_errors(mono, side), 2, "", 0)
+    heard, said = (
+        [channel for channel, _ in groupby(segment["channel"] for segment in each["segments"])]
+        for each in (row, call.row)
+    )
+    yield Finding("Turns", f"{len(heard)}", f"the reference's {len(said)}, in order", heard == said)
+
+
 def long_recordings(voxmill: Voxmill, corpus: Path) -> Iterator[Finding]:
     """whole chapters against their utterances one by one"""
-    chapters = [clip for clip in read_set(corpus, "longform") if clip.row.get("segments")]
-    if not chapters:
-        raise BenchError("no recording in longform has segments")
-    for chapter in chapters:
-        utterances = [
-            Clip(chapter.path, {"offset": segment["start"], "duration": segment["end"] - segment["start"]})
-            for segment in chapter.row["segments"]
-        ]
-        # Both are scored as one text, because the normaliser joins numbers across the utterances' ends.
-        whole_text, *utterance_texts = voxmill.transcribe([chapter, *utterances]).texts
-        whole = word_error_rate([chapter], [whole_text])
-        apart = word_error_rate([chapter], [" ".join(utterance_texts)])
-        subject = f"WER on {chapter.path.stem}, whole against utterances"
-        yield Finding(subject, f"{whole:.2f}% against {apart:.2f}%", "within 1 point", abs(whole - apart) <= 1)
+    yield from loss_to_cutting(voxmill, corpus, 0.5)
+
+
+def confidence(voxmill: Voxmill, corpus: Path) -> Iterator[Finding]:
+    """wrong words have a lower confidence than right ones, on librispeech-other"""
+    yield confidence_of_errors(voxmill, read_set(corpus, "librispeech-other"))
 
 
 def file_formats(voxmill: Voxmill, corpus: Path) -> Iterator[Finding]:
@@ -99,6 +115,8 @@ CHECKS: dict[str, Check] = {
     "other": hard_speech,
     "languages": other_languages,
     "calls": calls,
+    "stereo": stereo_call,
+    "confidence": confidence,
     "longform": long_recordings,
     "formats": file_formats,
     "identity": identical_output,

@@ -1,13 +1,14 @@
-"""Comparisons that the accuracy checks make of any model: with transformers, with float32, and across speed flags."""
+"""Comparisons that the accuracy checks make of any model."""
 
+import statistics
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from voxbench import BenchError
 from voxbench.checks import Finding
-from voxbench.manifest import Clip, read_manifest
+from voxbench.manifest import Clip, read_manifest, read_set
 from voxbench.program import DEFAULT_MODEL, Run, Voxmill
-from voxbench.scoring import ENGLISH, Normalizer, word_error_rate
+from voxbench.scoring import ENGLISH, Normalizer, right_words, word_error_rate
 
 SpeedFlags = Mapping[str, Sequence[int]]
 
@@ -38,6 +39,37 @@ def loss_to_quantising(
     measured = f"{default:.2f}% against {exact:.2f}%"
     target = f"at most {limit:g} points more"
     return Finding(f"WER on {name}, default against float32", measured, target, default - exact <= limit)
+
+
+def loss_to_cutting(voxmill: Voxmill, corpus: Path, limit: float) -> Iterator[Finding]:
+    chapters = [clip for clip in read_set(corpus, "longform") if clip.row.get("segments")]
+    if not chapters:
+        raise BenchError("no recording in longform has segments")
+    for chapter in chapters:
+        utterances = [
+            Clip(chapter.path, {"offset": segment["start"], "duration": segment["end"] - segment["start"]})
+            for segment in chapter.row["segments"]
+        ]
+        # Both are scored as one text, because the normaliser joins numbers across the utterances' ends.
+        whole_text, *utterance_texts = voxmill.transcribe([chapter, *utterances]).texts
+        whole = word_error_rate([chapter], [whole_text])
+        apart = word_error_rate([chapter], [" ".join(utterance_texts)])
+        subject = f"WER on {chapter.path.stem}, whole against utterances"
+        yield Finding(
+            subject, f"{whole:.2f}% against {apart:.2f}%", f"at most {limit:g} points more", whole - apart <= limit
+        )
+
+
+def confidence_of_errors(voxmill: Voxmill, clips: Sequence[Clip]) -> Finding:
+    found: dict[bool, list[float]] = {False: [], True: []}
+    for clip, row in zip(clips, voxmill.transcribe(clips).rows, strict=True):
+        verdicts = right_words(clip.text, [word["word"] for word in row["words"]])
+        for word, is_right in zip(row["words"], verdicts, strict=True):
+            found[is_right].append(word["confidence"])
+    wrong, right = map(statistics.mean, found.values())
+    return Finding(
+        "Mean confidence, wrong words against right", f"{wrong:.2f} against {right:.2f}", "lower", wrong < right
+    )
 
 
 def changes_from(baseline: Run, voxmill: Voxmill, clips: Sequence[Clip], flags: SpeedFlags) -> Iterator[Finding]:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import tempfile
 import time
@@ -36,9 +37,9 @@ class Run:
 
     @property
     def plain_texts(self) -> list[str]:
-        """From the txt format, where each of several results has a heading before it and a blank line between."""
-        lines = [line.decode() for line in self.output.splitlines()]
-        return lines if len(lines) == 1 else lines[1::3]
+        """From the txt format, where each of several results has a heading before it."""
+        first, *others = re.split(r"^==> .* <==$", self.output.decode(), flags=re.MULTILINE)
+        return [" ".join(text.split()) for text in others or [first]]
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ class Voxmill:
     binary: Path
     model: str | None = None  # the program's default
     flags: tuple[str, ...] = ()  # for every transcription
+    launcher: tuple[str, ...] = ()
 
     def using(self, model: str, *flags: str) -> "Voxmill":
         """The same program with another model, which is fetched if need be."""
@@ -54,9 +56,10 @@ class Voxmill:
         return other
 
     def run(self, *arguments: str | Path) -> Run:
+        command: list[str | Path] = [*self.launcher, self.binary, *arguments]
         with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as log:
             start = time.perf_counter()
-            process = subprocess.Popen([self.binary, *arguments], stdin=subprocess.DEVNULL, stdout=output, stderr=log)
+            process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=log)
             # Popen.wait would discard the child's resource usage.
             _, status, usage = os.wait4(process.pid, 0)
             seconds = time.perf_counter() - start

@@ -1,5 +1,6 @@
 """Word error rate."""
 
+import re
 from collections.abc import Callable, Sequence
 
 import jiwer
@@ -28,3 +29,17 @@ def word_error_rate(clips: Sequence[Clip], texts: Sequence[str], normalize: Norm
     if not any(reference.split() for reference in references):
         raise BenchError("there is no reference text to score against")
     return 100 * jiwer.process_words(references, [normalize(text) for text in texts]).wer
+
+
+def word_errors(reference: str, text: str) -> int:
+    result = jiwer.process_words(ANY_LANGUAGE(reference), ANY_LANGUAGE(text))
+    return result.substitutions + result.deletions + result.insertions
+
+
+def right_words(reference: str, words: Sequence[str]) -> list[bool]:
+    """Whether each word is the reference's at its place, but for capitals and punctuation."""
+    said, heard = (
+        " ".join(re.sub(r"\W", "", word.lower()) or "-" for word in each) for each in (reference.split(), words)
+    )
+    (alignment,) = jiwer.process_words(said, heard).alignments
+    return [part.type == "equal" for part in alignment for _ in range(part.hyp_start_idx, part.hyp_end_idx)]

@@ -10,6 +10,8 @@ from voxbench.comparisons import (
     agreement_with_transformers,
     changes_from,
     compare_settings,
+    confidence_of_errors,
+    loss_to_cutting,
     loss_to_quantising,
 )
 from voxbench.manifest import Clip, read_manifest, read_set
@@ -87,10 +89,22 @@ def identical_with_retries(voxmill: Voxmill, corpus: Path) -> Iterator[Finding]:
     yield from changes_from(baseline, tiny, clips, SPEED_FLAGS)
 
 
+def long_recordings(voxmill: Voxmill, corpus: Path) -> Iterator[Finding]:
+    """whisper-base on whole chapters against their utterances one by one"""
+    yield from loss_to_cutting(voxmill.using(BASE, *IN_ENGLISH), corpus, 1.5)
+
+
+def confidence(voxmill: Voxmill, corpus: Path) -> Iterator[Finding]:
+    """whisper-base's wrong words have a lower confidence than its right ones"""
+    yield confidence_of_errors(voxmill.using(BASE, *IN_ENGLISH), read_set(corpus, "librispeech-other"))
+
+
 WHISPER_CHECKS: dict[str, Check] = {
     "whisper-float32-tiny": tiny_same_as_transformers,
     "whisper-float32-base": base_same_as_transformers,
     "whisper-clean": clean_speech,
+    "whisper-longform": long_recordings,
+    "whisper-confidence": confidence,
     "whisper-languages": languages,
     "whisper-identity-greedy": identical_when_greedy,
     "whisper-identity-beams": identical_with_beams,

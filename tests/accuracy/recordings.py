@@ -60,20 +60,38 @@ class Recording:
         self.samples.frombytes(bytes(2 * round(seconds * RATE)))
 
     def play_tune(self, seconds):
+        """Plucked notes, each with its overtones and a fifth."""
         notes = random.Random(0)
+        partials = [(1, 4000), (1.5, 2000), (2, 2000), (3, 1500), (4, 1000)]
         for _ in range(4 * seconds):
             step = 2 * math.pi * 220 * 2 ** (notes.choice([0, 2, 4, 7, 9, 12]) / 12) / RATE
-            self.samples.extend(round(9000 * math.sin(step * at) * math.exp(-at / 1500)) for at in range(RATE // 4))
+            waves = (sum(level * math.sin(ratio * step * at) for ratio, level in partials) for at in range(RATE // 4))
+            self.samples.extend(round(wave * math.exp(-at / 1500)) for at, wave in enumerate(waves))
+
+    def ring(self, seconds):
+        step = 2 * math.pi / RATE
+        for _ in range(seconds // 6):
+            self.samples.extend(
+                round(3000 * (math.sin(440 * step * at) + math.sin(480 * step * at))) for at in range(2 * RATE)
+            )
+            self.pause(4)
+
+    def hiss(self, seconds):
+        noise = random.Random(0)
+        self.samples.extend(noise.randint(-30, 30) for _ in range(seconds * RATE))
 
     def add_noise(self, amplitude):
         noise = random.Random(0)
         self.samples = array("h", (sample + round(noise.uniform(-amplitude, amplitude)) for sample in self.samples))
 
-    def transcribe(self, voxmill, *flags):
+    def save(self):
         with wave.open(str(self.path), "wb") as file:
             file.setparams((1, 2, RATE, 0, "NONE", ""))
             file.writeframes(self.samples.tobytes())
-        return voxmill.transcribe([Clip(self.path, {})], *flags).rows[0]
+        return self.path
+
+    def transcribe(self, voxmill, *flags):
+        return voxmill.transcribe([Clip(self.save(), {})], *flags).rows[0]
 
 
 def plain_words(text):

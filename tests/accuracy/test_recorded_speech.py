@@ -14,7 +14,7 @@ def assert_all_pass(findings):
     assert [finding for finding in findings if not finding.passed] == []
 
 
-@pytest.mark.parametrize("check", ["float32", "calls", "formats", "longform"])
+@pytest.mark.parametrize("check", ["float32", "calls", "stereo", "formats", "longform"])
 def test_meets_its_target(voxmill, corpus, check):
     assert_all_pass(accuracy.CHECKS[check](voxmill, corpus))
 

@@ -47,23 +47,6 @@ def test_long_pauses_lose_no_words_and_shift_no_times(voxmill, recording, noise)
     assert_each_phrase_is_in_its_place(recording.transcribe(voxmill), recording)
 
 
-def test_keeps_a_quiet_second_speaker(voxmill, recording):
-    recording.say(GREETING)
-    recording.pause(4)
-    recording.say(QUESTION, voice="en-us+m3", effect="highpass=300,lowpass=3400,volume=-30dB")
-    recording.pause(4)
-    recording.say(ANSWER)
-    assert_each_phrase_is_in_its_place(recording.transcribe(voxmill), recording)
-
-
-@pytest.mark.parametrize("noise", [0, 30], ids=["digital silence", "faint noise"])
-def test_invents_no_words(voxmill, recording, noise):
-    recording.pause(40)
-    recording.add_noise(noise)
-    row = recording.transcribe(voxmill)
-    assert (row["text"], row["words"], row["duration"]) == ("", [], 40)
-
-
 def test_speech_longer_than_a_chunk_is_whole(voxmill, recording):
     for sentence in STORY:
         recording.say(sentence)

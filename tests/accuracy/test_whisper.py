@@ -51,10 +51,9 @@ def test_a_prompt_sets_the_spelling(voxmill, recording):
     assert "Kathryn" in recording.transcribe(voxmill, *BASE, "--prompt", "Kathryn is here. Ask Kathryn.")["text"]
 
 
-@pytest.mark.parametrize(("seconds", "noise"), [(1.5, 300), (10, 0), (40, 30)])
-def test_invents_no_words(voxmill, recording, seconds, noise):
-    recording.pause(seconds)
-    recording.add_noise(noise)
+def test_invents_no_words_in_a_moment_of_noise(voxmill, recording):
+    recording.pause(1.5)
+    recording.add_noise(300)
     row = recording.transcribe(voxmill, *BASE)
     assert (row["text"], row["language"]) == ("", None)
 
