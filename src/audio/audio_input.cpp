@@ -66,6 +66,7 @@ class FileSource final : public SampleSource {
   }
 
   double start_seconds() const override { return seconds_in(start_); }
+  double delay_seconds() const override { return seconds_in(start_ - samples_in(input_.offset_seconds, "offset")); }
   std::optional<double> expected_seconds() const override { return expected_seconds_; }
 
   std::vector<Warning> warnings() const override {

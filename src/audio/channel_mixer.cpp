@@ -13,6 +13,7 @@ namespace {
 // Shares of the channels' energy that is left in their average. Two unrelated voices leave a half.
 constexpr double kDifferBelow = 0.8;
 constexpr double kCancelBelow = 0.01;
+constexpr double kCancelUntil = 0.1;
 
 // Some programs write floats on the scale of 16-bit integers. Anything far louder would overflow when squared.
 constexpr double kLoudest = 32768;
@@ -78,12 +79,19 @@ std::span<const float> ChannelMixer::mix(const AVFrame& frame) {
   }
   for (float& sample : mix_) sample /= static_cast<float>(channels);
 
+  energy /= channels;
   const double mix_energy = energy_of(mix_);
   most_channels_ = std::max(most_channels_, channels);
-  channel_energy_ += energy / channels;
+  channel_energy_ += energy;
   mix_energy_ += mix_energy;
   // A miswired microphone gives one signal and its inverse, whose average is silence.
-  if (channels == 2 && mix_energy_ < kCancelBelow * channel_energy_) copy_channel(frame, 0, mix_);
+  is_cancelling_ = mix_energy < (is_cancelling_ ? kCancelUntil : kCancelBelow) * energy;
+  if (!is_cancelling_) return mix_;
+  cancelled_energy_ += energy;
+  for (int channel = 0; channel < channels; ++channel) {
+    copy_channel(frame, channel, mix_);
+    if (energy_of(mix_) >= energy / 4) break;
+  }
   return mix_;
 }
 
@@ -94,10 +102,10 @@ std::span<const float> ChannelMixer::pick(const AVFrame& frame, int channel) {
 }
 
 std::optional<Warning> ChannelMixer::warning() const {
-  if (mix_energy_ >= kDifferBelow * channel_energy_) return std::nullopt;
-  if (most_channels_ == 2 && mix_energy_ < kCancelBelow * channel_energy_) {
-    return Warning{"channels_differ", "the two channels cancel each other, so the first was used alone"};
+  if (cancelled_energy_ > kCancelBelow * channel_energy_) {
+    return Warning{"channels_differ", "the channels cancel each other, and where they do the first was used alone"};
   }
+  if (mix_energy_ >= kDifferBelow * channel_energy_) return std::nullopt;
   return Warning{"channels_differ",
                  fmt::format("the {} channels differ and were mixed; if each holds one speaker, use --multichannel",
                              most_channels_)};

@@ -24,6 +24,8 @@ class ChannelMixer {
   int most_channels_ = 1;
   double channel_energy_ = 0;  // of the average channel
   double mix_energy_ = 0;      // equal to it if all channels are the same, and less otherwise
+  double cancelled_energy_ = 0;
+  bool is_cancelling_ = false;
 };
 
 }  // namespace voxmill

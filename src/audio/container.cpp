@@ -97,6 +97,13 @@ std::int64_t indexed_bytes(AVStream* track) {
   return last != nullptr ? av_sat_add64(last->pos, last->size) : 0;
 }
 
+// Bare samples can look a little like a format that has only sync words, and silent A-law is well-formed GSM.
+bool rules_out_bare_samples(const AVInputFormat* kind, int score) {
+  if (score < AVPROBE_SCORE_EXTENSION) return false;
+  const std::string_view name = kind->name;
+  return name == "mpegts" || (score > AVPROBE_SCORE_EXTENSION && name != "gsm");
+}
+
 }  // namespace
 
 void Container::check_channels(int count) {
@@ -127,8 +134,7 @@ void Container::open(const std::optional<RawFormat>& raw) {
   const AVInputFormat* kind = nullptr;
   const int score = av_probe_input_buffer2(io_.get(), &kind, "", nullptr, 0, 0);
   rethrow_read_failure();
-  // Bare samples can look a little like a format that has only sync words.
-  if (raw && score <= AVPROBE_SCORE_EXTENSION) return open_raw(*raw);
+  if (raw && !rules_out_bare_samples(kind, score)) return open_raw(*raw);
   if (score < kLeastProbeScore) throw unknown_format_error();
   if (av_match_list(kind->name, kPlaylists, ',') > 0) throw playlist_error();
 

@@ -52,7 +52,7 @@ Exit status: 0 all checks passed, 1 a check or the input failed, 2 nothing could
 
 const CLI::App* add_transcribe(CLI::App& app, Job& job) {
   CLI::App& command = *app.add_subcommand("transcribe", "Turn recordings into text");
-  add_inputs(command, job.inputs);
+  add_inputs(command, job.inputs, "Audio or video files, folders, .jsonl manifests, URLs, or - for standard input");
   add_model_option(command, job.model);
   add_output_options(command, job);
   add_audio_options(command, job.audio);
@@ -139,7 +139,7 @@ CLI::Option* add_file(CLI::App& command, const char* name, std::string& path, co
 }
 
 void add_study_options(CLI::App& command, SpeedStudy& study) {
-  add_inputs(command, study.inputs);
+  add_inputs(command, study.inputs, "Audio or video files, folders or .jsonl manifests");
   add_model_option(command, study.model);
   add_json_flag(command, study.wants_json);
   add_file(command, "--html", study.html, "Also write the report as one page, with plots");
@@ -150,6 +150,7 @@ void add_study_options(CLI::App& command, SpeedStudy& study) {
           "Do the work of this output: txt (default), or jsonl with word times")
       ->option_text("FORMAT")
       ->check(CLI::IsMember({"txt", "jsonl"}));
+  add_audio_options(command, study.audio);
   add_target_options(command, study.model);
   add_recognition_options(command, study.recognition);
 }
@@ -214,6 +215,16 @@ const CLI::App* add_models(CLI::App& app, ModelsCommand& models) {
   return &command;
 }
 
+// The parser quotes arguments, and an address may hold a secret.
+std::string without_secrets(std::string message, std::span<const char* const> arguments) {
+  for (std::string_view argument : arguments) {
+    if (argument.starts_with("--")) argument.remove_prefix(argument.find('=') + 1);
+    if (!is_url(argument) || public_url(argument) == argument) continue;
+    message = CLI::detail::find_and_replace(message, std::string(argument), public_url(argument));
+  }
+  return message;
+}
+
 // Such as "voxmill models pull".
 std::string words_parsed(const CLI::App& app) {
   const std::vector<CLI::App*> chosen = app.get_subcommands();
@@ -246,7 +257,8 @@ Command parse_command_line(int argc, const char* const* argv) {
   } catch (const CLI::CallForHelp&) {
     return PrintCommand{app.help()};
   } catch (const CLI::ParseError& error) {
-    throw Error(ErrorCode::usage, "{}; see '{} --help'", error.what(), words_parsed(app));
+    throw Error(ErrorCode::usage, "{}; see '{} --help'", without_secrets(error.what(), {argv, argv + argc}),
+                words_parsed(app));
   }
   if (wants_version) {
     return PrintCommand{fmt::format("voxmill {}\ninstruction set: {}\n", VOXMILL_VERSION, instruction_set_in_use())};

@@ -88,11 +88,11 @@ inline void add_recognition_options(CLI::App& command, RecognitionOptions& recog
       ->group(kGroup);
 }
 
-inline void add_inputs(CLI::App& command, std::vector<std::string>& inputs) {
+inline void add_inputs(CLI::App& command, std::vector<std::string>& inputs, const char* help) {
   // As an ordinary list, a folder named [2024] would lose its brackets, and "--" could not follow an input. So ask for
   // more than there will ever be, and take those that come.
   constexpr int kEndless = CLI::detail::expected_max_vector_size;
-  command.add_option("INPUT", inputs, "Audio or video files, folders, .jsonl manifests, URLs, or - for standard input")
+  command.add_option("INPUT", inputs, help)
       ->option_text("...")
       ->required()
       ->check(refuse_empty)

@@ -25,11 +25,11 @@ constexpr std::size_t kMostInputs = 10'000;
 // Opened before the work, so that a bad path costs no wait.
 class ReportFile {
  public:
-  ReportFile(const std::string& path, const SpeedStudy& study) {
+  ReportFile(const std::string& path, const std::vector<std::string>& in_use) {
     if (path.empty()) return;
-    for (const std::string& input : study.inputs) {
-      if (std::error_code ignored; std::filesystem::equivalent(path, input, ignored)) {
-        throw Error(ErrorCode::usage, "{} is an input; choose another name for the report", path);
+    for (const std::string& other : in_use) {
+      if (std::error_code ignored; path == other || std::filesystem::equivalent(path, other, ignored)) {
+        throw Error(ErrorCode::usage, "{} is an input or another report; choose another name", path);
       }
     }
     file_.emplace(path);
@@ -55,20 +55,29 @@ class Subject {
       if (input.error) {
         fail(naming(input, *input.error).what());
       } else {
-        listed_.push_back(input);
+        listed_.emplace_back(input).audio.options = study.audio;
       }
       return listed_.size() <= kMostInputs;
     });
+    unlisted_ = failures_.size();
     if (listed_.size() <= kMostInputs) return;
     listed_.pop_back();
     console.log(fmt::format("warning: only the first {} inputs are used", kMostInputs));
   }
 
   bool is_empty() const { return listed_.empty(); }
+  bool has_all_failed() const { return failures_.size() >= listed_.size() + unlisted_; }
   int exit_status() const { return failures_.empty() ? 0 : 1; }
 
   void fail(const std::string& sentence) {
     if (failures_.insert(sentence).second) console_.log("error: " + sentence);
+  }
+
+  std::vector<std::string> files_and(const std::string& another) const {
+    std::vector<std::string> files = study_.inputs;
+    files.insert(files.end(), {study_.model.model, another});
+    for (const Input& input : listed_) files.push_back(input.audio.path.value_or(""));
+    return files;
   }
 
   LoadedModel load() const { return load_model(study_.model, StepDisplay(console_)); }
@@ -96,7 +105,14 @@ class Subject {
   Console& console_;
   std::vector<Input> listed_;
   std::set<std::string> failures_;
+  std::size_t unlisted_ = 0;
 };
+
+// The options that change what an hour of audio costs.
+std::string work_of(const SpeedStudy& study) {
+  return fmt::format("-f {} --beam-size {}{}", study.recognition.needs_word_times ? "jsonl" : "txt",
+                     study.recognition.beam_size, study.audio.keeps_channels_apart ? " --multichannel" : "");
+}
 
 std::optional<Prices> prices_of(const TuneCommand& command) {
   if (!command.price_per_hour) return std::nullopt;
@@ -112,9 +128,9 @@ int run(const ProfileCommand& command, Console& console) {
   if (streams > 1 || (streams == 1 && ::isatty(STDIN_FILENO) != 0)) {
     throw Error(ErrorCode::usage, "standard input must be a recording, and be named once");
   }
-  ReportFile html(command.html, command);
-  ReportFile trace(command.trace, command);
   Subject subject(command, console);
+  ReportFile html(command.html, subject.files_and(command.trace));
+  ReportFile trace(command.trace, subject.files_and(command.html));
   if (subject.is_empty()) return 1;
 
   // This first load may fetch and compile, which is not part of the profile.
@@ -148,14 +164,19 @@ int run(const TuneCommand& command, Console& console) {
       throw Error(ErrorCode::usage, "tune reads its input many times, so it cannot take a pipe; name a file");
     }
   }
-  TuneReport report{.prices = prices_of(command)};
-  ReportFile html(command.html, command);
+  TuneReport report{.work = work_of(command), .prices = prices_of(command)};
   Subject subject(command, console);
+  ReportFile html(command.html, subject.files_and(command.compared));
   if (subject.is_empty()) return 1;
 
   const LoadedModel model = subject.load();
-  if (report.prices && report.prices->other && report.prices->other->model != model.identity.label()) {
-    console.log(fmt::format("warning: {} is of another model, {}", command.compared, report.prices->other->model));
+  if (report.prices && report.prices->other) {
+    const OtherMachine& other = *report.prices->other;
+    if (other.model != model.identity.label()) {
+      console.log(fmt::format("warning: {} is of another model, {}", command.compared, other.model));
+    } else if (other.work != report.work) {
+      console.log(fmt::format("warning: {} is of other options, {}", command.compared, other.work));
+    }
   }
   const TuneObserver observer{
       [&](const std::string& sentence) { subject.fail(sentence); },
@@ -163,12 +184,17 @@ int run(const TuneCommand& command, Console& console) {
   std::optional<Tuning> tuning = tune(model, subject.inputs_for(model), command.budget_seconds, observer);
   console.set_status("");
   if (!tuning) {
+    if (subject.has_all_failed()) return 1;
     subject.fail("the start of the input gave no words, so it shows nothing of speed; give recordings of speech");
     return 1;
   }
   report.tuning = *std::move(tuning);
   try {
-    report.saved_in = save_tuning(model.identity, report.tuning.sweep.best());
+    if (report.tuning.sweep.verdict == Verdict::out_of_time && has_saved_tuning(model.identity)) {
+      console.log("the sweep did not finish, so the tuning that was saved before stays");
+    } else {
+      report.saved_in = save_tuning(model.identity, report.tuning.sweep.best());
+    }
   } catch (const Error& error) {
     subject.fail(fmt::format("the tuning is not saved: {}", error.what()));
   }

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "audio/audio_input.h"
 #include "cli/console.h"
 #include "models/recognition_options.h"
 #include "runtime/engine_options.h"
@@ -14,6 +15,7 @@ namespace voxmill {
 // What `profile` and `tune` both take.
 struct SpeedStudy {
   std::vector<std::string> inputs;
+  AudioOptions audio;
   ModelOptions model;
   RecognitionOptions recognition;
   std::string html;  // empty for none

@@ -14,7 +14,10 @@ namespace {
 
 const char* way_to_go_on(const Job& job) {
   if (!job.output_folder) return "voxmill: interrupted; with -o FOLDER, running a command again resumes it\n";
-  if (job.redo == Redo::all) return "voxmill: interrupted; to resume, run it again with --redo-stale for --overwrite\n";
+  if (job.redo == Redo::all) {
+    return "voxmill: interrupted; --overwrite starts from the first input again, so after a change of model or "
+           "options use --redo-stale in its place\n";
+  }
   return "voxmill: interrupted; finished outputs are kept, so run the same command again to resume\n";
 }
 
@@ -34,8 +37,8 @@ int run(const Job& job, Console& console) {
   const JobSummary summary = run_with_display(job, console);
   if (summary.stale > 0) {
     console.log(
-        "hint: stale outputs are from another model, other options or no known run, and were kept; --redo-stale "
-        "replaces them");
+        "hint: stale outputs are from another model, other options, another address or no known run, and were kept; "
+        "--redo-stale replaces them");
   }
   if (!summary.failure_list.empty()) {
     console.log(fmt::format("hint: {} is a manifest of the failures", summary.failure_list.native()));

@@ -5,6 +5,7 @@
 #include <climits>
 
 #include "cli/shared_options.h"
+#include "hub/url.h"
 #include "jobs/job.h"
 #include "jobs/printable.h"
 #include "text/subtitles.h"
@@ -71,6 +72,10 @@ inline void add_audio_options(CLI::App& command, AudioOptions& audio) {
   });
 }
 
+inline std::string refuse_address(const std::string& path) {
+  return is_url(path) ? "results go to a folder, not to an address; copy that afterwards, as 'aws s3 sync' does" : "";
+}
+
 inline void add_output_options(CLI::App& command, Job& job) {
   command
       .add_option_function<std::vector<std::string>>(
@@ -83,7 +88,8 @@ inline void add_output_options(CLI::App& command, Job& job) {
                                 "-o,--output-dir", [&job](const std::string& path) { job.output_folder = path; },
                                 "Write a file for each input there, and skip those that are done")
                             ->option_text("DIR")
-                            ->check(refuse_empty);
+                            ->check(refuse_empty)
+                            ->check(refuse_address);
   const auto add_redo = [&](const char* name, Redo redo, const char* help) {
     command
         .add_flag_callback(

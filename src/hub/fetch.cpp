@@ -12,7 +12,7 @@
 namespace voxmill {
 namespace {
 
-constexpr int kTries = 5;  // in a row that bring nothing
+constexpr int kTries = 7;  // in a row that bring nothing; the waits between them add up to 16 s
 constexpr long kSilentServerSeconds = 30;
 
 // People write a key's spaces and accents as they are. All else must stay, or a signature would no longer match.

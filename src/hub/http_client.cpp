@@ -196,6 +196,7 @@ HttpClient::HttpClient(const std::string& base_url, const std::string& token, lo
   if (curl == nullptr) throw Error(ErrorCode::download_failed, "libcurl cannot start");
   set(curl, CURLOPT_USERAGENT, "voxmill/" VOXMILL_VERSION);
   set(curl, CURLOPT_ACCEPT_ENCODING, "identity");
+  set(curl, CURLOPT_PATH_AS_IS, 1L);  // a signature covers the path as it is written
   set(curl, CURLOPT_FOLLOWLOCATION, 1L);
   set(curl, CURLOPT_MAXREDIRS, kMostRedirects);
   set(curl, CURLOPT_REDIR_PROTOCOLS_STR, scheme == "https" ? "https" : "http,https");

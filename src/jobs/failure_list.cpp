@@ -3,6 +3,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "hub/file_hash.h"
 #include "jobs/paths.h"
 
 namespace voxmill {
@@ -17,7 +18,7 @@ std::string id_of(const std::string& output_name) {
 std::string row_of(const Input& input, const Error& error) {
   RowOrigin row = input.origin;
   if (input.audio.path) row.audio_filepath = std::filesystem::absolute(*input.audio.path);
-  if (input.audio.length_seconds) row.other_keys["duration"] = json(*input.audio.length_seconds).dump();
+  if (!input.written_duration.empty()) row.other_keys["duration"] = input.written_duration;
   if (row.language) row.other_keys["language"] = json(*row.language).dump();
   // Under the name that it collided on, it would replace the other input's output.
   if (error.code() == ErrorCode::name_collision) {
@@ -30,18 +31,9 @@ std::string row_of(const Input& input, const Error& error) {
 
 }  // namespace
 
-FailureList::FailureList(std::filesystem::path path) : path_(std::move(path)) {
-  if (std::error_code ignored; !std::filesystem::is_regular_file(path_, ignored)) return;
-  std::ifstream file(path_);
-  for (std::string line; std::getline(file, line);) {
-    const json row = json::parse(line, nullptr, false);
-    if (row.contains("id") && row["id"].is_string()) earlier_rows_[id_of(row["id"])] = line;
-  }
-}
-
 void FailureList::forget(const Input& input) {
   const std::lock_guard lock(mutex_);
-  if (!earlier_rows_.empty()) earlier_rows_.erase(id_of(input.output_name));
+  reached_.insert(short_hash(id_of(input.output_name)));
 }
 
 void FailureList::add(const Input& input, const Error& error) {
@@ -63,10 +55,16 @@ void FailureList::write(const std::string& row) {
 
 void FailureList::save() {
   const std::lock_guard lock(mutex_);
-  for (const auto& [id, row] : earlier_rows_) write(row);
+  std::error_code ignored;
+  std::ifstream earlier;
+  // It is read this late because another run may have ended meanwhile.
+  if (std::filesystem::is_regular_file(path_, ignored)) earlier.open(path_);
+  for (std::string line; std::getline(earlier, line);) {
+    const json row = json::parse(line, nullptr, false);
+    if (row.contains("id") && row["id"].is_string() && !reached_.contains(short_hash(id_of(row["id"])))) write(line);
+  }
   if (write_error_) throw Error(*write_error_);
   if (file_) return file_->commit();
-  std::error_code ignored;
   std::filesystem::remove(path_, ignored);
 }
 

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <filesystem>
-#include <map>
 #include <mutex>
 #include <optional>
 #include <string>
+#include <unordered_set>
 
 #include "base/atomic_file.h"
 #include "jobs/input.h"
@@ -15,7 +15,7 @@ namespace voxmill {
 class FailureList {
  public:
   // The rows that the file holds stay in it, unless this run comes to their inputs.
-  explicit FailureList(std::filesystem::path path);
+  explicit FailureList(std::filesystem::path path) : path_(std::move(path)) {}
 
   const std::filesystem::path& path() const { return path_; }
 
@@ -30,7 +30,7 @@ class FailureList {
 
   std::mutex mutex_;
   std::filesystem::path path_;
-  std::map<std::string, std::string> earlier_rows_;  // by output
+  std::unordered_set<std::uint64_t> reached_;  // hashes of the outputs that this run came to
   std::optional<AtomicFile> file_;
   std::optional<Error> write_error_;
 };

@@ -43,7 +43,11 @@ Input file_input(const std::filesystem::path& path, const std::string& given) {
 }
 
 Input failed_input(const std::filesystem::path& path, Error cause) {
-  return {.label = path, .origin = {.audio_filepath = path}, .error = std::move(cause), .hides_others = true};
+  return {.audio = {.path = path},
+          .label = path,
+          .origin = {.audio_filepath = path},
+          .error = std::move(cause),
+          .hides_others = true};
 }
 
 Error path_error(int number) {

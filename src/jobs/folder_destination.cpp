@@ -38,13 +38,13 @@ class ResumableFolder final : public Destination {
     failures_.forget(input);
     std::optional<Provenance> now = AudioWitness::glance_at(input.audio);
     if (now) now->recipe = recipe_of(job_, model, recognition);
-    std::vector<std::pair<OutputFormat, std::string>> wanted;
+    std::vector<Wanted> wanted;
     bool keeps_stale = false;
     for (const OutputFormat format : job_.formats) {
       std::string name = folder_.claim(input.output_name, name_of(format), input.label);
-      const State state = now && job_.redo != Redo::all ? state_of(name, input.audio, *now) : State::unfinished;
-      if (state == State::unfinished || (state == State::stale && job_.redo == Redo::stale)) {
-        wanted.emplace_back(format, std::move(name));
+      const State state = now && job_.redo != Redo::all ? state_of(name, input.audio, *now) : State::outdated;
+      if (state == State::missing || state == State::outdated || (state == State::stale && job_.redo == Redo::stale)) {
+        wanted.push_back({format, std::move(name), state == State::missing});
       } else {
         keeps_stale |= state == State::stale;
       }
@@ -56,8 +56,10 @@ class ResumableFolder final : public Destination {
     }
     if (now) witness_.study(input.audio, *now);
     return [this, wanted, made = now.value_or(Provenance{})](const Input& done, const Transcript& transcript) {
-      for (const auto& [format, name] : wanted)
+      for (const auto& [format, name, was_missing] : wanted) {
+        if (was_missing && has_appeared(name, made)) continue;
         write(name, render(format, done.origin, transcript, job_.channel_names), made);
+      }
     };
   }
 
@@ -76,19 +78,52 @@ class ResumableFolder final : public Destination {
   }
 
  private:
-  enum class State { unfinished, stale, finished };
+  enum class State { missing, outdated, stale, finished };
+
+  struct Wanted {
+    OutputFormat format;
+    std::string name;
+    bool was_missing;
+  };
+
+  bool exists(const std::string& name) const {
+    std::error_code ignored;
+    return fs::is_regular_file(folder_.path_of(name), ignored);
+  }
+
+  Error of_another_recording(const std::string& name) const {
+    return {ErrorCode::name_collision,
+            "its output {} is that of another recording; choose another folder, or replace it with --overwrite",
+            folder_.path_of(name).native()};
+  }
 
   State state_of(const std::string& name, const AudioInput& audio, Provenance& now) {
-    std::error_code error;
-    if (!fs::is_regular_file(folder_.path_of(name), error)) return State::unfinished;
+    if (!exists(name)) return State::missing;
     const std::optional<Provenance> before = provenance_of(name);
     // It may be anyone's work.
     if (!before) return State::stale;
-    if (!witness_.is_unchanged(audio, now, *before)) return State::unfinished;
-    if (now.modified != before->modified) {
-      journal_.record(short_hash(name), {before->recipe, now.source, now.content, now.bytes, now.modified});
+    if (!witness_.is_unchanged(audio, now, *before)) {
+      if (now.place == before->place || *before == Provenance{}) return State::outdated;
+      // A new address may well give the same audio.
+      if (!now.is_of_file() || !before->is_of_file()) return State::stale;
+      throw of_another_recording(name);
+    }
+    if (now.modified != before->modified || now.place != before->place) {
+      Provenance moved = now;
+      moved.recipe = before->recipe;
+      journal_.record(short_hash(name), moved);
     }
     return now.recipe == before->recipe ? State::finished : State::stale;
+  }
+
+  // A run beside this one may have written it meanwhile, and someone may have corrected that.
+  bool has_appeared(const std::string& name, const Provenance& made) {
+    if (!exists(name)) return false;
+    journal_.refresh();
+    const std::optional<Provenance> other = journal_.find(short_hash(name));
+    if (!other || is_same_audio(made, *other)) return true;
+    if (other->place == made.place || *other == Provenance{}) return false;
+    throw of_another_recording(name);
   }
 
   // A file that is newer than our reading of the journal may come from a run beside this one.
@@ -107,8 +142,9 @@ class ResumableFolder final : public Destination {
   // A kill between any two steps leaves the output either finished or seen to be unfinished.
   void write(const std::string& name, const std::string& bytes, const Provenance& made) {
     const DeferredInterrupts deferred;
-    std::error_code ignored;
-    const bool replaces = fs::exists(folder_.path_of(name), ignored);
+    const bool replaces = exists(name);
+    // Our lines must come after those of any other run that has replaced it.
+    if (replaces) journal_.refresh();
     journal_.record(short_hash(name), replaces ? Provenance{} : made);
     folder_.write(name, bytes);
     if (replaces) journal_.record(short_hash(name), made);

@@ -15,10 +15,10 @@
 namespace voxmill {
 namespace {
 
-// The format's version is in the name. A line is seven numbers of 16 hexadecimal digits, each followed by one byte.
+// The format's version is in the name. A line is eight numbers of 16 hexadecimal digits, each followed by one byte.
 constexpr std::string_view kFilePrefix = "journal-v1-";
 constexpr std::size_t kFieldBytes = 17;
-using Fields = std::array<std::uint64_t, 7>;
+using Fields = std::array<std::uint64_t, 8>;
 using Record = std::array<char, kFieldBytes * std::tuple_size_v<Fields>>;
 
 // None for a line that a power cut has left as zeros.
@@ -54,9 +54,9 @@ void Journal::read_rest(const std::filesystem::path& file) {
   for (Record line; stream.read(line.data(), line.size()); position += std::ssize(line)) {
     const std::optional<Fields> fields = parse(line);
     if (!fields) continue;
-    const auto [output, generation, recipe, source, content, bytes, modified] = *fields;
+    const auto [output, generation, recipe, place, range, content, bytes, modified] = *fields;
     Entry& entry = entries_[output];
-    if (generation >= entry.generation) entry = {generation, {recipe, source, content, bytes, modified}};
+    if (generation >= entry.generation) entry = {generation, {recipe, place, range, content, bytes, modified}};
   }
 }
 
@@ -71,8 +71,8 @@ void Journal::record(std::uint64_t output, const Provenance& provenance) {
   if (!own_file_) open_own_file();
   Entry& entry = entries_[output];
   entry = {entry.generation + 1, provenance};
-  const auto [recipe, source, content, bytes, modified] = provenance;
-  const Fields fields = {output, entry.generation, recipe, source, content, bytes, modified};
+  const auto [recipe, place, range, content, bytes, modified] = provenance;
+  const Fields fields = {output, entry.generation, recipe, place, range, content, bytes, modified};
   // If the write fails, the file is closed: no line may follow half of one.
   FileDescriptor file = std::exchange(own_file_, FileDescriptor());
   write_all(file.get(), fmt::format("{:016x}\n", fmt::join(fields, " ")), own_path_.native());

@@ -14,11 +14,13 @@ namespace voxmill {
 // How an output file was made. All zeros means that it is being replaced.
 struct Provenance {
   std::uint64_t recipe = 0;    // a hash of the model and the text options
-  std::uint64_t source = 0;    // a hash of the URL and the range
+  std::uint64_t place = 0;     // a hash of the audio's absolute path or URL
+  std::uint64_t range = 0;     // a hash of the part that was heard
   std::uint64_t content = 0;   // a hash of the audio file's bytes
   std::uint64_t bytes = 0;     // the audio file's size and
   std::uint64_t modified = 0;  // time, in nanoseconds
 
+  bool is_of_file() const { return bytes != 0; }
   bool operator==(const Provenance&) const = default;
 };
 

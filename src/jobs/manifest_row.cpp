@@ -96,6 +96,17 @@ bool is_own_error(const json& value) {
   return value.size() == 2 && value.contains("code") && value.contains("message");
 }
 
+// A signature must not pass for part of a path or of a name.
+void tidy_address(json& row) {
+  const json* given = find_value(row, "audio_filepath");
+  if (given == nullptr || !is_name(*given)) return;
+  std::string address = *given;
+  address.erase(address.find_last_not_of(' ') + 1).erase(0, address.find_first_not_of(' '));
+  if (!is_url(address)) return;
+  if (const json* id = find_value(row, "id"); id != nullptr && *id == *given) row["id"] = public_url(address);
+  row["audio_filepath"] = address;
+}
+
 RowOrigin origin_of(const json& row) {
   RowOrigin origin;
   for (const auto& [key, value] : row.get_ref<const json::object_t&>()) {
@@ -160,15 +171,21 @@ Input input_of(const json& row, const std::filesystem::path& folder) {
 
 Input parse_manifest_row(std::string_view line, const std::filesystem::path& folder) {
   Input input;
-  RowOrigin origin;
+  json row = json::object();
   try {
-    const json row = parse_object(line);
-    origin = origin_of(row);
+    row = parse_object(line);
+    tidy_address(row);
     input = input_of(row, folder);
   } catch (const Error& error) {
     input.error = error;
+    // The list of failures lies in another folder.
+    const json* path = find_value(row, "audio_filepath");
+    if (path != nullptr && is_name(*path) && !is_url(path->get<std::string>())) {
+      input.audio.path = folder / path->get<std::string>();
+    }
   }
-  input.origin = std::move(origin);
+  input.origin = origin_of(row);
+  if (const json* duration = find_value(row, "duration")) input.written_duration = duration->dump();
   return input;
 }
 

@@ -27,12 +27,19 @@ std::uint64_t recipe_of(const Job& job, const std::string& model, const Recognit
   return short_hash(recipe);
 }
 
+bool is_same_audio(const Provenance& a, const Provenance& b) {
+  return a.range == b.range && a.content == b.content && (a.is_of_file() || a.place == b.place);
+}
+
 std::optional<Provenance> AudioWitness::glance_at(const AudioInput& audio) {
   Provenance glance{
-      .source = short_hash(fmt::format("{:.3f} {:.3f} {}", audio.offset_seconds, audio.length_seconds.value_or(0),
-                                       audio.url.empty() ? "" : public_url(audio.url)))};
-  if (!audio.url.empty()) return glance;
+      .range = short_hash(fmt::format("{:.3f} {:.3f}", audio.offset_seconds, audio.length_seconds.value_or(0)))};
+  if (!audio.url.empty()) {
+    glance.place = short_hash(public_url(audio.url));
+    return glance;
+  }
   if (!audio.path) return std::nullopt;
+  glance.place = short_hash(std::filesystem::absolute(*audio.path).lexically_normal().native());
   struct stat status {};
   if (::stat(audio.path->c_str(), &status) != 0) throw path_error(errno);
   if (!S_ISREG(status.st_mode)) return std::nullopt;
@@ -55,10 +62,10 @@ void AudioWitness::study(const AudioInput& audio, Provenance& glance) {
 }
 
 bool AudioWitness::is_unchanged(const AudioInput& audio, Provenance& glance, const Provenance& before) {
-  if (glance.source != before.source || glance.bytes != before.bytes) return false;
-  if (glance.modified == before.modified) return true;
+  if (glance.range != before.range || glance.bytes != before.bytes) return false;
+  if (glance.place == before.place && glance.modified == before.modified) return true;
   study(audio, glance);
-  return glance.content == before.content;
+  return is_same_audio(glance, before);
 }
 
 }  // namespace voxmill

@@ -15,6 +15,9 @@ namespace voxmill {
 // `model` is NAME@REVISION, and `recognition` has the input's own language.
 std::uint64_t recipe_of(const Job& job, const std::string& model, const RecognitionOptions& recognition);
 
+// Both must have their content.
+bool is_same_audio(const Provenance& a, const Provenance& b);
+
 // Tells whether an input's audio is what an output was made from.
 class AudioWitness {
  public:
@@ -24,7 +27,7 @@ class AudioWitness {
   // Adds the content to a glance. It reads the whole file, unless it has done so lately. Throws Error.
   void study(const AudioInput& audio, Provenance& glance);
 
-  // A copy of a file has a new time, so then the content decides, and is added to the glance.
+  // A copy of a file has a new time or place, so then the content decides, and is added to the glance.
   bool is_unchanged(const AudioInput& audio, Provenance& glance, const Provenance& before);
 
  private:

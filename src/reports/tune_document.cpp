@@ -20,7 +20,7 @@ const char* verdict_text(Verdict verdict) {
     case Verdict::out_of_time:
       break;
   }
-  return "No time was left to confirm a gain, so the defaults stay. Give a larger --budget.";
+  return "No time was left to try every candidate and confirm a gain, so the defaults stay. Give a larger --budget.";
 }
 
 void add_candidates(Document& document, const TuneReport& report, const char* title, bool are_batches) {
@@ -43,8 +43,8 @@ void add_candidates(Document& document, const TuneReport& report, const char* ti
     row[1] = fmt::format("{:.1f}", speed);
     row[2] = fmt::format("{:+.1f}%", 100 * (speed / sweep.default_speed() - 1));
     if (is_priced) row[3] = fmt::format("{:.1f}", plotted);
-    if (!report.fills(candidate)) row.back() = "not filled";
-    bars.push_back({row[0], plotted, fmt::format("{:.1f}", plotted), report.fills(candidate) ? 0 : 2});
+    if (!candidate.is_filled) row.back() = "not filled";
+    bars.push_back({row[0], plotted, fmt::format("{:.1f}", plotted), candidate.is_filled ? 0 : 2});
   }
   document.heading(title);
   document.figure(bar_plot(is_priced ? "Audio hours per dollar" : "Times real time", bars),
@@ -81,12 +81,13 @@ Document document_of(const TuneReport& report) {
   Document document("voxmill tune");
   document.paragraph(fmt::format("Model: {}", tuning.model));
   document.paragraph(fmt::format("CPU: {}, {}, cores {}", tuning.cpu, tuning.instruction_set, tuning.cores));
+  document.paragraph(fmt::format("Sample: {:.0f} s of audio, chunks {}", tuning.sample_seconds, tuning.sample_chunks));
+  const std::size_t runs = sweep.default_speeds.size();
+  const std::string range = fmt::format("over a range of {:.1f}% in {} runs", 100 * sweep.noise(), runs);
   document.paragraph(
-      fmt::format("Sample: {:.0f} s of audio in {} chunks", tuning.sample_seconds, tuning.sample_chunks));
-  document.paragraph(fmt::format("Defaults: {:.1f} times real time, over a range of {:.1f}% in {} runs",
-                                 sweep.default_speed(), 100 * sweep.noise(), sweep.default_speeds.size()));
+      fmt::format("Defaults: {:.1f} times real time, {}", sweep.default_speed(), runs > 1 ? range : "in one run"));
   add_candidates(document, report, "Batch sizes", true);
-  if (!std::ranges::all_of(sweep.candidates, [&](const Candidate& candidate) { return report.fills(candidate); })) {
+  if (!std::ranges::all_of(sweep.candidates, &Candidate::is_filled)) {
     document.paragraph(
         "A size that is not filled is more than the sample has for each replica. A larger --budget fills it.");
   }

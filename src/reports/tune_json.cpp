@@ -20,7 +20,7 @@ Json json_of(const EngineOptions& settings) {
 Json json_of(const Candidate& candidate, const TuneReport& report) {
   const bool is_good = candidate.result && !candidate.result->changes_output;
   const char* status = !is_good ? (candidate.result ? "changes_output" : "not_tried")
-                                : (report.fills(candidate) ? "measured" : "not_filled");
+                                : (candidate.is_filled ? "measured" : "not_filled");
   return {{"setting", candidate.setting},
           {"value", candidate.value},
           {"status", status},
@@ -45,6 +45,7 @@ std::string json_of(const TuneReport& report) {
   const Sweep& sweep = tuning.sweep;
   Json all{{"format_version", kFormatVersion},
            {"model", tuning.model},
+           {"options", report.work},
            {"cpu", tuning.cpu},
            {"instruction_set", tuning.instruction_set},
            {"cores", tuning.cores},
@@ -67,7 +68,8 @@ OtherMachine read_other_machine(const std::filesystem::path& path) {
     const nlohmann::json content = read_model_json(path);
     const Settings result(content, "it");
     if (!result.has(kRate) || content[kRate].is_null()) throw Error(ErrorCode::usage, "it has no {}", kRate);
-    return {result.text("cpu"), result.text("model"), result.number(kRate, 1e-12, 1e18)};
+    result.integer("format_version", 1, kFormatVersion);
+    return {result.text("cpu"), result.text("model"), result.text("options"), result.number(kRate, 1e-12, 1e18)};
   } catch (const Error& error) {
     throw Error(ErrorCode::usage, "cannot compare with {}: {}; give the output of voxmill tune --price USD --json",
                 path.string(), error.what());

@@ -12,6 +12,7 @@ namespace voxmill {
 struct OtherMachine {
   std::string cpu;
   std::string model;
+  std::string work;
   double hours_per_dollar = 0;
 };
 
@@ -33,14 +34,9 @@ struct Prices {
 
 struct TuneReport {
   Tuning tuning;
+  std::string work;  // options, as they are typed
   std::optional<Prices> prices;
-  std::filesystem::path saved_in;  // empty if it could not be saved
-
-  // Whether the sample has chunks enough to give every replica such a batch.
-  bool fills(const Candidate& candidate) const {
-    return candidate.setting != "batch_size" ||
-           candidate.value * tuning.sweep.defaults.replicas <= tuning.sample_chunks;
-  }
+  std::filesystem::path saved_in;  // empty if it was not saved
 };
 
 Document document_of(const TuneReport& report);

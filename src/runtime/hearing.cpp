@@ -1,6 +1,7 @@
 #include "runtime/hearing.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "runtime/sample_source.h"
@@ -32,6 +33,15 @@ std::ptrdiff_t shared_words(std::span<const Word> before, std::span<const Word> 
   std::size_t count = std::min(before.size(), after.size());
   while (count > 0 && !std::ranges::equal(before.last(count), after.first(count), are_same_word)) --count;
   return static_cast<std::ptrdiff_t>(count);
+}
+
+float decibels_of(const Word& word, std::span<const float> samples) {
+  constexpr double kAround = 0.04;
+  const std::size_t end = std::min(samples.size(), samples_in(word.end + kAround));
+  const std::size_t start = std::min(end, samples_in(std::max(0.0, word.start - kAround)));
+  double energy = 1e-12;
+  for (const float sample : samples.first(end).subspan(start)) energy += static_cast<double>(sample) * sample;
+  return static_cast<float>(10 * std::log10(energy / static_cast<double>(end - start + 1)));
 }
 
 }  // namespace
@@ -141,7 +151,10 @@ ChunkText Hearing::finish() && {
                           times.in_recording(missed.voice.end)});
     }
   }
-  for (Word& word : text_.words) times.place(word);
+  for (Word& word : text_.words) {
+    word.decibels = decibels_of(word, chunk_.samples);
+    times.place(word);
+  }
   return {std::move(text_.words), std::move(text_.language), std::move(warnings), chunk_.overlapped_cut};
 }
 

@@ -11,6 +11,7 @@ namespace voxmill {
 void OpenInput::start_reading(const SampleSource& source) {
   const std::lock_guard lock(mutex_);
   start_seconds_ = source.start_seconds();
+  transcript_.duration = source.delay_seconds();
   expected_channels_ = source.channels();
   progress_.expected_seconds = source.expected_seconds();
   if (listener_.on_progress) listener_.on_progress(progress_);
@@ -31,7 +32,7 @@ std::size_t OpenInput::add_chunk(double end_seconds) {
 
 void OpenInput::finish_reading(double duration, std::vector<Warning> warnings) {
   std::unique_lock lock(mutex_);
-  transcript_.duration = duration;
+  transcript_.duration += duration;
   transcript_.warnings = std::move(warnings);
   end_part(std::move(lock));
 }

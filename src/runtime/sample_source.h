@@ -28,6 +28,9 @@ class SampleSource {
   // The time in the file of the first sample.
   virtual double start_seconds() const { return 0; }
 
+  // How much of that is sound starting after the picture, which counts in the duration as an offset does not.
+  virtual double delay_seconds() const { return 0; }
+
   // The length that the file claims. It is for showing progress, and may be wrong.
   virtual std::optional<double> expected_seconds() const { return std::nullopt; }
 

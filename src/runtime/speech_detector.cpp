@@ -16,6 +16,9 @@ constexpr std::size_t kSmoothingFrames = 5;
 // 6.5, 5, 4.5 and 4.5 dB: about what steady noise reaches by chance, which is more in a narrow band.
 constexpr std::array kRises = {4.467F, 3.162F, 2.818F, 2.818F};
 
+constexpr float kHumAboveNoise = 10;
+constexpr float kRiseOverHum = 4;
+
 // An idle line flickers up to -75 dB of full scale. A recording that is faint throughout has its speech down there, so
 // the least power of speech lies 50 dB below the loudest so far, within these bounds.
 constexpr float kIdleLinePower = 3.162e-8F;
@@ -86,7 +89,8 @@ void SpeechDetector::smooth(const Powers& powers) {
 // A tone starts and stops within a frame, and lingers in the smoothing.
 void SpeechDetector::mark_tones() {
   constexpr std::size_t kEdgeFrames = 2;
-  if (tones_.ends_tone(waiting_.back())) {
+  smoothed_.back().tone = tones_.fit(waiting_.back());
+  if (smoothed_.back().tone.is_tone()) {
     std::for_each_n(waiting_.rbegin(), std::min(waiting_.size(), ToneDetector::kFrames + kEdgeFrames),
                     [](SoundFrame& frame) { frame.is_tone = true; });
     frames_after_tone_ = kEdgeFrames + kSmoothingFrames;
@@ -101,8 +105,10 @@ std::optional<SoundFrame> SpeechDetector::pop() {
   while (smoothed_.size() > waiting_.size() + kReach) smoothed_.pop_front();
   const std::size_t own = smoothed_.size() - waiting_.size();
   Powers floor = smoothed_[own].mean;
+  ToneDetector::Fit hum;
   std::for_each_n(smoothed_.begin(), std::min(smoothed_.size(), own + kReach + 1), [&](const Smoothed& near) {
     for (int band = 0; band < kBands; ++band) floor[band] = std::min(floor[band], near.mean[band]);
+    hum = {std::min(hum.whole, near.tone.whole), std::min(hum.rest, near.tone.rest)};
   });
 
   SoundFrame frame = waiting_.front();
@@ -111,6 +117,10 @@ std::optional<SoundFrame> SpeechDetector::pop() {
   for (int band = 0; band < kBands; ++band) {
     frame.is_speech |= !frame.is_tone && smoothed_[own].lasting[band] > std::max(least, kRises[band] * floor[band]);
   }
+  // A hum lifts the floor of every band, so a faint voice shows only in what is left without it.
+  const ToneDetector::Fit tone = smoothed_[own].tone;
+  frame.is_speech |= hum.whole > kHumAboveNoise * hum.rest && tone.whole < kRiseOverHum * hum.whole &&
+                     tone.rest > std::max(least, kRiseOverHum * hum.rest);
   return frame;
 }
 

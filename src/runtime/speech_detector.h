@@ -38,6 +38,7 @@ class SpeechDetector {
   // The mean of the last few frames, and the same without what a click adds to it.
   struct Smoothed {
     Powers mean{}, lasting{};
+    ToneDetector::Fit tone;
   };
 
   void smooth(const Powers& powers);

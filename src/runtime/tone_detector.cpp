@@ -4,7 +4,7 @@
 
 namespace voxmill {
 
-bool ToneDetector::ends_tone(const SoundFrame& frame) {
+ToneDetector::Fit ToneDetector::fit(const SoundFrame& frame) {
   constexpr int kSize = SoundFrame::kSamples;
   std::copy_n(samples_.begin() + kSize, kSize, samples_.begin());
   std::ranges::copy(frame.samples, samples_.begin() + kSize);
@@ -21,7 +21,7 @@ bool ToneDetector::ends_tone(const SoundFrame& frame) {
       for (int column = row; column <= kTaps; ++column) products[row][column] += taps[row] * taps[column];
     }
   }
-  if (std::ssize(recent_) < kFrames) return false;
+  if (std::ssize(recent_) < kFrames) return {};
   recent_.pop_front();
 
   Products sums{};
@@ -40,8 +40,8 @@ bool ToneDetector::ends_tone(const SoundFrame& frame) {
       }
     }
   }
-  constexpr double kUnexplainedShare = 0.004;  // 24 dB down
-  return energy > 0 && sums[kTaps][kTaps] < kUnexplainedShare * energy;
+  constexpr double kPredicted = (kFrames - 1) * kSize / 3.0;
+  return {static_cast<float>(energy / kPredicted), static_cast<float>(std::max(0.0, sums[kTaps][kTaps]) / kPredicted)};
 }
 
 }  // namespace voxmill

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <deque>
 
 #include "runtime/sound_frame.h"
@@ -14,7 +15,15 @@ class ToneDetector {
   // How many frames a verdict covers, this one being the last.
   static constexpr int kFrames = 8;
 
-  bool ends_tone(const SoundFrame& frame);
+  // Mean powers over those frames. They are infinite until there are enough.
+  struct Fit {
+    float whole = INFINITY;
+    float rest = INFINITY;  // what no tone explains
+
+    bool is_tone() const { return rest < 0.004F * whole; }  // 24 dB down
+  };
+
+  Fit fit(const SoundFrame& frame);
 
  private:
   static constexpr int kTaps = 4;

@@ -56,6 +56,15 @@ EngineOptions read_tuning(const std::filesystem::path& path, const ModelIdentity
 
 }  // namespace
 
+bool has_saved_tuning(const ModelIdentity& model) {
+  try {
+    read_tuning(path_for(model), model);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 std::filesystem::path save_tuning(const ModelIdentity& model, const EngineOptions& settings) {
   nlohmann::json content = header_for(model);
   for (const auto& [name, value] : named_values(settings)) content["settings"][name] = value;

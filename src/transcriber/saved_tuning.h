@@ -11,6 +11,8 @@ namespace voxmill {
 
 struct ModelIdentity;
 
+bool has_saved_tuning(const ModelIdentity& model);
+
 // Returns the file's path. Throws write_failed.
 std::filesystem::path save_tuning(const ModelIdentity& model, const EngineOptions& settings);
 

@@ -10,7 +10,7 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr std::array kSentenceEnds = {"."sv, "?"sv, "!"sv, "…"sv, "。"sv, "？"sv, "！"sv};
+constexpr std::array kSentenceEnds = {"."sv, "?"sv, "!"sv, "…"sv, "。"sv, "？"sv, "！"sv, "।"sv, "؟"sv, "۔"sv};
 
 // Both directions of each quote: German closes with the marks that English and French open with.
 constexpr std::array kClosers = {R"(")"sv, "'"sv, ")"sv, "]"sv, "”"sv, "“"sv, "’"sv, "‘"sv, "»"sv, "«"sv, "」"sv};

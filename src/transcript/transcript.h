@@ -14,6 +14,7 @@ struct Word {
   float confidence = 0;
   int channel = 0;
   bool follows_closely = false;  // with no space before it, as in Chinese
+  float decibels = 0;            // of full scale, which tells an echo from its source
 
   double middle() const { return (start + end) / 2; }
 

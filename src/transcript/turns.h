@@ -6,8 +6,8 @@
 
 namespace voxmill {
 
-// Joins the words of channels that were transcribed apart, segment by segment in the order in which those start. A
-// channel that repeats another loses the words that the other covers, and gains a warning.
+// Joins the words of channels that were transcribed apart, segment by segment in the order in which those start,
+// and without their echoes of each other.
 std::vector<Word> merge_channels(std::vector<std::vector<Word>> channels, std::vector<Warning>& warnings);
 
 }  // namespace voxmill

@@ -110,6 +110,14 @@ TEST_F(Decoding, ChannelsThatCancelGiveTheFirst) {
   EXPECT_EQ(decoded.codes(), "channels_differ");
 }
 
+TEST_F(Decoding, ChannelsThatStartToCancelLaterGiveTheFirst) {
+  std::vector<std::int16_t> other = pcm;
+  for (std::int16_t& sample : std::span(other).subspan(kRate)) sample = static_cast<std::int16_t>(-sample);
+  const Decoded decoded = decode_bytes(wav_bytes(interleaved(pcm, other), 2));
+  EXPECT_TRUE(std::ranges::equal(from(decoded.samples, 1.1), from(original, 1.1)));
+  EXPECT_EQ(decoded.codes(), "channels_differ");
+}
+
 TEST_F(Decoding, ARangeIsExactAndStopsAtTheEnd) {
   const auto middle = from(original, 1.25).first(kRate / 2);
   const Decoded decoded = decode({wav, 1.25, 0.5});

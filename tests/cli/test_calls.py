@@ -52,7 +52,7 @@ def test_a_twin_or_silent_channel_adds_no_word(program, tmp_path, second, is_twi
     ],
 )
 def test_bare_samples_give_what_they_give_with_a_header(program, call, tmp_path, muxer, flags):
-    ffmpeg("-i", call, "-ar", "8000", "-c", f"pcm_{muxer}", tmp_path / "headed.wav")
+    ffmpeg("-i", call, "-af", "adelay=4000:all=1", "-ar", "8000", "-c", f"pcm_{muxer}", tmp_path / "headed.wav")
     ffmpeg("-i", tmp_path / "headed.wav", "-c", "copy", "-f", muxer, tmp_path / "bare.raw")
     bare, headed = rows_of(
         program.transcribe("bare.raw", "headed.wav", "--multichannel", "-f", "jsonl", *flags.split())
@@ -67,6 +67,20 @@ def test_bare_frames_of_a_telephone_codec_keep_their_length(program, call, tmp_p
     (row,) = rows_of(program.transcribe("bare", "--encoding", encoding, "-f", "jsonl"))
     assert row["words"]
     assert row["duration"] == pytest.approx(6, abs=0.03)
+
+
+def test_a_broadcast_is_read_by_its_packets_beside_bare_samples(program, call, tmp_path):
+    ffmpeg("-i", call, "-t", "1", tmp_path / "a.ts")
+    (row,) = rows_of(program.transcribe("a.ts", "--encoding", "alaw", "-f", "jsonl"))
+    assert row["duration"] == pytest.approx(1, abs=0.1)
+
+
+def test_sound_that_starts_just_after_the_picture_ends_within_the_duration(program, call, tmp_path):
+    ffmpeg(
+        "-f", "lavfi", "-i", "color=s=16x16:d=1", "-itsoffset", "0.4", "-i", call, "-c:a", "flac", tmp_path / "a.mkv"
+    )
+    (row,) = rows_of(program.transcribe("a.mkv", "-f", "jsonl"))
+    assert 0.4 <= row["words"][0]["start"] < row["words"][-1]["end"] <= row["duration"] == pytest.approx(6.4)
 
 
 def test_too_many_channels_are_refused(program, tmp_path):

@@ -60,6 +60,16 @@ def test_a_copy_of_the_audio_is_no_change(again, tmp_path):
     assert again(inputs="moved")[0] == []
 
 
+@pytest.mark.parametrize("flags", ["", "--redo-stale"])
+def test_another_recording_of_the_same_name_size_and_time_fails_and_replaces_nothing(again, program, tmp_path, flags):
+    other = write_wav(tmp_path / "tuesday/a.wav", seed=9)
+    shutil.copystat(tmp_path / "in/a.wav", other)
+    (error,) = lines_of(program.transcribe("tuesday", "-o", "out", *flags.split(), status=1), "error")
+    assert "out/a.wav.txt is that of another recording" in error
+    assert again()[0] == []
+    assert again("--overwrite", inputs="tuesday")[0] == ["a.wav.txt"]
+
+
 def test_a_new_format_is_added_beside_the_edits(again):
     assert again("-f", "txt,srt")[0] == ["a.wav.srt", "b.wav.srt", "c.wav.srt"]
 
@@ -100,11 +110,23 @@ def test_a_journal_of_version_1_is_understood(program, tmp_path):
     audio = write_wav(tmp_path / "a.wav").read_bytes()
     model = rows_of(program.transcribe("a.wav", "-f", "jsonl"))[0]["model"].rpartition(":")[0]
     recipe = f"{model}\nlanguage 2 en\nmultichannel 3 yes\nchannel-name 2 me"
-    fields = [short_hash(b"a.wav.txt"), 1, *map(short_hash, [recipe.encode(), b"0.000 0.000 ", audio]), len(audio), 0]
+    hashed = [recipe.encode(), bytes(tmp_path / "a.wav"), b"0.000 0.000", audio]
+    fields = [short_hash(b"a.wav.txt"), 1, *map(short_hash, hashed), len(audio), 0]
     write_manifest(tmp_path / "out/.voxmill/journal-v1-0", " ".join(f"{field:016x}" for field in fields))
     (tmp_path / "out/a.wav.txt").write_bytes(EDITED)
     result = program.transcribe("a.wav", "-o", "out", "-l", "English", "--channel-names", "me")
     assert summary_of(result).endswith("; 1 already done")
+    write_wav(tmp_path / "a.wav", seed=5)
+    program.transcribe("a.wav", "-o", "out")
+    assert (tmp_path / "out/a.wav.txt").read_bytes() != EDITED
+
+
+def test_a_bad_row_is_listed_as_it_was_written(program, tmp_path):
+    write_wav(tmp_path / "set/a.wav")
+    write_manifest(tmp_path / "set/m.jsonl", {"audio_filepath": "a.wav", "offset": 1, "duration": "0.5"})
+    program.transcribe("set/m.jsonl", "-o", "out", status=1)
+    row = json.loads((tmp_path / "out/voxmill-failed.jsonl").read_text())
+    assert (row["audio_filepath"], row["offset"], row["duration"]) == (str(tmp_path / "set/a.wav"), 1, "0.5")
 
 
 def test_failures_are_a_manifest_that_finishes_the_job(program, tmp_path):

@@ -104,6 +104,21 @@ def test_another_machine_is_compared_and_a_bad_input_is_left_out(program, saved,
     assert "--price" in tune(program, "a.wav", "--price", "2", "--compare", "other.json", status=2).stderr
 
 
+def test_a_comparison_with_other_options_is_warned_of(program, saved, report, tmp_path):
+    (tmp_path / "other.json").write_text(json.dumps(report))
+    result = tune(program, "a.wav", "--multichannel", "--price", "2", "--compare", "other.json")
+    assert "other.json is of other options, -f txt" in lines_of(result, "warning")[0]
+
+
+@pytest.mark.parametrize("name", ["set/a.wav", "other.json"])
+def test_a_report_replaces_no_input(program, report, tmp_path, name):
+    write_wav(tmp_path / "set/a.wav")
+    (tmp_path / "other.json").write_text(json.dumps(report))
+    before = (tmp_path / name).read_bytes()
+    tune(program, "set", "--price", "2", "--compare", "other.json", "--html", name, status=2)
+    assert (tmp_path / name).read_bytes() == before
+
+
 def test_an_input_without_speech_changes_no_tuning(program, saved, tmp_path):
     before = saved.stat().st_mtime_ns
     result = tune(program, write_wav(tmp_path / "click.wav", 0.01), status=1)

@@ -20,13 +20,16 @@ class Bucket(Server):
         super().__init__(self._answer)
         self.audio = audio
         self.faults = []
+        self.delays = True
+        self.holding = threading.Event()
         self.released = threading.Event()
 
     def _answer(self, handler, path):
         fault = self.faults.pop(0) if self.faults else None
         if isinstance(fault, int):
             return handler.reply(fault)
-        if unquote(path) == "/slow.wav":
+        if unquote(path) == "/slow.wav" and self.delays:
+            self.holding.set()
             self.released.wait(PATIENCE)
         start = int((handler.headers["Range"] or "0").removeprefix("bytes=").removesuffix("-"))
         body = self.audio[start:]
@@ -58,6 +61,41 @@ def test_a_new_signature_is_the_same_input(program, bucket):
     program.transcribe(f"{bucket.url}/a.wav?expires=1", "-o", "out")
     assert program.transcribe(f"{bucket.url}/a.wav?expires=2", "-o", "out").stderr.endswith("; 1 already done\n")
     assert len(bucket.requests) == 1
+
+
+def test_the_same_name_from_another_address_or_a_file_is_stale(program, bucket, tmp_path):
+    program.transcribe(f"{bucket.url}/a.wav", "-o", "out")
+    (tmp_path / "out/a.wav.txt").write_text("corrected")
+    for source in (f"{bucket.url}/moved/a.wav", "a.wav"):
+        assert program.transcribe(source, "-o", "out").stderr.endswith("; 1 stale\n")
+    assert (tmp_path / "out/a.wav.txt").read_text() == "corrected"
+
+
+def test_a_slow_run_keeps_the_edits_and_failures_of_a_quick_one(program, bucket, tmp_path):
+    slow = f"{bucket.url}/slow.wav"
+    with program.start_transcribing(slow, "-o", "out") as process:
+        wait_for(bucket.holding.is_set)
+        bucket.delays = False
+        program.transcribe(slow, "gone.wav", "-o", "out", status=1)
+        (tmp_path / "out/slow.wav.txt").write_text("corrected")
+        bucket.released.set()
+        assert process.wait(PATIENCE) == 0
+    assert (tmp_path / "out/slow.wav.txt").read_text() == "corrected"
+    assert "gone.wav" in (tmp_path / "out/voxmill-failed.jsonl").read_text()
+
+
+def test_a_misplaced_address_shows_no_secret(program, bucket, tmp_path):
+    address = f"{bucket.url}/x/../b.wav?{SECRET}"
+    write_manifest(tmp_path / "m.jsonl", {"audio_filepath": f" {address}", "id": f" {address}"})
+    results = [
+        program.run(address, status=2),
+        program.transcribe("a.wav", f"--shard={address}", status=2),
+        program.transcribe("a.wav", "-o", address, status=2),
+        program.transcribe("m.jsonl", "-f", "json", "-o", "out"),
+    ]
+    assert "not to an address" in results[2].stderr
+    assert [request.path for request in bucket.requests] == [f"/x/../b.wav?{SECRET}"]
+    assert "s3cr3t" not in "".join(result.stderr for result in results) + str(outputs_in(tmp_path / "out"))
 
 
 def test_a_busy_server_is_asked_again_and_a_broken_transfer_resumes(program, bucket):

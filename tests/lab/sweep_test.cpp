@@ -63,6 +63,19 @@ TEST_F(Sweeping, SeldomKeepsNoiseAndNeverDrift) {
   }
 }
 
+TEST_F(Sweeping, ClaimsNoLackOfGainUnlessItTriedAll) {
+  const auto level = [](const EngineOptions&) { return 40.0; };
+  EXPECT_EQ(sweep(level).verdict, Verdict::no_gain);
+  EXPECT_EQ(sweep(level, 10).verdict, Verdict::out_of_time);
+}
+
+TEST_F(Sweeping, KeepsNoBatchSizeThatTheSampleLeftUnfilled) {
+  std::vector<Candidate> candidates = candidates_for(4, 128, false);
+  for (Candidate& candidate : candidates) candidate.is_filled = candidate.value < 128;
+  const auto measure = [](const EngineOptions& options) { return Measurement{1, 40.0 + options.batch_size}; };
+  EXPECT_EQ(run_sweep(kDefaults, candidates, 100, measure).best().batch_size, 64);
+}
+
 TEST_F(Sweeping, StaysWithinItsBudgetAndTriesBatchSizesFirst) {
   for (int budget = 1; budget < 30; ++budget) {
     const Sweep result = sweep(favouring_some, budget);

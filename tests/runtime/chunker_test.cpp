@@ -78,6 +78,16 @@ TEST(Chunker, SkipsTonesAndClicksButNotTheSpeechBetweenThem) {
   }
 }
 
+TEST(Chunker, KeepsAFaintVoiceUnderAHumAndNotTheHumAlone) {
+  for (const double hertz : {120, 425, 1000}) {
+    Sound sound = Sound(0.0001F).pause(10).talk(6, 0.01F).pause(10);
+    std::ranges::transform(sound.samples, Sound().tone(26, hertz, hertz).samples, sound.samples.begin(), std::plus());
+    const std::vector<Chunk> chunks = chunks_of(sound.samples);
+    ASSERT_EQ(chunks.size(), 1U) << hertz;
+    EXPECT_NEAR(seconds_of(chunks[0]), 7, 0.3) << hertz;
+  }
+}
+
 TEST(Chunker, OverlapsWhereThereIsNoPause) {
   const Sound sound = Sound(0.001F).talk(10).babble(25).talk(10);
   const std::vector<Chunk> chunks = chunks_of(sound.samples);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <random>
+#include <sstream>
 
 #include "transcript/segments.h"
 #include "transcript/splice.h"
@@ -68,6 +69,52 @@ TEST(Turns, DropAnEchoButNotWhatItsChannelSaysAlone) {
   EXPECT_EQ(text_of(words), "Good day. Hello.");
   ASSERT_EQ(warnings.size(), 1U);
   EXPECT_EQ(warnings[0].code, "twin_channels");
+}
+
+// A word a second.
+std::vector<Word> said(int channel, std::initializer_list<std::tuple<std::string, double, float>> sentences) {
+  std::vector<Word> words;
+  for (auto [text, time, decibels] : sentences) {
+    std::istringstream stream(text);
+    for (std::string word; stream >> word; ++time)
+      words.push_back({word, time, time + 0.5, 1, channel, false, decibels});
+  }
+  return words;
+}
+
+std::string text_in(int channel, std::vector<Word> words) {
+  std::erase_if(words, [&](const Word& word) { return word.channel != channel; });
+  return text_of(words);
+}
+
+TEST(Turns, GiveEachSentenceToTheChannelWhereItIsLouder) {
+  std::vector<Warning> warnings;
+  const std::vector<Word> words = merge_channels(
+      {said(0, {{"How can I help?", 0, -40}, {"I lost my card.", 5, -20}, {"Is it yours", 10, -40}, {"yes.", 13, -20}}),
+       said(1, {{"How may I help?", 0, -20}, {"I lost my card.", 5, -40}, {"Is it yours?", 10, -20}})},
+      warnings);
+  EXPECT_EQ(text_in(0, words), "I lost my card. yes.");
+  EXPECT_EQ(text_in(1, words), "How may I help? Is it yours?");
+}
+
+TEST(Turns, KeepAnInterruptionWithinAnEcho) {
+  std::vector<Warning> warnings;
+  const std::vector<Word> source = said(0, {{"One two three four five six seven eight nine.", 0, -20}});
+  const std::vector<Word> other =
+      said(1, {{"One two three", 0, -46}, {"wait no", 3, -22}, {"six seven eight nine.", 5, -46}});
+  const std::vector<Word> words = merge_channels({source, other}, warnings);
+  EXPECT_EQ(text_in(0, words), text_of(source));
+  EXPECT_EQ(text_in(1, words), "wait no");
+}
+
+TEST(Turns, DropAnEchoThatLastsForPartOfTheCall) {
+  std::vector<Warning> warnings;
+  const std::vector<Word> words =
+      merge_channels({said(0, {{"This is the bank.", 0, -40}, {"I would like to pay.", 5, -20}}),
+                      said(1, {{"This is the bank.", 0, -20}, {"Which bill is it then?", 11, -20}})},
+                     warnings);
+  EXPECT_EQ(text_in(0, words), "I would like to pay.");
+  EXPECT_EQ(text_in(1, words), "This is the bank. Which bill is it then?");
 }
 
 TEST(Turns, KeepAGreetingThatBothSidesSayAtOnce) {

@@ -65,7 +65,7 @@ Diagnosis diagnose_cost(const Cost& cost, const Profile& profile) {
                              "Store the audio in a cheaper codec, mono at 16 kHz, and without video.");
     case CostKind::search:
       return outside_kernels("host_code", "it is spent between the graphs' runs",
-                             "Use a smaller --beam-size, or -f txt, which needs no word times.");
+                             "With Whisper, use a smaller --beam-size, or -f txt, which needs no word times.");
     case CostKind::queue_waits:
       return outside_kernels("starved_replicas", "replicas had no chunk while inputs were still being read",
                              "Read from faster storage, give more inputs at once, or give Whisper its --language.");

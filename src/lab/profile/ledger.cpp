@@ -101,8 +101,10 @@ void Ledger::add_idle_costs(Profile& profile, double run_seconds) const {
     }
   };
   // Readers take unused cores if there are any, and otherwise those of the replicas.
-  claim("unused cores", CostKind::unused_cores, (1 - staffed / cores) * run_seconds - reading);
-  if (replicas <= cores) claim("other programs", CostKind::other_programs, preempted - reading);
+  const double unstaffed = (1 - staffed / cores) * run_seconds;
+  claim("unused cores", CostKind::unused_cores, unstaffed - reading);
+  const double by_readers = std::max(0.0, reading - unstaffed);
+  if (replicas <= cores) claim("other programs", CostKind::other_programs, preempted - by_readers);
   claim("queue waits", CostKind::queue_waits, starved);
   claim("idle replicas", CostKind::idle, left);
 }

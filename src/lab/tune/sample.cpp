@@ -7,7 +7,7 @@ namespace {
 
 class Beginning final : public SampleSource {
  public:
-  Beginning(std::unique_ptr<SampleSource> whole, std::size_t samples) : whole_(std::move(whole)), left_(samples) {}
+  Beginning(std::unique_ptr<SampleSource> whole, std::size_t samples) : whole_(std::move(whole)), length_(samples) {}
 
   std::size_t read(std::span<float> samples) override {
     const std::size_t count = left_ > 0 ? whole_->read(samples.first(std::min(left_, samples.size()))) : 0;
@@ -15,9 +15,17 @@ class Beginning final : public SampleSource {
     return count;
   }
 
+  int channels() const override { return whole_->channels(); }
+
+  void start_channel(int channel) override {
+    whole_->start_channel(channel);
+    left_ = length_;
+  }
+
  private:
   std::unique_ptr<SampleSource> whole_;
-  std::size_t left_;
+  std::size_t length_;
+  std::size_t left_ = length_;
 };
 
 int samples_in(const TrialInput& input) {

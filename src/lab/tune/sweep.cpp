@@ -40,7 +40,7 @@ class Sweeper {
     std::map<std::string, double> best;  // by setting
     sweep_.challenger = sweep_.defaults;
     for (const Candidate& candidate : sweep_.candidates) {
-      if (!candidate.result || candidate.result->changes_output) continue;
+      if (!candidate.result || candidate.result->changes_output || !candidate.is_filled) continue;
       if (candidate.result->speed <= std::max(best[candidate.setting], kLeastGain * sweep_.default_speed())) continue;
       best[candidate.setting] = candidate.result->speed;
       candidate.apply(sweep_.challenger);
@@ -49,7 +49,7 @@ class Sweeper {
 
   // Neither side always goes first, so a machine that speeds up or slows down favours neither.
   Verdict hold_final() {
-    if (sweep_.challenger == sweep_.defaults) return Verdict::no_gain;
+    if (sweep_.challenger == sweep_.defaults) return has_tried_all() ? Verdict::no_gain : Verdict::out_of_time;
     if (!has_time_for(2 * kFinalRounds)) return Verdict::out_of_time;
     double to_beat = 0;
     for (int round = 0; round < kFinalRounds; ++round) {
@@ -74,6 +74,12 @@ class Sweeper {
     EngineOptions settings = sweep_.defaults;
     candidate.apply(settings);
     return settings;
+  }
+
+  bool has_tried_all() const {
+    return std::ranges::all_of(sweep_.candidates, [&](const Candidate& candidate) {
+      return candidate.result || settings_of(candidate) == sweep_.defaults;
+    });
   }
 
   bool has_time_for(int measurements) const { return measurements * usual_seconds_ <= left_; }

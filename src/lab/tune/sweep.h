@@ -25,6 +25,7 @@ struct Candidate {
   int value = 0;
   std::function<void(EngineOptions&)> apply;
   std::optional<Measurement> result;  // none if the time ran out
+  bool is_filled = true;              // the sample has chunks enough to give every replica such a batch
 };
 
 std::vector<Candidate> candidates_for(int cores, int most_chunks, bool has_variants);

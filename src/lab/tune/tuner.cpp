@@ -13,6 +13,9 @@ namespace {
 // For each core, in the run that warms the caches and shows the rough speed.
 constexpr double kWarmUpSeconds = 15;
 
+// Between two such runs. Silence takes no time, so a quiet start says little of what follows.
+constexpr double kMostGrowth = 4;
+
 bool is_same(const Outcome& a, const Outcome& b) {
   const auto* first = std::get_if<Transcript>(&a);
   const auto* second = std::get_if<Transcript>(&b);
@@ -40,10 +43,18 @@ std::optional<Tuning> tune(const LoadedModel& model, std::vector<TrialInput> inp
     return sample;
   };
 
-  const Trial warm_up = run_trial(model, defaults, sample_of(kWarmUpSeconds * cores, 2 * cores).inputs);
-  const double share = (budget_seconds - (wall_seconds() - start)) / measurements_for(candidates);
-  const Sample sample = sample_of(std::max(1.0, share * warm_up.audio_seconds / warm_up.seconds),
-                                  cores * std::min(limits.chunks, kLargestSweptBatch));
+  const int most_chunks = cores * std::min(limits.chunks, kLargestSweptBatch);
+  Sample sample = sample_of(kWarmUpSeconds * cores, 2 * cores);
+  for (bool is_growing = true; is_growing;) {
+    const double speed = sample.audio_seconds / run_trial(model, defaults, sample.inputs).seconds;
+    const double wanted = speed * (budget_seconds - (wall_seconds() - start)) / measurements_for(candidates);
+    const double most = kMostGrowth * sample.audio_seconds;
+    sample = sample_of(std::max(1.0, std::min(wanted, most)), most_chunks);
+    is_growing = wanted > most && sample.audio_seconds >= most && most > 0;
+  }
+  for (Candidate& candidate : candidates) {
+    candidate.is_filled = candidate.setting != "batch_size" || candidate.value * defaults.replicas <= sample.chunks;
+  }
 
   std::optional<std::vector<Outcome>> expected;
   const auto measure = [&](const EngineOptions& settings) {
