@@ -97,7 +97,13 @@ std::int64_t indexed_bytes(AVStream* track) {
   return last != nullptr ? av_sat_add64(last->pos, last->size) : 0;
 }
 
-// Bare samples can look a little like a format that has only sync words, and silent A-law is well-formed GSM.
+// A frame of GSM need only begin with the digit D, as every byte of silence in A-law does.
+bool is_silent_a_law(InputFile& file) {
+  constexpr int kFrameBytes = 33;
+  return std::ranges::all_of(file.bytes_at(0, kFrameBytes), [](unsigned char byte) { return (byte & 0x70) == 0x50; });
+}
+
+// Bare samples can look a little like a format that has only sync words.
 bool rules_out_bare_samples(const AVInputFormat* kind, int score) {
   if (score < AVPROBE_SCORE_EXTENSION) return false;
   const std::string_view name = kind->name;
@@ -136,6 +142,7 @@ void Container::open(const std::optional<RawFormat>& raw) {
   rethrow_read_failure();
   if (raw && !rules_out_bare_samples(kind, score)) return open_raw(*raw);
   if (score < kLeastProbeScore) throw unknown_format_error();
+  if (std::string_view(kind->name) == "gsm" && is_silent_a_law(file_)) throw unknown_format_error();
   if (av_match_list(kind->name, kPlaylists, ',') > 0) throw playlist_error();
 
   // The length in so large a WAV has wrapped. If it could seek, FFmpeg would search the samples past it for chunks.
@@ -247,9 +254,14 @@ Container::Read Container::read(AVPacket& packet) {
       return at_end || ++errors_in_a_row_ > kMostErrorsInARow ? Read::end : Read::damage;
     }
     errors_in_a_row_ = 0;
-    const AVRational tick = format_->streams[packet.stream_index]->time_base;
+    const AVStream* stream = format_->streams[packet.stream_index];
+    const AVRational tick = stream->time_base;
     const double start = seconds_of(packet.pts != AV_NOPTS_VALUE ? packet.pts : packet.dts, tick);
     packets_until_ = std::max(packets_until_, start + seconds_of(packet.duration, tick));
+    // FFmpeg learns when H.264 in Matroska starts only by decoding it.
+    if (playback_start_ && stream != track_ && packet.pts != AV_NOPTS_VALUE && plays(stream) && is("matroska")) {
+      playback_start_ = std::min(*playback_start_, start);
+    }
     // An empty packet would tell the decoder that the track is over.
     if (packet.stream_index == track_->index && packet.size > 0) {
       has_given_packet_ = true;

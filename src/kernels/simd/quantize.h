@@ -91,13 +91,15 @@ inline void rotate(const float* input, int count, float* output) {
   if (size < rotation_size(count)) join_transforms<2>(output, depth, size);
 }
 
-// The smallest scale that keeps the row within the limits.
-inline float scale_for(const float* row, Index depth, const RoundingLimits& limits) {
+// The smallest scale that keeps the row within the limits. It fetches half a row at `ahead` meanwhile, as does the
+// next.
+inline float scale_for(const float* row, Index depth, const RoundingLimits& limits, const float* ahead) {
   constexpr int kRun = kWidth < kGroupWords ? kWidth : kGroupWords;
   Floats value{};
   Floats pair{};
   Floats squared_norm{};
   for (const float* half = row; half < row + depth; half += Index{2} * kLanes) {
+    __builtin_prefetch(ahead + (half - row) / 2, 0, 2);
     VOXMILL_UNROLL
     for (Index lane = 0; lane < kLanes; lane += larger(kWidth, kGroupWords)) {
       Floats squares[kGroupWords / kRun];
@@ -120,8 +122,10 @@ inline float scale_for(const float* row, Index depth, const RoundingLimits& limi
   return larger(kLeastScale, larger(for_values, for_groups));
 }
 
-inline void round_to_bytes(const float* row, Index depth, float factor, std::int8_t* output) {
+inline void round_to_bytes(const float* row, Index depth, float factor, std::int8_t* output, const float* ahead) {
   for (Index unit = 0; unit < depth; unit += kDepthUnit) {
+    __builtin_prefetch(ahead + unit / 2, 0, 2);
+    __builtin_prefetch(ahead + unit / 2 + kLanes, 0, 2);
     VOXMILL_UNROLL
     for (Index lane = 0; lane < kLanes; lane += kWidth) {
       Words words{};
@@ -138,8 +142,9 @@ inline void round_to_bytes(const float* row, Index depth, float factor, std::int
 inline void quantize(ConstMatrix input, const RoundingLimits& limits, QuantizedRows output, float* scratch) {
   for (int row = 0; row < input.rows; ++row) {
     rotate(input[row], input.columns, scratch);
-    const float scale = scale_for(scratch, output.depth, limits);
-    round_to_bytes(scratch, output.depth, 1 / scale, output.values(row));
+    const float* next = input[smaller(row + 1, input.rows - 1)];
+    const float scale = scale_for(scratch, output.depth, limits, next);
+    round_to_bytes(scratch, output.depth, 1 / scale, output.values(row), next + input.columns / 2);
     write_offsets(output.values(row), output.depth, output.offsets(row));
     store(output.scale(row), scale);
   }
