@@ -73,8 +73,8 @@ TEST(WhisperSearch, DrawsFollowTheSeedAndTheTemperedOdds) {
 
 TEST(WhisperSearch, ALoopIsToldFromAPhraseSaidTwice) {
   const auto said = [](int length, int times) {
-    std::vector<int> tokens;
-    for (int at = 0; at < length * times; ++at) tokens.push_back(at % length);
+    std::vector<int> tokens(static_cast<std::size_t>(length) * times);
+    for (int at = 0; at < length * times; ++at) tokens[at] = at % length;
     return tokens;
   };
   EXPECT_FALSE(repeats_itself(said(30, 2)));

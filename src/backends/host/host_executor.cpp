@@ -26,6 +26,7 @@ void write_frame(ConstMatrix input, const op::Framing& framing, int frame, float
     int row = start + step;
     if (framing.mirrors) row = row < input.rows ? std::abs(row) : 2 * (input.rows - 1) - row;
     for (int c = 0; c < width; ++c) {
+      // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a result is never absent
       *to++ = row < 0 || row >= input.rows ? 0 : row == 0 ? input.data[c] : emphasised(row * width + c);
     }
   }

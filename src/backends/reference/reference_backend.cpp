@@ -120,8 +120,10 @@ class ReferenceExecutor final : public HostExecutor {
       with_heads(op.queries, op.view, row, [&](const auto& seen_by) {
         float* to = memory_[result][row];
         for (const int head : op.heads) {
-          for (const double score : reference::attention_scores(seen_by(head), {}, 0))
+          for (const double score : reference::attention_scores(seen_by(head), {}, 0)) {
+            // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a result is never absent
             *to++ = static_cast<float>(score);
+          }
         }
       });
     });
