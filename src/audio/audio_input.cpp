@@ -66,7 +66,7 @@ class FileSource final : public SampleSource {
   }
 
   double start_seconds() const override { return seconds_in(start_); }
-  double delay_seconds() const override { return seconds_in(start_ - samples_in(input_.offset_seconds, "offset")); }
+  bool starts_late() const override { return input_.offset_seconds == 0 && start_ > 0; }
   std::optional<double> expected_seconds() const override { return expected_seconds_; }
 
   std::vector<Warning> warnings() const override {

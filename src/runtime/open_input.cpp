@@ -11,7 +11,7 @@ namespace voxmill {
 void OpenInput::start_reading(const SampleSource& source) {
   const std::lock_guard lock(mutex_);
   start_seconds_ = source.start_seconds();
-  transcript_.duration = source.delay_seconds();
+  starts_late_ = source.starts_late();
   expected_channels_ = source.channels();
   progress_.expected_seconds = source.expected_seconds();
   if (listener_.on_progress) listener_.on_progress(progress_);
@@ -32,7 +32,7 @@ std::size_t OpenInput::add_chunk(double end_seconds) {
 
 void OpenInput::finish_reading(double duration, std::vector<Warning> warnings) {
   std::unique_lock lock(mutex_);
-  transcript_.duration += duration;
+  transcript_.duration = duration;
   transcript_.warnings = std::move(warnings);
   end_part(std::move(lock));
 }
@@ -95,6 +95,9 @@ void OpenInput::join_chunks() {
     for (const Warning& warning : text.warnings) add_warning(warning, chunk.channel);
   }
   transcript_.words = merge_channels(std::move(channels), transcript_.warnings);
+  if (starts_late_) {
+    for (const Word& word : transcript_.words) transcript_.duration = std::max(transcript_.duration, word.end);
+  }
 }
 
 void OpenInput::add_warning(const Warning& warning, int channel) {

@@ -54,6 +54,7 @@ class OpenInput {
   Transcript transcript_;
   InputProgress progress_;
   double start_seconds_ = 0;
+  bool starts_late_ = false;
   int expected_channels_ = 1;
   double chunked_seconds_ = 0;  // of the channel being read
   std::vector<ChunkResult> chunks_;

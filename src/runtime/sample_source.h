@@ -28,8 +28,8 @@ class SampleSource {
   // The time in the file of the first sample.
   virtual double start_seconds() const { return 0; }
 
-  // How much of that is sound starting after the picture, which counts in the duration as an offset does not.
-  virtual double delay_seconds() const { return 0; }
+  // Whether that is only because the sound starts after the picture. The duration must then still cover the words.
+  virtual bool starts_late() const { return false; }
 
   // The length that the file claims. It is for showing progress, and may be wrong.
   virtual std::optional<double> expected_seconds() const { return std::nullopt; }

@@ -80,7 +80,7 @@ def test_sound_that_starts_just_after_the_picture_ends_within_the_duration(progr
         "-f", "lavfi", "-i", "color=s=16x16:d=1", "-itsoffset", "0.4", "-i", call, "-c:a", "flac", tmp_path / "a.mkv"
     )
     (row,) = rows_of(program.transcribe("a.mkv", "-f", "jsonl"))
-    assert 0.4 <= row["words"][0]["start"] < row["words"][-1]["end"] <= row["duration"] == pytest.approx(6.4)
+    assert 0.4 <= row["words"][0]["start"] < row["words"][-1]["end"] <= row["duration"] <= 6.4
 
 
 def test_too_many_channels_are_refused(program, tmp_path):

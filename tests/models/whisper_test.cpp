@@ -144,6 +144,18 @@ TEST(WhisperTimes, EachTokenStartsWhereItsAttentionDoes) {
   EXPECT_THAT(token_times({&head, 1}, 1, 1), ElementsAre(0, 0, 0, 0));
 }
 
+TEST(WhisperTimes, ALongStretchThatNoTokenAttendsToDrawsNoneIn) {
+  constexpr int kRows = 1000;
+  std::vector<float> scores(std::size_t{3} * kRows);
+  const Matrix head{scores.data(), 3, kRows, kRows};
+  std::fill_n(head[0] + 940, 20, 12.0F);
+  std::fill_n(head[1] + 960, 20, 12.0F);
+  std::fill_n(head[2] + 980, 20, 12.0F);
+  std::fill_n(head[2] + 100, 800, 1.0F);
+  const ConstMatrix heads[] = {head};
+  EXPECT_THAT(token_times(heads, 0, kRows), ElementsAre(0, 960 * kRowSeconds, 980 * kRowSeconds));
+}
+
 TEST(WhisperTimes, SilenceIsTrimmedFromLoudAndQuietWordsAlike) {
   std::vector<float> powers(50, 1e-9F);
   std::fill_n(powers.begin() + 10, 5, 1);

@@ -22,9 +22,10 @@ std::vector<float> softmax(const float* scores, int count) {
   return weights;
 }
 
-// Across the tokens, for each row.
+// Across the tokens, for each row. Rows that no token attends to stay small, or long music would outvote the speech.
 void standardise(Grid& grid) {
   const std::size_t rows = grid[0].size();
+  const float even_weight = 1 / static_cast<float>(rows);
   const auto count = static_cast<float>(grid.size());
   std::vector<float> means(rows);
   std::vector<float> deviations(rows);
@@ -37,7 +38,7 @@ void standardise(Grid& grid) {
       deviations[row] += line[row] * line[row] / count;
     }
   }
-  for (float& deviation : deviations) deviation = std::sqrt(deviation) + 1e-20F;
+  for (float& deviation : deviations) deviation = std::sqrt(deviation) + even_weight;
   for (std::vector<float>& line : grid) {
     for (std::size_t row = 0; row < rows; ++row) line[row] /= deviations[row];
   }
