@@ -1,10 +1,12 @@
 """The checks of bench/soak that concern the size of a job, or the machine."""
 
 import json
+import os
 import subprocess
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from unittest.mock import patch
 
 from voxbench import BenchError
 from voxbench.checks import Finding, at_most
@@ -64,5 +66,7 @@ def old_processor(voxmill: Voxmill, corpus: Path, _folder: Path) -> Iterator[Fin
     """a moment of speech on an emulated x86 processor without AVX"""
     second = [Clip(shortest_clip(corpus).path, {"offset": 0.3, "duration": 0.7})]
     emulated = Voxmill(voxmill.binary, launcher=("qemu-x86_64", "-cpu", "Nehalem")).transcribe(second).texts[0]
-    native = voxmill.transcribe(second).texts[0]
+    # Instruction sets round differently, so both run the same kernels.
+    with patch.dict(os.environ, VOXMILL_ISA="portable"):
+        native = voxmill.transcribe(second).texts[0]
     yield Finding("Text", emulated, f"this machine's: {native}", emulated == native != "")

@@ -74,7 +74,7 @@ def test_the_profile_has_the_roofline_the_breakdown_and_the_timeline(show):
 
 
 def test_the_tuning_has_its_prices(show, tmp_path):
-    other = {"format_version": 1, "cpu": MARKUP, "model": "other", "audio_hours_per_dollar": 12.5}
+    other = {"format_version": 1, "cpu": MARKUP, "model": "other", "options": "", "audio_hours_per_dollar": 12.5}
     (tmp_path / "other.json").write_text(json.dumps(other))
     report, page = show("tune", "--budget", "2", "--price", "90", "--compare-price", "0.004", "--compare", "other.json")
     assert f"The other machine: {MARKUP}," in page.inner_text("body")
