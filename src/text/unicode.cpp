@@ -67,6 +67,9 @@ bool is_space(char32_t character) {
          (category >= UTF8PROC_CATEGORY_ZS && category <= UTF8PROC_CATEGORY_ZP);
 }
 
+char32_t to_capital(char32_t character) { return utf8proc_totitle(static_cast<utf8proc_int32_t>(character)); }
+char32_t to_small(char32_t character) { return utf8proc_tolower(static_cast<utf8proc_int32_t>(character)); }
+
 std::size_t display_width(std::string_view text) {
   std::size_t width = 0;
   for (const char32_t character : decode_utf8(text)) {

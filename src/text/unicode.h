@@ -22,6 +22,9 @@ std::u32string fold(std::u32string_view text, Accents accents);
 bool is_word_character(char32_t character);
 bool is_space(char32_t character);
 
+char32_t to_capital(char32_t character);
+char32_t to_small(char32_t character);
+
 // The columns that `text` takes on a terminal.
 std::size_t display_width(std::string_view text);
 

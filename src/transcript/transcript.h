@@ -15,6 +15,8 @@ struct Word {
   int channel = 0;
   bool follows_closely = false;  // with no space before it, as in Chinese
   float decibels = 0;            // of full scale, which tells an echo from its source
+  int line_breaks = 0;           // before it: one for a dictated line, two for a paragraph
+  bool is_verbatim = false;      // part of a key term, which the rules for numbers and commands leave alone
 
   double middle() const { return (start + end) / 2; }
 
