@@ -7,41 +7,17 @@
 #include <span>
 #include <string_view>
 
+#include "text/rules/numbers/lexicon.h"
+
 namespace voxmill {
 namespace {
 
 using Words = std::vector<std::string>;
 using WordSpan = std::span<const std::string>;
-
-struct NumberName {
-  std::int64_t value;
-  std::string_view cardinal, ordinal, plural;
-};
-
-// clang-format off
-constexpr NumberName kNames[] = {
-    {0, "zero"}, {1, "one", "first"}, {2, "two", "second"}, {3, "three", "third"}, {4, "four", "fourth"},
-    {5, "five", "fifth"}, {6, "six", "sixth"}, {7, "seven", "seventh"}, {8, "eight", "eighth"}, {9, "nine", "ninth"},
-    {10, "ten", "tenth"}, {11, "eleven", "eleventh"}, {12, "twelve", "twelfth"}, {13, "thirteen", "thirteenth"},
-    {14, "fourteen", "fourteenth"}, {15, "fifteen", "fifteenth"}, {16, "sixteen", "sixteenth"},
-    {17, "seventeen", "seventeenth"}, {18, "eighteen", "eighteenth"}, {19, "nineteen", "nineteenth"},
-    {20, "twenty", "twentieth", "twenties"}, {30, "thirty", "thirtieth", "thirties"},
-    {40, "forty", "fortieth", "forties"}, {50, "fifty", "fiftieth", "fifties"}, {60, "sixty", "sixtieth", "sixties"},
-    {70, "seventy", "seventieth", "seventies"}, {80, "eighty", "eightieth", "eighties"},
-    {90, "ninety", "ninetieth", "nineties"}, {100, "hundred", "hundredth"}, {1'000, "thousand", "thousandth"},
-    {1'000'000, "million", "millionth"}, {1'000'000'000, "billion", "billionth"},
-    {1'000'000'000'000, "trillion", "trillionth"}};
-// clang-format on
-
-struct Currency {
-  std::string_view symbol, one, many, hundredth, hundredths;
-};
-
-constexpr Currency kCurrencies[] = {{"$", "dollar", "dollars", "cent", "cents"},
-                                    {"€", "euro", "euros", "cent", "cents"},
-                                    {"£", "pound", "pounds", "penny", "pence"}};
-
-enum class Form { cardinal, ordinal, plural };
+using numbers::Currency;
+using numbers::Form;
+using numbers::kCurrencies;
+using numbers::kLargestScale;
 
 // A number, and how many words it took.
 struct Reading {
@@ -60,13 +36,9 @@ bool is_numeral(std::string_view word) {
 }
 
 std::optional<Reading> read_name(std::string_view word, std::int64_t least, std::int64_t most) {
-  for (const NumberName& name : kNames) {
-    if (word.empty() || name.value < least || name.value > most) continue;
-    if (word == name.cardinal) return Reading{name.value, 1, Form::cardinal};
-    if (word == name.ordinal) return Reading{name.value, 1, Form::ordinal};
-    if (word == name.plural) return Reading{name.value, 1, Form::plural};
-  }
-  return std::nullopt;
+  const auto name = numbers::number_word(word);
+  if (!name || name->value < least || name->value > most) return std::nullopt;
+  return Reading{name->value, 1, name->form};
 }
 
 Reading read_below_hundred(WordSpan words) {
@@ -102,13 +74,6 @@ Reading read_whole(WordSpan words, std::int64_t limit, bool begins_number) {
   return number;
 }
 
-std::string_view suffix_of(const Reading& number) {
-  if (number.form != Form::ordinal) return number.form == Form::plural ? "s" : "";
-  if (number.value / 10 % 10 == 1) return "th";
-  const std::int64_t last = number.value % 10;
-  return last == 1 ? "st" : last == 2 ? "nd" : last == 3 ? "rd" : "th";
-}
-
 // "2.5" and 1000 give "2500".
 std::string multiplied(std::string digits, std::int64_t scale) {
   std::size_t point = std::min(digits.find('.'), digits.size());
@@ -140,7 +105,6 @@ std::string take_decimals(WordSpan& words) {
 
 // Takes a number in words or digits from the front of `words`. Empty if there is none.
 std::string take_number(WordSpan& words) {
-  constexpr std::int64_t kLargestScale = std::end(kNames)[-1].value;
   std::string digits(word_at(words, 0));
   if (is_numeral(digits)) {
     words = words.subspan(1);
@@ -148,7 +112,7 @@ std::string take_number(WordSpan& words) {
     const Reading whole = digits == "zero" ? Reading{0, 1} : read_whole(words, kLargestScale + 1, true);
     if (whole.length == 0) return "";
     words = words.subspan(whole.length);
-    digits = std::to_string(whole.value).append(suffix_of(whole));
+    digits = std::to_string(whole.value).append(numbers::suffix_of(whole.value, whole.form));
     const std::string decimals = whole.can_go_on() ? take_decimals(words) : "";
     if (decimals.empty()) return digits;
     digits += decimals;
