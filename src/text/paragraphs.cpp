@@ -59,7 +59,9 @@ std::string turns_of(std::span<const Word> words, std::span<const std::string> l
 
 std::string plain_text(const Transcript& transcript, std::span<const std::string> labels) {
   if (!labels.empty() && !transcript.words.empty()) return turns_of(transcript.words, labels);
-  if (transcript.duration > kLongestSingleLineSeconds) return paragraphs_of(transcript.words);
+  // Who dictates the layout pauses to think, not to end a paragraph.
+  const bool is_laid_out = std::ranges::any_of(transcript.words, [](const Word& word) { return word.line_breaks > 0; });
+  if (transcript.duration > kLongestSingleLineSeconds && !is_laid_out) return paragraphs_of(transcript.words);
   return text_of(transcript.words) + '\n';
 }
 

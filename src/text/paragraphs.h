@@ -8,7 +8,7 @@
 namespace voxmill {
 
 // The txt format: a line for each turn if the channels have labels, or else paragraphs if the recording is long, or
-// else one line.
+// else one line. Dictated line breaks are kept, and are then the only paragraphs.
 std::string plain_text(const Transcript& transcript, std::span<const std::string> labels);
 
 }  // namespace voxmill

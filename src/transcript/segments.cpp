@@ -63,7 +63,11 @@ bool are_same_word(const Word& a, const Word& b) {
 std::string text_of(std::span<const Word> words) {
   std::string text;
   for (const Word& word : words) {
-    if (!text.empty() && (!word.follows_closely || word.channel != (&word)[-1].channel)) text += ' ';
+    if (!text.empty() && word.line_breaks > 0) {
+      text.append(static_cast<std::size_t>(word.line_breaks), '\n');
+    } else if (!text.empty() && (!word.follows_closely || word.channel != (&word)[-1].channel)) {
+      text += ' ';
+    }
     text += word.text;
   }
   return text;
@@ -73,7 +77,7 @@ std::vector<Segment> segments_of(std::span<const Word> words) {
   std::vector<Segment> segments;
   bool sentence_ended = false;
   for (const Word& word : words) {
-    const bool starts_segment = segments.empty() || word.channel != segments.back().channel ||
+    const bool starts_segment = segments.empty() || word.line_breaks > 0 || word.channel != segments.back().channel ||
                                 word.start - segments.back().end >= kSegmentPauseSeconds ||
                                 (sentence_ended && !continues_sentence(word.text));
     if (starts_segment) {
