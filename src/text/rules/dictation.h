@@ -1,0 +1,14 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "transcript/transcript.h"
+
+namespace voxmill {
+
+// Turns one channel's spoken English commands ("comma", "new paragraph") into marks and line breaks, in place of the
+// model's own marks around them. Words keep their times; two that a hyphen or a slash joins become one.
+std::vector<Word> with_dictation(std::span<const Word> words);
+
+}  // namespace voxmill

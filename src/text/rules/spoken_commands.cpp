@@ -1,0 +1,215 @@
+#include "text/rules/spoken_commands.h"
+
+#include <algorithm>
+#include <optional>
+#include <string>
+
+#include "text/rules/numbers/lexicon.h"
+#include "text/rules/word_list.h"
+#include "text/rules/word_parts.h"
+
+namespace voxmill {
+namespace {
+
+// Names are written without spaces or hyphens, since the models put those where they like.
+std::optional<SpokenCommand> command_named(std::string_view name) {
+  using enum SpokenCommand::Kind;
+  struct Names {
+    WordList names;
+    SpokenCommand command;
+  };
+  static const Names kCommands[] = {
+      {WordList("period fullstop"), {stop, "."}},
+      {WordList("questionmark"), {stop, "?"}},
+      {WordList("exclamationmark exclamationpoint"), {stop, "!"}},
+      {WordList("colon"), {stop, ":"}},
+      {WordList("comma"), {pause, ","}},
+      {WordList("semicolon"), {pause, ";"}},
+      {WordList("ellipsis"), {pause, "..."}},
+      {WordList("openparenthesis openparentheses openparen openparens openbracket openbrackets"), {opening, "("}},
+      {WordList("closeparenthesis closeparentheses closeparen closeparens closebracket closebrackets closedparenthesis "
+                "closedparentheses closedparen closedbracket endparenthesis endparentheses endparen"),
+       {closing, ")"}},
+      {WordList("openquote openquotes beginquote quote"), {opening, "\""}},
+      {WordList("closequote closequotes closedquote closedquotes endquote unquote"), {closing, "\""}},
+      {WordList("hyphen"), {joint, "-"}},
+      {WordList("slash forwardslash"), {joint, "/"}},
+      {WordList("dash"), {dash, "-"}},
+      {WordList("newline nextline"), {line, "\n"}},
+      {WordList("newparagraph nextparagraph"), {line, "\n\n"}},
+  };
+  for (const auto& [names, command] : kCommands) {
+    if (names.has(name)) return command;
+  }
+  return std::nullopt;
+}
+
+bool is_count(std::string_view core) {
+  const std::string_view first = core.substr(0, core.find('-'));
+  return !first.empty() && ((first[0] >= '0' && first[0] <= '9') || numbers::number_word(first).has_value());
+}
+
+class CommandFinder {
+ public:
+  explicit CommandFinder(std::span<const Word> words) : words_(words) {
+    for (const Word& word : words) cores_.push_back(plain_core(word));
+  }
+
+  std::vector<SpokenCommand> find() && {
+    for (std::size_t at = 0; at < words_.size(); ++at) {
+      const std::optional<SpokenCommand> command = candidate_at(at);
+      if (!command || is_ordinary(*command)) continue;
+      if (command->mark == "\"") is_in_quote_ = command->kind == SpokenCommand::Kind::opening;
+      found_.push_back(*command);
+      at = command->end - 1;
+    }
+    return std::move(found_);
+  }
+
+ private:
+  bool has_mark(std::size_t at) const { return !parts_of(words_[at].text).closing.empty(); }
+  bool follows_command(std::size_t at) const { return !found_.empty() && found_.back().end == at; }
+
+  // The word `steps` before this one in the same phrase, or nothing.
+  std::string_view before(std::size_t at, std::size_t steps = 1) const {
+    for (; steps > 0; --steps, --at) {
+      if (at == 0 || follows_command(at) || has_mark(at - 1)) return {};
+    }
+    return cores_[at];
+  }
+
+  std::string_view after(std::size_t at) const {
+    return at + 1 == words_.size() || has_mark(at) ? std::string_view() : cores_[at + 1];
+  }
+
+  std::optional<SpokenCommand> candidate_at(std::size_t at) const {
+    for (const std::size_t end : {at + 2, at + 1}) {
+      if (end > words_.size() || words_[at].is_verbatim || words_[end - 1].is_verbatim) continue;
+      std::string name = cores_[at];
+      if (end == at + 2) {
+        // A model may write "next. Line", but "I have a question. Mark is late" holds no command.
+        if (name.empty() || cores_[at + 1].empty() || (has_mark(at) && !before(at).empty())) continue;
+        name += cores_[at + 1];
+      }
+      std::erase(name, '-');
+      if (const auto command = command_named(name)) return SpokenCommand{command->kind, command->mark, at, end};
+    }
+    return std::nullopt;
+  }
+
+  bool is_stop_or_pause_at(std::size_t at) const {
+    const std::optional<SpokenCommand> command = candidate_at(at);
+    return command && (command->kind == SpokenCommand::Kind::stop || command->kind == SpokenCommand::Kind::pause);
+  }
+
+  // Not "this" or "her", which often end a sentence, nor the letter of "hepatitis A".
+  bool follows_article(std::size_t at) const {
+    static const WordList kArticles("an the another every my your his its our their");
+    static const WordList kLettered("vitamin hepatitis hep influenza flu type group class grade plan part appendix");
+    if (before(at) != "a") return kArticles.has(before(at));
+    const bool is_capital = parts_of(words_[at - 1].text).core == "A";
+    return !kLettered.has(before(at, 2)) && (!is_capital || before(at, 2).empty());
+  }
+
+  bool follows_determiner(std::size_t at) const {
+    static const WordList kPointers("this that her each any");
+    return follows_article(at) || kPointers.has(before(at));
+  }
+
+  bool is_followed_by_of(std::size_t at) const {
+    return after(at) == "of" && after(at + 1) != "note" && after(at + 1) != "course";
+  }
+
+  // As in "a two week period" or "the 24-hour period", but not "for one week period".
+  bool follows_duration(std::size_t at) const {
+    static const WordList kUnits("second minute hour day night week month year");
+    const std::string_view last = before(at);
+    if (!kUnits.has(last.substr(last.rfind('-') + 1))) return false;
+    std::size_t first = at - 1;
+    while (at - first < 4 && is_count(before(first))) --first;
+    return is_count(cores_[first]) && cores_[first] != "second" && follows_determiner(first);
+  }
+
+  bool is_period_of_time(std::size_t at) const {
+    static const WordList kAlways(
+        "menstrual postoperative post-operative preoperative pre-operative perioperative intraoperative neonatal "
+        "perinatal incubation grace probationary washout cooling-off");
+    // These also end sentences: "the exam is normal period".
+    static const WordList kSometimes(
+        "last first next previous prior same long longer short shorter brief extended prolonged entire whole initial "
+        "early late heavy light normal regular irregular missed painful recovery observation waiting trial billing "
+        "statement notice study treatment follow-up rest postpartum post-op postop postictal newborn refractory "
+        "latency critical transition");
+    static const WordList kVerbs("is was has had began begins started starts lasted lasts ended ends came will");
+    static const WordList kLeads(
+        "during over in within throughout for after before since until on missed had has having got gets started");
+    const std::string_view last = before(at);
+    if (kAlways.has(last) || is_followed_by_of(at) || follows_duration(at)) return true;
+    if (last.empty()) return false;
+    if (is_stop_or_pause_at(at + 1) && !has_mark(at) && after(at) != "colon") return true;
+    if (last == "no") return after(at) == "since" || after(at) == "for";
+    if (last == "time") return follows_determiner(at - 1) && kLeads.has(before(at, 3));
+    if (kSometimes.has(last)) {
+      // "Continue the treatment period" ends a sentence, and "during the treatment period" may not.
+      static const WordList kNouns("recovery observation trial statement notice study treatment follow-up rest same");
+      const std::size_t first = kSometimes.has(before(at, 2)) ? at - 2 : at - 1;
+      if (kVerbs.has(after(at)) && (follows_determiner(first) || before(first).empty())) return true;
+      return follows_determiner(first) && (!kNouns.has(last) || kLeads.has(before(first, 2)));
+    }
+    return follows_determiner(at) && (kVerbs.has(after(at)) || kLeads.has(before(at, 2)) || before(at, 2).empty());
+  }
+
+  bool is_bowel(std::size_t at) const {
+    static const WordList kBefore(
+        "sigmoid rectosigmoid ascending descending transverse proximal distal mid right left entire whole remaining "
+        "redundant tortuous spastic irritable dilated normal her of and or in with");
+    static const WordList kAfter(
+        "cancer cancers carcinoma adenocarcinoma adenoma adenomas polyp polyps polypectomy tumor tumour mass lesion "
+        "resection surgery biopsy biopsies screening prep preparation cleanse wall mucosa perforation obstruction "
+        "cells is was appears appeared");
+    if (follows_command(at) && found_.back().kind != SpokenCommand::Kind::closing) return true;
+    if (kBefore.has(before(at)) || kAfter.has(after(at))) return true;
+    if (at + 1 == words_.size()) return false;
+    const std::string& next = cores_[at + 1];
+    return next == "and" || next == "or" || (next != "colon" && is_stop_or_pause_at(at + 1));
+  }
+
+  bool is_closed_soon(std::size_t quote) const {
+    constexpr std::size_t kLongestQuote = 40;
+    for (std::size_t at = quote + 1; at < std::min(words_.size(), quote + kLongestQuote); ++at) {
+      const std::optional<SpokenCommand> command = candidate_at(at);
+      if (command && command->mark == "\"") return command->kind == SpokenCommand::Kind::closing && at > quote + 1;
+    }
+    return false;
+  }
+
+  bool is_ordinary(const SpokenCommand& command) const {
+    using enum SpokenCommand::Kind;
+    static const WordList kAfterLine("therapy treatment agent agents drug drugs option options placed inserted");
+    static const WordList kAfterStroke("diet wound wounds cam board");
+    static const WordList kBeforeVerb("to will would could must");
+    const std::size_t at = command.first;
+    const std::size_t last = command.end - 1;
+    if (follows_article(at)) return true;
+    // A mark needs a word to stand on.
+    if (at == 0 && command.kind != opening && command.kind != line) return true;
+    if (cores_[at] == "period") return is_period_of_time(at);
+    if (cores_[at] == "colon") return is_bowel(at);
+    if (cores_[at] == "quote") return !is_closed_soon(at);
+    if (cores_[at] == "unquote") return !is_in_quote_;
+    if (command.mark == "\n") return is_followed_by_of(last) || (kAfterLine.has(after(last)) && !before(at).empty());
+    if (command.kind != joint && command.kind != dash) return false;
+    return command.end == words_.size() || kAfterStroke.has(after(last)) || kBeforeVerb.has(before(at));
+  }
+
+  std::span<const Word> words_;
+  std::vector<std::string> cores_;
+  std::vector<SpokenCommand> found_;
+  bool is_in_quote_ = false;
+};
+
+}  // namespace
+
+std::vector<SpokenCommand> spoken_commands_in(std::span<const Word> words) { return CommandFinder(words).find(); }
+
+}  // namespace voxmill
