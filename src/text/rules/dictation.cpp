@@ -61,11 +61,11 @@ class ProperNames {
     static const WordList kAlways(
         "i i'm i'll i've i'd dr mr mrs ms prof monday tuesday wednesday thursday friday saturday sunday january "
         "february march april june july august september october november december");
-    static const WordList kNever(
+    static const WordList kCommon(
         "a an the and but or with in on at to for from by of as if no he she it we they he's she's it's that's there's "
         "what's let's call see take start stop continue");
     const std::string core = plain_core(words_[at]);
-    if (kNever.has(core)) return false;
+    if (kCommon.has(core)) return false;
     const bool has_digit = core.find_first_of("0123456789") != std::string::npos;
     const bool is_letter = core.size() == 1 || (core.size() > 1 && core[1] == '-');
     return words_[at].is_verbatim || has_digit || is_letter || kAlways.has(core) || seen_.contains(core) ||
