@@ -96,6 +96,8 @@ constexpr const char* kNoCommands[] = {
     "over a twenty four hour period",
     "during this time period",
     "during the treatment period he rested",
+    "during the follow up period he rested",
+    "The fasting period ends today.",
     "We began a new line of therapy.",
     "Consider next line therapy.",
     "Read the next line.",

@@ -23,7 +23,7 @@ int digits_in_foreign_part(std::string_view part) {
       "één twee drie vier vijf zes zeven acht negen "                           // Dutch
       "üks kaks kolm neli viis kuus seitse kaheksa üheksa "                     // Estonian
       "nolla yksi kaksi kolme neljä viisi kuusi seitsemän kahdeksan yhdeksän "  // Finnish
-      "zéro deux trois quatre cinq sept huit neuf "                             // French
+      "zéro deux trois quatre cinq huit neuf "                                  // French
       "eins zwei zwo drei fünf sechs sieben neun "                              // German
       "nulla egy kettő három négy öt hét nyolc kilenc "                         // Hungarian
       "uno quattro cinque sei sette otto nove "                                 // Italian
@@ -113,7 +113,7 @@ bool is_shared_foreign_word(std::string_view core) {
 }
 
 bool is_shared_foreign_digit(std::string_view core) {
-  static const WordList kWords("due un une een en ni null once elf doze opt pet hat");
+  static const WordList kWords("due sept un une een en ni null once elf doze opt pet hat");
   return kWords.has(core);
 }
 

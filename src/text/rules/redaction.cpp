@@ -144,14 +144,17 @@ class DigitRuns {
     return count;
   }
 
-  // Whether the words from `gap` on only interrupt a run. Digits that are read out stand alone, while a number in a
-  // sentence has a word after it, as in "2 cards".
+  // Whether the words from `gap` on only interrupt a run. Digits that are read out come one by one or stand alone,
+  // while a number in a sentence has a word after it, as in "2 cards".
   bool is_aside(std::size_t gap, std::size_t first, std::size_t end, const Run& run) const {
-    if (!starts_phrase(end)) return false;
     const int unknown = unknown_words(gap, first);
-    if (run.is_masked() && unknown <= kLongestMumble) return true;
+    if (unknown > kLongestRemark) return false;
+    if (is_lone_digit(first) && is_lone_digit(first + 1)) return true;
+    if (!starts_phrase(end)) return false;
+    if (is(gap, interjection) || (run.is_masked() && unknown <= kLongestMumble)) return true;
+    if (gap > 1 && is_lone_digit(gap - 1) && is_lone_digit(gap - 2)) return true;
     while (first > gap && is(first - 1, link) && !starts_phrase(first)) --first;
-    return unknown <= kLongestRemark && starts_phrase(gap) && starts_phrase(first);
+    return starts_phrase(gap) && starts_phrase(first);
   }
 
   void add(Run& run, std::size_t at) const {

@@ -132,7 +132,8 @@ class CommandFinder {
 
   bool is_period_of_time(std::size_t at) const {
     static const WordList kAlways(
-        "menstrual postoperative post-operative preoperative pre-operative perioperative intraoperative neonatal "
+        "menstrual operative reporting postoperative post-operative preoperative pre-operative perioperative "
+        "intraoperative neonatal "
         "perinatal incubation grace probationary washout cooling-off");
     // These also end sentences: "the exam is normal period".
     static const WordList kSometimes(
@@ -147,6 +148,7 @@ class CommandFinder {
     if (kAlways.has(last) || is_followed_by_of(at) || follows_duration(at)) return true;
     if (last.empty()) return false;
     if (is_stop_or_pause_at(at + 1) && !has_mark(at) && after(at) != "colon") return true;
+    if (last == "up" && before(at, 2) == "follow") return follows_determiner(at - 2) && kLeads.has(before(at, 4));
     if (last == "no") return after(at) == "since" || after(at) == "for";
     if (last == "time") return follows_determiner(at - 1) && kLeads.has(before(at, 3));
     if (kSometimes.has(last)) {
@@ -156,6 +158,8 @@ class CommandFinder {
       if (kVerbs.has(after(at)) && (follows_determiner(first) || before(first).empty())) return true;
       return follows_determiner(first) && (!kNouns.has(last) || kLeads.has(before(first, 2)));
     }
+    const bool is_subject = kVerbs.has(after(at)) && follows_article(at - 1) && before(at, 3).empty();
+    if (is_subject) return true;
     return follows_determiner(at) && (kVerbs.has(after(at)) || kLeads.has(before(at, 2)) || before(at, 2).empty());
   }
 
@@ -185,7 +189,8 @@ class CommandFinder {
 
   bool is_ordinary(const SpokenCommand& command) const {
     using enum SpokenCommand::Kind;
-    static const WordList kAfterLine("therapy treatment agent agents drug drugs option options placed inserted");
+    static const WordList kAfterLine(
+        "therapy treatment agent agents drug drugs option options placement placed inserted");
     static const WordList kAfterStroke("diet wound wounds cam board");
     static const WordList kBeforeVerb("to will would could must");
     const std::size_t at = command.first;
