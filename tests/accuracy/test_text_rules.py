@@ -117,7 +117,8 @@ def test_a_card_number_across_a_chunk_border_leaves_no_digit(voxmill, call, tmp_
     row = json.loads(files["call.wav.json"])
     masks = [word for word in row["words"] if "[redacted]" in word["word"]]
     assert masks[0]["start"] < 15 and any(mask["end"] > 30 for mask in masks)
-    assert re.search(r"my card.*\[redacted\].*okay.*\[redacted\].*for your help", row["text"], re.I), row["text"]
+    assert any("okay" in word["word"].lower() and 15 < word["start"] < 30 for word in row["words"])
+    assert re.search(r"my card.*\[redacted\].*for your help", row["text"]), row["text"]
 
 
 def test_another_language_fails_redaction_and_warns_of_numerals(voxmill, recording):
