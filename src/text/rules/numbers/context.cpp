@@ -1,0 +1,40 @@
+#include "text/rules/numbers/context.h"
+
+namespace voxmill::numbers {
+
+bool is_month(std::string_view word) {
+  return is_among(word, "january february march april may june july august september october november december");
+}
+
+bool is_determiner(std::string_view word) {
+  return is_among(word, "the a an this that which what each every any some no another my your his her its our their");
+}
+
+bool could_be_counted(Place place) {
+  constexpr std::string_view kFunctionWords =
+      "and or but so if because when while then than as that which who whom whose where what how why "
+      "of in on at to for from with without by about into over under after before until since per like up out off "
+      "i you he she it we they me him us them i'm i'll i've i'd it's that's there here "
+      "is are was were am be been has have had do does did will would can could shall should may might must "
+      "isn't wasn't doesn't didn't won't can't cannot needs knows says said gets goes seems looks works wants "
+      "not never always also too just only still really again now today tomorrow yesterday tonight please thanks "
+      "okay ok yes yeah right uh um oh once twice daily nightly weekly "
+      "period comma colon semicolon slash dash hyphen";
+  const std::string_view word = place.ahead();
+  return !word.empty() && !is_determiner(word) && !is_among(word, kFunctionWords);
+}
+
+bool follows_code_label(Place place) {
+  std::size_t back = 1;
+  while (back < 3 && is_among((place - back)->text, "is was it's in with")) ++back;
+  if ((place - back)->closing.find_first_of(".?!") != std::string_view::npos) return false;
+  return is_among((place - back)->text,
+                  "number code pin account card extension zip id mrn cvv ending ends digits phone reference room "
+                  "suite apartment flight route");
+}
+
+bool follows_dosing_verb(Place place) {
+  return is_among(place.behind(), "take takes taking took give gives giving gave given administer inject dispense");
+}
+
+}  // namespace voxmill::numbers

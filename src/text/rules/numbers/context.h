@@ -1,0 +1,25 @@
+#pragma once
+
+// What the words around a number say about it.
+
+#include <string_view>
+
+#include "text/rules/numbers/tokens.h"
+
+namespace voxmill::numbers {
+
+bool is_month(std::string_view word);
+
+// "The", "this", "my" and the like.
+bool is_determiner(std::string_view word);
+
+// Whether the token could be what a number before it counts. A mark, "and", "was" or "daily" could not.
+bool could_be_counted(Place place);
+
+// After "account number is", "PIN" or "ending in", digits are one string.
+bool follows_code_label(Place place);
+
+// After "take" or "give", two numbers are a count and a strength.
+bool follows_dosing_verb(Place place);
+
+}  // namespace voxmill::numbers
