@@ -76,6 +76,7 @@ constexpr test::Rewriting kRedactions[] = {
     {"for one one", "#"},
     {"nine six ate.", "#."},
     {"won too five five", "#"},
+    {"92. Okay. For. Thanks.", "#. Okay. #. Thanks."},
     {"41 to 11", "#"},
     {"double to 59", "#"},
     {"4532 okay for 198", "# okay #"},

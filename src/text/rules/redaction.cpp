@@ -134,7 +134,8 @@ class DigitRuns {
   void settle_with_previous(std::size_t at) {
     const bool repeats_digit = is(at, repeat) && (is(at + 1, number) || may_be_digit(at + 1));
     const bool starts_zeros = is(at, oh) && is(at + 1, oh) && is(at + 2, oh);
-    is_digit_[at] = is(at, number) || repeats_digit || starts_zeros || is_within_number(at) ||
+    const bool stands_alone = is(at, soundalike) && starts_phrase(at) && starts_phrase(at + 1);
+    is_digit_[at] = is(at, number) || repeats_digit || starts_zeros || stands_alone || is_within_number(at) ||
                     (at > 0 && is_digit_[at - 1] && extends(at - 1, at));
   }
 
