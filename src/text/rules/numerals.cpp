@@ -15,8 +15,7 @@ namespace {
 
 // The phrases whose own words say what they are. Each reader looks only a bounded way ahead.
 Phrase read_known_phrase(Place place) {
-  for (const auto read : {read_date, read_blood_pressure, read_clock_time, read_set_phrase, read_hyphenated_digits,
-                          read_money, read_measure}) {
+  for (const auto read : {read_date, read_blood_pressure, read_clock_time, read_set_phrase, read_money, read_measure}) {
     if (Phrase phrase = read(place); !phrase.empty()) return phrase;
   }
   return {};
@@ -29,19 +28,31 @@ Phrase read_phrase(Place place) {
   return {number ? lone_number(place, *number) : Piece()};
 }
 
-}  // namespace
-}  // namespace numbers
-
-std::vector<Word> with_numerals(std::span<const Word> words) {
-  const std::vector<numbers::Token> tokens = numbers::tokens_of(words);
-  std::vector<numbers::Piece> pieces;
+std::vector<Word> rewritten(std::span<const Word> words) {
+  const std::vector<Token> tokens = tokens_of(words);
+  std::vector<Piece> pieces;
   for (std::size_t at = 0; at < tokens.size();) {
-    for (numbers::Piece& piece : numbers::read_phrase({tokens, at})) {
+    for (Piece& piece : read_phrase({tokens, at})) {
       at += piece.length;
       pieces.push_back(std::move(piece));
     }
   }
-  return numbers::words_of(pieces, tokens, words);
+  return words_of(pieces, tokens, words);
+}
+
+}  // namespace
+}  // namespace numbers
+
+std::vector<Word> with_numerals(std::span<const Word> words) {
+  // What one pass joins, the next reads as if the model had written it: "4-1-1 dollars", "411 dollars", "$411".
+  constexpr int kMostPasses = 5;
+  std::vector<Word> result(words.begin(), words.end());
+  for (int pass = 0; pass < kMostPasses; ++pass) {
+    std::vector<Word> next = numbers::rewritten(result);
+    if (next == result) break;
+    result = std::move(next);
+  }
+  return result;
 }
 
 }  // namespace voxmill

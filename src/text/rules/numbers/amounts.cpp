@@ -9,18 +9,40 @@
 namespace voxmill::numbers {
 namespace {
 
-// "One oh five" is one number before any unit. "One eighty" is, only where no one would count eighties.
+// "One oh five" is one number before any unit. "One eighty" is before "pounds" and "dollars", since a count would be of
+// "eighty dollar" somethings. Before a dose it never is.
 std::optional<Number> read_quantity(Place place) {
+  // "Five oh milligrams", as said to rule out fifteen
+  if (read_digit(place) > 0 && (place + 1).is_close() && is_oh(place + 1) && is_unit_or_currency(place + 2)) {
+    return Number{.whole = std::to_string(*read_digit(place) * 10), .length = 2};
+  }
   std::optional<Number> number = read_short_hundreds(place);
   if (!number) return std::nullopt;
-  const auto unit = read_unit(place + number->length);
-  if (!is_oh(place + 1) && (!unit || unit->quantity != Quantity::vital)) number = read_number(place);
+  const Place end = place + number->length;
+  const auto unit = read_unit(end);
+  const Currency* currency = read_currency(end);
+  const bool is_plural =
+      (unit && unit->quantity == Quantity::vital) || (currency != nullptr && end->text == currency->many);
+  const bool is_guess = number->value() >= 500 && number->value() % 100 <= 15;  // "five ten pounds"
+  if (!is_oh(place + 1) && (!is_plural || is_guess || (place.is_close() && follows_a_number(place))))
+    number = read_number(place);
   return number && number->form == Form::cardinal ? number : std::nullopt;
+}
+
+// Also with a sign that is a word of its own, as in "$ 25".
+std::optional<Number> read_signed_quantity(Place place) {
+  const Currency* sign = std::ranges::find(kCurrencies, place->text, &Currency::symbol);
+  if (sign == std::end(kCurrencies) || !(place + 1).is_close()) return read_quantity(place);
+  std::optional<Number> number = read_quantity(place + 1);
+  if (!number || number->currency != nullptr) return std::nullopt;
+  number->currency = sign;
+  ++number->length;
+  return number;
 }
 
 // The "and fifty cents" after an amount, or a last "fifty".
 std::optional<Whole> read_hundredths(Place place, const Currency& currency) {
-  if (!place.is_close() && !(place->gap == Gap::comma && place->text == "and")) return std::nullopt;
+  if (place->gap == Gap::stop) return std::nullopt;
   const std::size_t start = place->text == "and" && (place + 1).is_close() ? 1 : 0;
   const auto count = read_below_hundred(place + start);
   if (!count || count->form != Form::cardinal) return std::nullopt;
@@ -28,7 +50,9 @@ std::optional<Whole> read_hundredths(Place place, const Currency& currency) {
   if (end.ahead() == currency.hundredth || end.ahead() == currency.hundredths) {
     return Whole{count->value, start + count->length + 1};
   }
-  return start == 0 && count->value >= 10 && end->gap == Gap::stop && currency.symbol != "£" ? count : std::nullopt;
+  return start == 0 && place.is_close() && count->value >= 10 && end->gap == Gap::stop && currency.symbol != "£"
+             ? count
+             : std::nullopt;
 }
 
 // 5.0 mg is misread as 50 mg. "1.000" stays, since a model may have meant a thousand.
@@ -76,7 +100,7 @@ Phrase read_frost(Place place) {
 }  // namespace
 
 Phrase read_money(Place place) {
-  std::optional<Number> number = read_quantity(place);
+  std::optional<Number> number = read_signed_quantity(place);
   if (!number) return {};
   const Currency* named = read_currency(place + number->length);
   const Currency* currency = number->currency != nullptr ? number->currency : named;

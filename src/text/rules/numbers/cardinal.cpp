@@ -16,8 +16,9 @@ bool continues(Place place) { return place.is_close() && place->joint != "/"; }
 bool ends_an_ordinal(Place start, Place last) {
   const std::string_view next = (last + 1).ahead();
   if (last->text == "first") return next != "thing";
-  if (last->text != "second" || last->gap == Gap::within_word) return true;
+  if (last->text != "second") return true;
   if (is_among(start.behind(), "a an")) return false;
+  if (last->gap == Gap::within_word) return true;
   return is_determiner(start.behind()) || is_month(start.behind()) || !could_be_counted(last + 1) ||
          is_among(next, "street avenue floor birthday anniversary");
 }
@@ -30,6 +31,9 @@ std::optional<Whole> read_written(Place place, std::size_t most_digits) {
 
 // How many tokens lead from a scale to the rest of its number, if there can be a rest.
 std::optional<std::size_t> link_to_rest(Place place, And conjunction) {
+  // "One thousand, two hundred"
+  if (place->gap == Gap::comma && place->name && (place - 1)->name->value >= 1000 && scale_at(place + 1) == 100)
+    return 0;
   if (!continues(place)) return std::nullopt;
   if (place->text == "and") return conjunction == And::joins && continues(place + 1) ? std::optional(1U) : std::nullopt;
   // "One eight hundred five five five" goes on digit by digit.
@@ -46,10 +50,7 @@ void take_scale(Place place, Whole& number) {
   number = {number.value * scale.value, number.length + 1, scale.form};
 }
 
-// Below a thousand, but for "nineteen hundred". `number` is what comes before any "hundred".
-Whole with_hundreds(Place place, Whole number, And conjunction) {
-  if (number.form != Form::cardinal || number.value > 99 || scale_at(place + number.length) != 100) return number;
-  take_scale(place, number);
+Whole with_rest_of_hundred(Place place, Whole number, And conjunction) {
   const auto link = number.form == Form::cardinal ? link_to_rest(place + number.length, conjunction) : std::nullopt;
   if (!link) return number;
   const std::size_t start = number.length + *link;
@@ -57,6 +58,13 @@ Whole with_hundreds(Place place, Whole number, And conjunction) {
   // In "one hundred and two hundred", the "two" is not ours.
   if (!rest || scale_at(place + start + rest->length) == 100 || starts_a_count(place + start)) return number;
   return {number.value + rest->value, start + rest->length, rest->form};
+}
+
+// Below a thousand, but for "nineteen hundred". `number` is what comes before any "hundred".
+Whole with_hundreds(Place place, Whole number, And conjunction) {
+  if (number.form != Form::cardinal || number.value > 99 || scale_at(place + number.length) != 100) return number;
+  take_scale(place, number);
+  return with_rest_of_hundred(place, number, conjunction);
 }
 
 std::optional<Whole> read_group(Place place, And conjunction) {
@@ -70,10 +78,11 @@ std::optional<Whole> read_first_group(Place place, And conjunction) {
     if (place.behind() == "half" || is_among(place.behind(2), "quarter quarters third tenth")) return std::nullopt;
     return with_hundreds(place, {1, 1}, conjunction);
   }
-  if (place->text == "hundred" && scale_at(place) == 100) {
-    const bool goes_on = (place.ahead(1) == "and" && number_word(place.ahead(2))) || is_unit_or_currency(place + 1);
+  if (place->text == "hundred") {
+    const bool goes_on =
+        ((place + 1).ahead() == "and" && number_word((place + 1).ahead(1))) || is_unit_or_currency(place + 1);
     if (!goes_on || is_among(place.behind(), "few several couple many some of a per")) return std::nullopt;
-    return with_hundreds(place, {1, 0}, conjunction);
+    return with_rest_of_hundred(place, {100, 1}, conjunction);
   }
   return read_group(place, conjunction);
 }
@@ -132,6 +141,11 @@ std::optional<Whole> read_two_digits(Place place) {
   if (place->text.size() == 2 && is_digits(place->text)) return Whole{std::stoi(place->text), 1};
   const auto number = read_below_hundred(place);
   return number && number->value >= 10 && scale_at(place + number->length) == 0 ? number : std::nullopt;
+}
+
+bool follows_a_number(Place place) {
+  const Place before = place - 1;
+  return place->gap <= Gap::comma && (before->name || is_digits(before->text.substr(0, 1)) || is_oh(before));
 }
 
 std::int64_t scale_at(Place place) {

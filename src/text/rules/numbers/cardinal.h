@@ -30,6 +30,9 @@ std::optional<Whole> read_below_hundred(Place place);
 // The second half of a year, a clock time or "one twenty": 10 to 99, or "oh five". It follows closely.
 std::optional<Whole> read_two_digits(Place place);
 
+// With at most a comma between.
+bool follows_a_number(Place place);
+
 // The value of "hundred", "million" and the like after a number, or 0.
 std::int64_t scale_at(Place place);
 

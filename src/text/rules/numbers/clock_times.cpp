@@ -56,18 +56,32 @@ std::optional<Piece> read_oclock(Place place) {
   return std::nullopt;
 }
 
+// The later the hour, the less likely that a dose or a reading was meant, and the less is needed to make it a time.
+bool has_cue(Place place, const Clock& clock) {
+  if (is_among(place.behind(), "at by until till around before after since")) return true;
+  const Place end = place + clock.length;
+  if (is_among(end.ahead(), "appointment meeting")) return true;
+  const bool goes_on = end->gap <= Gap::comma && (read_number(end) || is_oh(end));
+  if (clock.length == 1 || follows_a_number(place) || goes_on || could_be_counted(end) || says_how_often(end))
+    return false;
+  if (follows_code_label(place) || follows_dosing_verb(place)) return false;
+  return clock.hour >= 10 || (clock.hour >= 6 && clock.minute == 30);
+}
+
 // "At ten thirty" is a time, but not in "pulse steady at one ten" or "at ten thirty Main Street".
-bool is_time_by_context(Place place, Place end) {
-  if (!is_among(place.behind(), "at by until till around before after since")) return false;
+bool is_time_by_context(Place place, const Clock& clock) {
+  if (!has_cue(place, clock)) return false;
+  const Place end = place + clock.length;
   for (std::size_t back = 2; back <= 5; ++back) {
     if (is_among(place.behind(back),
-                 "rate pulse pressure systolic sugar glucose weight level dose dosed stable steady price priced")) {
+                 "rate pulse pressure systolic sugar glucose weight level dose dosed stable steady price priced cost "
+                 "costs balance")) {
       return false;
     }
   }
   if (is_unit_or_currency(end) || is_among(end.ahead(), "over point") || scale_at(end) > 0) return false;
   if (end.is_close() && (read_number(end) || is_oh(end))) return false;
-  return !is_among(end.ahead(1), "street avenue road drive lane boulevard");
+  return !is_street_name(end);
 }
 
 }  // namespace
@@ -86,7 +100,7 @@ Phrase read_clock_time(Place place) {
   // Alone, 1030 and 1.25 are more often no times.
   const bool is_round = clock->minute && (*clock->minute % 15 == 0 || *clock->minute % 10 == 0);
   const bool looks_like_time = clock->length > 1 || (is_round && place->text.find('.') != std::string::npos);
-  if (!clock->minute || !looks_like_time || !is_time_by_context(place, end)) return {};
+  if (!clock->minute || !looks_like_time || !is_time_by_context(place, *clock)) return {};
   return {{clock->length, clock_text(*clock)}};
 }
 

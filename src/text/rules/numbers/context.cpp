@@ -19,9 +19,10 @@ bool could_be_counted(Place place) {
       "isn't wasn't doesn't didn't won't can't cannot needs knows says said gets goes seems looks works wants "
       "not never always also too just only still really again now today tomorrow yesterday tonight please thanks "
       "okay ok yes yeah right uh um oh once twice daily nightly weekly "
-      "period comma colon semicolon slash dash hyphen";
+      "period comma colon semicolon slash dash hyphen dot pm a.m p.m o'clock";
   const std::string_view word = place.ahead();
-  return !word.empty() && !is_determiner(word) && !is_among(word, kFunctionWords);
+  const bool is_number = is_digits(word.substr(0, 1)) || (place->name && place->name->form == Form::cardinal);
+  return word.size() > 1 && !is_number && !is_determiner(word) && !is_among(word, kFunctionWords);
 }
 
 bool follows_code_label(Place place) {
@@ -33,8 +34,19 @@ bool follows_code_label(Place place) {
                   "suite apartment flight route");
 }
 
+bool says_how_often(Place place) {
+  return is_among(place.ahead(), "daily nightly weekly once twice every bid tid qid prn po orally") ||
+         (is_among(place.ahead(), "a per by at") && is_among(place.ahead(1), "day mouth bedtime"));
+}
+
+bool is_street_name(Place place) {
+  return !is_determiner(place.ahead()) && could_be_counted(place) &&
+         is_among(place.ahead(1), "street avenue road drive lane boulevard");
+}
+
 bool follows_dosing_verb(Place place) {
-  return is_among(place.behind(), "take takes taking took give gives giving gave given administer inject dispense");
+  return is_among(place.behind(),
+                  "take takes taking took give gives giving gave given administer inject dispense taper");
 }
 
 }  // namespace voxmill::numbers

@@ -19,6 +19,12 @@ bool could_be_counted(Place place);
 // After "account number is", "PIN" or "ending in", digits are one string.
 bool follows_code_label(Place place);
 
+// "Daily", "twice", "every" or "a day".
+bool says_how_often(Place place);
+
+// "Main Street"
+bool is_street_name(Place place);
+
 // After "take" or "give", two numbers are a count and a strength.
 bool follows_dosing_verb(Place place);
 

@@ -1,6 +1,7 @@
 #include "text/rules/numbers/digit_groups.h"
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "text/rules/numbers/tokens.h"
@@ -11,16 +12,22 @@ namespace {
 using Groups = std::span<const std::string_view>;
 
 // The sizes of the groups in the numbers of cards, telephones and social security.
-constexpr std::string_view kShapes[] = {"4444", "465", "1334", "334", "324"};
+constexpr std::string_view kShapes[] = {"4444", "88", "465", "1334", "334", "37", "324"};
 
 bool looks_like_year(std::string_view group) {
   return group.size() == 4 && (group.starts_with("19") || group.starts_with("20"));
 }
 
-// Years and rising round figures are lists, whatever their shape.
+// Years, round figures, rising doses and neighbouring rooms are lists, whatever their shape.
 bool looks_like_list(Groups groups) {
   const auto is_round = [](std::string_view group) { return group[0] != '0' && group.ends_with('0'); };
-  return std::ranges::all_of(groups, looks_like_year) || std::ranges::all_of(groups, is_round);
+  if (std::ranges::all_of(groups, looks_like_year) || std::ranges::all_of(groups, is_round)) return true;
+  const auto breaks_off = [&](std::string_view low, std::string_view high) {
+    if (low.size() < 2 || low[0] == '0' || std::pair(low.size(), low) >= std::pair(high.size(), high)) return true;
+    const bool are_neighbours = low.size() > 2 && low.substr(0, low.size() - 1) == high.substr(0, high.size() - 1);
+    return !are_neighbours && !(is_among(low.substr(low.size() - 1), "0 5") && is_round(high));
+  };
+  return std::ranges::adjacent_find(groups, breaks_off) == groups.end();
 }
 
 bool looks_like_date(Groups groups) {

@@ -18,14 +18,14 @@ struct Part {
   Place place;
   Number number;
   bool is_digit_by_digit = false;
-  bool is_marked = false;  // by "oh" or "double", which only digit strings have
+  bool is_marked = false;  // by a leading zero or "double", which only digit strings have
 
   Place end() const { return place + number.length; }
 };
 
 using Parts = std::span<const Part>;
 
-// "Double four". A model also writes "double 407" for "double four oh seven".
+// "Double four". A model also writes "double 407" for "double four oh seven", but "double 125" is arithmetic.
 std::optional<Part> read_repeat(Place place, ReadPhrase read_other) {
   const std::size_t copies = place->text == "double" ? 1 : place->text == "triple" ? 2 : 0;
   const Place next = place + 1;
@@ -33,15 +33,26 @@ std::optional<Part> read_repeat(Place place, ReadPhrase read_other) {
   std::string digits = next->text;
   if (const auto digit = is_oh(next) ? 0 : read_digit(next)) {
     digits = std::to_string(*digit);
-  } else if (!is_digits(digits) || digits.back() == '0') {
+  } else if (!is_digits(digits) || digits.size() < 3 || is_among(digits.substr(digits.size() - 1), "0 5")) {
     return std::nullopt;
   }
   if (next.ahead(1) == "point") return std::nullopt;
   return Part{place, {.whole = std::string(copies, digits[0]) + digits, .length = 2}, true, true};
 }
 
+// "4-1-1-1" and "555-123-4407"
+std::optional<Part> read_hyphenated(Place place) {
+  const std::string digits = without_hyphens(place->text, follows_code_label(place));
+  // "1-0-1" after a dose is a day's plan, and "(555) 123-4407" is not ours to halve.
+  if (digits.empty() || follows_dosing_verb(place) || is_unit_name(place.behind()) || (place - 1)->closing == ")") {
+    return std::nullopt;
+  }
+  return Part{place, {.whole = digits}, 2 * digits.size() == place->text.size() + 1};
+}
+
 std::optional<Part> read_part(Place place, ReadPhrase read_other) {
   if (auto repeat = read_repeat(place, read_other)) return repeat;
+  if (auto hyphenated = read_hyphenated(place)) return hyphenated;
   const auto number = read_number(place);
   if (!number) return is_oh(place) ? std::optional(Part{place, {.whole = "0"}, true, true}) : std::nullopt;
   if (!number->is_plain()) return std::nullopt;
@@ -52,16 +63,24 @@ bool is_an_exclamation(Place oh) {
   return !oh.is_close() || is_among((oh + 1).ahead(), "i my no yes yeah okay wait sorry well right god dear");
 }
 
+// "Oh, two", "oh one more thing" and "this one, four one one one" begin with no digit.
+bool can_begin_a_row(const Part& part, ReadPhrase read_other) {
+  const Place place = part.place;
+  if (follows_code_label(place)) return true;
+  if (place->text == "one" && !part.end().is_close()) {
+    return !is_determiner(place.behind()) && !is_among(place.behind(), "other new old last first second same");
+  }
+  if (!is_oh(place)) return true;
+  const auto second = part.end().is_close() ? read_part(part.end(), read_other) : std::nullopt;
+  return second && second->end().is_close() && read_part(second->end(), read_other);
+}
+
 std::vector<Part> read_row(Place place, ReadPhrase read_other) {
   std::vector<Part> row;
   while (row.empty() || (place->gap <= Gap::comma && place->joint != "/" && read_other(place).empty())) {
     const auto part = read_part(place, read_other);
     if (!part) break;
-    // "Oh, two" and "oh one more thing" begin with no digit.
-    if (row.empty() && is_oh(place) && !follows_code_label(place)) {
-      const auto second = (place + 1).is_close() ? read_part(place + 1, read_other) : std::nullopt;
-      if (!second || !second->end().is_close() || !read_part(second->end(), read_other)) break;
-    }
+    if (row.empty() && !can_begin_a_row(*part, read_other)) break;
     row.push_back(*part);
     place = part->end();
   }
@@ -82,8 +101,18 @@ Part joined(Parts parts) {
   return whole;
 }
 
-// Whether a dose, a decimal or the like follows the part with nothing between.
-bool runs_into_a_number(const Part& part) { return part.end().is_close() && read_number(part.end()); }
+// The number that follows the part with no mark between. "First name" is not one.
+std::optional<Number> number_after(const Part& part) {
+  const auto number = part.end()->gap <= Gap::pause ? read_number(part.end()) : std::nullopt;
+  return number && number->form != Form::ordinal ? number : std::nullopt;
+}
+
+// Whether the parts may belong to the dose or the like that follows them. A long string before a larger number does
+// not.
+bool runs_into_a_number(Parts parts) {
+  const auto next = parts.back().end().is_close() ? number_after(parts.back()) : std::nullopt;
+  return next && (next->whole.size() == 1 || joined(parts).number.whole.size() < 4);
+}
 
 // "Fifteen twenty people" is a guess at how many.
 bool is_rough_range(const Part& low, const Part& high) {
@@ -99,29 +128,31 @@ bool is_a_year(Parts parts) {
 }
 
 bool is_one_pair(const Part& first, const Part& second) {
-  if (first.number.whole[0] == '0' || is_oh(second.place)) return first.is_marked || first.is_digit_by_digit;
-  if (first.number.length == 2 && first.is_marked) return true;
-  if (second.number.length == 2 && second.is_marked) return true;
-  // "Room two fifteen", but "two twenty page reports" and "take two twenty".
+  if (first.is_marked || (second.is_marked && (first.is_digit_by_digit || second.number.whole.size() > 1))) return true;
+  if (first.is_digit_by_digit && second.is_digit_by_digit)
+    return first.number.whole.size() + second.number.whole.size() > 2;
+  if (second.number.whole.size() != 2) return false;
+  if (first.number.whole.size() <= 2 && is_street_name(second.end())) return true;
+  // "Platform two fifteen", but "two twenty page reports", "take two twenty" and "one eighty one daily".
   const bool counts = could_be_counted(second.end()) && !has_capital(second.end());
-  const bool is_short_hundreds = first.is_digit_by_digit && second.number.whole.size() == 2;
-  return is_short_hundreds && !counts && !follows_dosing_verb(first.place) && !is_rough_range(first, second);
+  const bool is_dose = follows_dosing_verb(first.place) || says_how_often(second.end());
+  return first.number.whole.size() == 1 && !counts && !is_dose && !is_rough_range(first, second);
 }
 
 // Whether parts with only spaces between them are one number.
 bool is_one_string(Parts parts) {
   if (parts.size() <= 3 && is_a_year(parts)) return true;
-  if (runs_into_a_number(parts.back())) return false;
-  if (follows_code_label(parts.front().place)) return true;
+  if (runs_into_a_number(parts)) return false;
+  const bool is_counted = could_be_counted(parts.back().end()) && !has_capital(parts.back().end());
+  if (follows_code_label(parts.front().place) && (parts.size() > 2 || !is_counted)) return true;
   if (parts.size() == 2) return is_one_pair(parts[0], parts[1]);
   if (std::ranges::any_of(parts, &Part::is_marked)) return true;
-  if (follows_dosing_verb(parts.front().place)) return false;
-  const auto is_round = [](const Part& part) { return part.number.value() % 5 == 0; };
-  const auto value = [](const Part& part) { return part.number.value(); };
-  const bool rises = std::ranges::adjacent_find(parts, std::greater_equal(), value) == parts.end();
-  if (rises && std::ranges::all_of(parts, is_round)) return false;
-  return std::ranges::count_if(parts, &Part::is_digit_by_digit) >= 2 ||
-         std::ranges::all_of(parts, [](const Part& part) { return part.number.whole.size() <= 2; });
+  if (follows_dosing_verb(parts.front().place) || parts.back().end().ahead() == "taper") return false;
+  const auto singles = std::ranges::count_if(parts, &Part::is_digit_by_digit);
+  const auto is_round = [](const Part& part) { return part.is_digit_by_digit || part.number.value() % 5 == 0; };
+  // "Five ten fifteen" counts up, and "five three twenty five" is two strengths.
+  if (singles <= 2 && std::ranges::all_of(parts, is_round)) return false;
+  return singles >= 2 || std::ranges::all_of(parts, [](const Part& part) { return part.number.whole.size() <= 2; });
 }
 
 void append_close_parts(Parts parts, std::vector<Part>& result) {
@@ -137,27 +168,22 @@ void append_close_parts(Parts parts, std::vector<Part>& result) {
 // "Days 1, 3, 5", "2, 4, 6 and 8" and "1, 2, 3 tablets".
 bool is_a_list(Parts parts) {
   const Place start = parts.front().place;
-  if (runs_into_a_number(parts.back())) return true;
+  if (parts.back().end().is_close() && number_after(parts.back())) return true;
   if (follows_code_label(start)) return false;
   const bool has_commas =
       std::ranges::all_of(parts.subspan(1), [](const Part& part) { return !part.place.is_close(); });
   const Place end = parts.back().end();
   const Place last = is_among(end->text, "and or") && end->gap <= Gap::comma ? end + 1 : end;
-  if (has_commas && last->gap <= Gap::comma && read_number(last)) return true;
-  if (follows_dosing_verb(start) || is_unit_or_currency(start - 1)) return true;
+  if (has_commas && (follows_a_number(start) || (last->gap <= Gap::comma && read_number(last)))) return true;
+  if (follows_dosing_verb(start) || is_unit_name(start.behind()) || end.ahead() == "taper") return true;
   return has_commas && is_among(start.behind(), "options steps levels items pages chapters rooms lines doses scores");
 }
 
-// How many parts at the front are one number, although commas or pauses lie between them.
-std::size_t count_loosely_joined(Parts parts, std::size_t digit_by_digit) {
-  if (digit_by_digit > 1) {
-    const Parts string = parts.first(digit_by_digit);
-    if (joined(string).number.whole.size() >= 3 && !is_a_list(string)) return digit_by_digit;
-  }
+// How many parts at the front have the shape of one number's groups.
+std::size_t count_groups(Parts parts) {
   std::vector<std::string_view> groups;
   for (const Part& part : parts.first(std::min(parts.size(), kMostGroups))) groups.emplace_back(part.number.whole);
-  const std::size_t count = count_groups_of_one_number(groups, follows_code_label(parts.front().place));
-  return count > 1 && !runs_into_a_number(parts[count - 1]) ? count : 1;
+  return count_groups_of_one_number(groups, follows_code_label(parts.front().place));
 }
 
 std::vector<Part> with_close_parts_joined(Parts row) {
@@ -171,36 +197,43 @@ std::vector<Part> with_close_parts_joined(Parts row) {
   return result;
 }
 
+// Joins across commas and pauses what is plainly one number.
 std::vector<Part> with_loose_parts_joined(Parts row) {
   std::vector<Part> result;
   while (!row.empty()) {
-    const auto digits = static_cast<std::size_t>(std::ranges::find(row, false, &Part::is_digit_by_digit) - row.begin());
-    const std::size_t count = count_loosely_joined(row, digits);
-    if (count > 1) {
-      result.push_back(joined(row.first(count)));
-      row = row.subspan(count);
+    const auto spelled =
+        static_cast<std::size_t>(std::ranges::find(row, false, &Part::is_digit_by_digit) - row.begin());
+    const std::size_t groups = count_groups(row);
+    const Parts parts = row.first(std::max({spelled, groups, std::size_t{1}}));
+    const Part whole = joined(parts);
+    if (parts.size() > 1 && (parts.size() == groups || (whole.number.whole.size() >= 3 && !is_a_list(parts)))) {
+      result.push_back(whole);
     } else {
-      const Parts apart = row.first(std::max<std::size_t>(digits, 1));
-      result.insert(result.end(), apart.begin(), apart.end());
-      row = row.subspan(apart.size());
+      result.insert(result.end(), parts.begin(), parts.end());
     }
+    row = row.subspan(parts.size());
   }
   return result;
+}
+
+// "2 5 mg" is misread as 25 mg, and "two 5 mg" is not.
+bool counts_the_next_number(const Part& part) {
+  const auto next = number_after(part);
+  if (!next || (part.number.value() > 12 && starts_a_count(part.end()))) return false;
+  const Place end = part.end() + next->length;
+  const auto unit = read_unit(end);
+  if (part.end()->gap == Gap::within_word) return unit && unit->quantity == Quantity::dose;  // not "2-3 times"
+  if (is_unit_or_currency(end) || next->currency != nullptr || next->form == Form::plural) return true;
+  return part.number.whole.size() == 1 && (could_be_counted(end) || says_how_often(end));
 }
 
 Piece piece_for(Parts row, std::size_t at) {
   const Part& part = row[at];
   if (is_oh(part.place) && part.number.length == 1) return {};
-  const bool follows_number = at > 0 && part.place.is_close();
-  if (runs_into_a_number(part)) {
-    // "2 5 mg" is misread as 25 mg, and "two 5 mg" is not.
-    const Place end = part.end() + read_number(part.end())->length;
-    const bool is_last = at + 1 == row.size();
-    const bool is_count = (is_last || (at + 2 == row.size() && part.is_digit_by_digit)) && could_be_counted(end);
-    const bool is_range = part.end()->gap == Gap::within_word && read_unit(end) && read_unit(end)->symbol.empty();
-    if (is_count && !is_range) return follows_number ? Piece{part.number.length} : spelled_out(part.place, part.number);
-  }
-  const bool is_in_company = row.size() > 2 || follows_number || runs_into_a_number(part);
+  const bool follows_number = at > 0 && part.place->gap <= Gap::pause;
+  if (!follows_number && at + 2 >= row.size() && counts_the_next_number(part))
+    return spelled_out(part.place, part.number);
+  const bool is_in_company = row.size() > 1 || number_after(part);
   return is_in_company ? Piece{part.number.length, part.number.whole} : lone_number(part.place, part.number);
 }
 
@@ -211,14 +244,6 @@ Phrase read_numbers_in_a_row(Place place, Phrase (*read_other)(Place)) {
   Phrase phrase;
   for (std::size_t at = 0; at < row.size(); ++at) phrase.push_back(piece_for(row, at));
   return phrase;
-}
-
-Phrase read_hyphenated_digits(Place place) {
-  const std::string digits = without_hyphens(place->text, follows_code_label(place));
-  // "1-0-1" after a drug is a day's doses.
-  const bool is_regimen = follows_dosing_verb(place) || is_unit_or_currency(place + 1) ||
-                          (place.is_close() && is_unit_or_currency(place - 1));
-  return digits.empty() || is_regimen ? Phrase() : Phrase{{1, digits}};
 }
 
 }  // namespace voxmill::numbers

@@ -10,7 +10,4 @@ namespace voxmill::numbers {
 // Reads all the whole numbers in a row from `place`, up to where `read_other` finds a phrase of its own.
 Phrase read_numbers_in_a_row(Place place, Phrase (*read_other)(Place));
 
-// "4-1-1-1" and "555-123-4407", but no range or date.
-Phrase read_hyphenated_digits(Place place);
-
 }  // namespace voxmill::numbers

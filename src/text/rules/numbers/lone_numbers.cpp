@@ -34,12 +34,17 @@ bool is_paired_with_a_number(Place place, Form form) {
 Meaning meaning_of_one(Place place) {
   constexpr std::string_view kLabels =
       "number press dial option type stage grade phase step level day week chapter page part section line item room "
-      "floor unit version extension apartment suite bed gate class group tier gravida para times plus minus equals";
+      "floor unit version extension apartment suite bed gate class group tier gravida para times plus minus equals "
+      "past";
   const Place next = place + 1;
   const std::string_view before = place.behind();
   if (is_dose_form(next.ahead()) || is_among(before, kLabels)) return Meaning::number;
-  if (is_among(before, "no any some every")) return Meaning::unsure;
-  if (is_paired_with_a_number(place, Form::cardinal)) return Meaning::number;
+  if (is_among(before, "no any some every may might can could must should would does")) return Meaning::unsure;
+  // "This one" and "a new one"
+  const bool is_pronoun =
+      is_determiner(before) || (is_determiner(place.behind(2)) && !is_among(before, "is was has had of for"));
+  if ((!is_pronoun || is_among(before, "a an")) && is_paired_with_a_number(place, Form::cardinal))
+    return Meaning::number;
   if (is_among(next.ahead(), "of another")) {
     return is_among(next.ahead(1), "them those these us you the my your our their his her") || next->text == "another"
                ? Meaning::word
@@ -51,14 +56,8 @@ Meaning meaning_of_one(Place place) {
     return is_among(before, "for in after within every of") ? Meaning::number : Meaning::unsure;
   }
   if (read_unit(next)) return Meaning::number;
-  if (follows_dosing_verb(place) && is_among(next.ahead(), "daily nightly weekly twice once every")) {
-    return Meaning::number;
-  }
-  // "This one" and "a new one" are pronouns.
-  if (is_determiner(before) || (is_determiner(place.behind(2)) && !is_among(before, "is was has had of for"))) {
-    return Meaning::unsure;
-  }
-  return could_be_counted(next) ? Meaning::number : Meaning::unsure;
+  if (follows_dosing_verb(place) && says_how_often(next)) return Meaning::number;
+  return !is_pronoun && could_be_counted(next) ? Meaning::number : Meaning::unsure;
 }
 
 bool is_first_or_second_a_number(Place place) {
@@ -105,7 +104,7 @@ Piece spelled_out(Place place, const Number& number) {
 }
 
 Piece lone_number(Place place, const Number& number) {
-  const Piece as_written{number.length};
+  Piece as_written{number.length};
   if (number.currency != nullptr) return as_written;
   if (number.form == Form::ordinal && number.length == 1 && is_ordinal_a_word(place, number)) {
     return spelled_out(place, number);
@@ -126,7 +125,7 @@ Phrase read_set_phrase(Place place) {
   const Place next = place + number->length;
   if (number->form == Form::cardinal && next.is_close()) {
     const bool is_alone = !is_unit_or_currency(next + 1) && !((next + 1).is_close() && read_number(next + 1)) &&
-                          !follows_code_label(place);
+                          !follows_code_label(place) && !follows_a_number(place);
     if (number->value == 24 && next->text == "seven" && is_alone) return {{3, "24/7"}};
     if (place->text == "fifty" && next->text == "fifty" && is_alone) return {{2, "50/50"}};
     if (place->text == "twenty" && next->text == "twenty" && next.ahead(1) == "vision") return {{2, "20/20"}};

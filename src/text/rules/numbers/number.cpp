@@ -9,7 +9,6 @@ namespace {
 
 constexpr std::int64_t kMillion = 1'000'000;
 constexpr std::size_t kMostDigits = 16;
-constexpr std::size_t kMostDecimals = 40;
 
 std::string with_commas(std::string_view digits) {
   std::string text;
@@ -68,7 +67,7 @@ std::optional<Number> read_figure(std::string_view text) {
 std::size_t read_decimals(Place place, std::string& decimals) {
   if (place->text != "point" || (place + 1).ahead().empty()) return 0;
   std::size_t length = 1;
-  for (; decimals.size() < kMostDecimals; ++length) {
+  for (;; ++length) {
     const Place next = place + length;
     if (length > 1 && (!next.is_close() || starts_a_count(next))) break;
     const auto digit = is_oh(next) ? 0 : read_digit(next);
@@ -77,7 +76,7 @@ std::size_t read_decimals(Place place, std::string& decimals) {
     decimals += static_cast<char>('0' + *digit);
   }
   if (length > 1) return length;
-  if (is_digits((place + 1)->text)) {
+  if (is_digits((place + 1)->text) && (place + 1)->text.size() <= 3) {
     decimals = (place + 1)->text;
     return 2;
   }
@@ -135,8 +134,9 @@ std::optional<Number> read_bare_decimal(Place place) {
   const std::size_t start = is_oh(place) && (place + 1).is_close() ? 1 : 0;
   const std::size_t length = read_decimals(place + start, number.decimals);
   number.length = start + length;
-  // The "point" of "at one point" was refused by its number.
-  const bool was_refused = place.is_close() && is_among(place.behind(), "one 1");
+  // The number before has refused this "point", as in "at one point" and "one point two point three".
+  const bool was_refused = place.is_close() && (is_among(place.behind(), "one 1") ||
+                                                (follows_a_number(place) && !is_unit_or_currency(place + length)));
   if (length == 0 || (start == 0 && (was_refused || is_the_noun_point(place, place + length)))) return std::nullopt;
   return number;
 }
