@@ -2,6 +2,7 @@
 
 #include <utf8proc.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <new>
 
@@ -67,8 +68,14 @@ bool is_space(char32_t character) {
          (category >= UTF8PROC_CATEGORY_ZS && category <= UTF8PROC_CATEGORY_ZP);
 }
 
+bool is_decimal_digit(char32_t character) { return category_of(character) == UTF8PROC_CATEGORY_ND; }
+
 char32_t to_capital(char32_t character) { return utf8proc_totitle(static_cast<utf8proc_int32_t>(character)); }
 char32_t to_small(char32_t character) { return utf8proc_tolower(static_cast<utf8proc_int32_t>(character)); }
+
+bool has_capital(std::u32string_view text) {
+  return std::ranges::any_of(text, [](char32_t character) { return to_small(character) != character; });
+}
 
 std::size_t display_width(std::string_view text) {
   std::size_t width = 0;

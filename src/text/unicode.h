@@ -22,8 +22,12 @@ std::u32string fold(std::u32string_view text, Accents accents);
 bool is_word_character(char32_t character);
 bool is_space(char32_t character);
 
+// In any script.
+bool is_decimal_digit(char32_t character);
+
 char32_t to_capital(char32_t character);
 char32_t to_small(char32_t character);
+bool has_capital(std::u32string_view text);
 
 // The columns that `text` takes on a terminal.
 std::size_t display_width(std::string_view text);

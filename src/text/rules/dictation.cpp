@@ -14,10 +14,6 @@
 namespace voxmill {
 namespace {
 
-bool has_capital(std::u32string_view letters) {
-  return std::ranges::any_of(letters, [](char32_t letter) { return to_small(letter) != letter; });
-}
-
 bool starts_with_capital(const Word& word) { return has_capital(decode_utf8(parts_of(word.text).core).substr(0, 1)); }
 
 // A capital further on, as in "pH" or "MRI", shows a spelling that must stay.

@@ -1,7 +1,5 @@
 #include "text/rules/digit_words.h"
 
-#include <utf8proc.h>
-
 #include <algorithm>
 #include <utility>
 #include <vector>
@@ -87,10 +85,6 @@ void count_digits(DigitWord& word) {
 }
 
 }  // namespace
-
-bool is_decimal_digit(char32_t character) {
-  return utf8proc_category(static_cast<utf8proc_int32_t>(character)) == UTF8PROC_CATEGORY_ND;
-}
 
 DigitWord digit_word_of(const Word& word) {
   using enum DigitWord::Role;

@@ -30,7 +30,4 @@ struct DigitWord {
 
 DigitWord digit_word_of(const Word& word);
 
-// In any script.
-bool is_decimal_digit(char32_t character);
-
 }  // namespace voxmill
