@@ -63,6 +63,8 @@ ninety eight point six | ninety-eight point six -> 98.6
 one oh one point five -> 101.5
 two point five million | 2.5 million | two and a half million -> 2.5 million
 two and a half hours | 2 and a half hours | 2.5 hours -> 2.5 hours
+a million and a half dollars -> $1.5 million
+a thousand and a half -> 1500
 two thirds of them
 two-thirds
 one third
@@ -151,6 +153,11 @@ every four to six hours -> every 4 to 6 hours
 five oh milligrams -> 50 mg
 one oh five milligrams -> 105 mg
 point one two five milligrams -> 0.125 mg
+zero point one twenty five milligrams -> 0.125 mg
+point zero twenty five milligrams -> 0.025 mg
+five slash three twenty five milligrams -> 5 slash 325 mg
+one dash two tablets -> 1 dash 2 tablets
+three oh Vicryl -> 3-0 Vicryl
 a point five milligram tablet -> a 0.5 mg tablet
 5-325mg | 5-325 milligrams -> 5-325 mg
 500-1000 mg
@@ -176,10 +183,18 @@ lost five ten pounds -> lost five 10 pounds
 take two twenty of them -> take 2 20 of them
 two three times a day | 2 3 times a day -> two 3 times a day
 two-three times a day | 2-3 times a day -> 2-3 times a day
-metformin five hundred two times a day -> metformin 500 2 times a day
-lisinopril twenty two times a day -> lisinopril 20 2 times a day
-one point five three times daily -> 1.5 3 times daily
-aspirin three hundred one tablet daily -> aspirin 300 1 tablet daily
+metformin five hundred two times a day | metformin 500 2 times a day -> metformin 500 two times a day
+acyclovir eight hundred five times daily -> acyclovir 800 five times daily
+metformin five hundred two tablets -> metformin 500 two tablets
+lisinopril 10 1 tablet -> lisinopril 10 one tablet
+take 30 2 tablets -> take 30 two tablets
+dispense thirty two tablets -> dispense 32 tablets
+dispense a hundred and two tablets -> dispense 102 tablets
+dispense ninety three refills -> dispense 90 three refills
+five six times a day -> five 6 times a day
+lisinopril twenty two times a day -> lisinopril 20 two times a day
+one point five three times daily -> 1.5 three times daily
+aspirin three hundred one tablet daily -> aspirin 300 one tablet daily
 at this point five milligrams is enough -> at this point 5 mg is enough
 double five milligrams -> double 5 mg
 between five and ten -> between 5 and 10
@@ -210,6 +225,19 @@ Norco five three twenty five -> Norco 5 3 25
 Advair two fifty fifty -> Advair 2 50 50
 version one point two point three -> version 1.2 point 3
 double 125
+please double 108
+double 108 to get the total
+we can double two of them -> we can double 2 of them
+triple three vessel disease -> triple 3 vessel disease
+pain scores were 8, 6, 4
+the payments were 125, 340, 1275
+deposits of 1250, 1375, 1420, 1518
+the balance on that account is 450, 325 is pending
+vitals 98 72 16
+born three fourteen nineteen fifty two -> born 3 14 1952
+Q three twenty twenty four -> Q 3 2024
+CO two twenty four -> CO 2 24
+platelets two fifty thousand -> platelets two 50000
 send the old one to 12 Oak Street
 I have twenty. Five are new. -> I have 20. 5 are new.
 twenty _ five -> 20 5
@@ -243,6 +271,11 @@ by four fifteen today -> by 4:15 today
 from nine thirty to ten fifteen -> from 9:30 to 10:15
 my two fifteen appointment -> my 2:15 appointment
 half past ten -> half past 10
+sugars run around one twenty -> sugars run around 120
+expiry is twelve twenty six -> expiry is 12 26
+next dose at eight thirty -> next dose at 8:30
+at ten colon thirty -> at 10:30
+nine colon fifteen a m -> 9:15 a.m.
 pulse steady at one ten -> pulse steady at 110
 at ten thirty Main Street | at 1030 Main Street -> at 1030 Main Street
 start at 1.25 daily
@@ -275,7 +308,10 @@ they march ten miles -> they march 10 miles
 
 # Digit strings
 four one one one | 4 1 1 1 | 4-1-1-1 | four, one, one, one | 4, 1, 1, 1 | four-one-one-one | four 1 1 one | 4111 -> 4111
-double four oh seven | double 407 | four four zero seven | double 4 0 7 | four four o seven -> 4407
+double four oh seven | four four zero seven | double 4 0 7 | four four o seven -> 4407
+my PIN is double 407 -> my PIN is 4407
+the last four are 4, 1, 1, 1 -> the last 4 are 4111
+for my balance the card is 4111, 2234 -> for my balance the card is 41112234
 triple nine -> 999
 double oh seven | oh oh seven | 007 -> 007
 Zero Two Nine Main Street -> 029 Main Street
@@ -300,6 +336,7 @@ four one one one. Two two two two. -> 4111. 2222.
 open twenty four seven -> open 24/7
 fifty fifty -> 50/50
 twenty twenty vision -> 20/20 vision
+vision is twenty forty -> vision is 20/40
 twenty twenty-five -> 2025
 
 # Words that only look like numbers
@@ -325,6 +362,11 @@ this one is mine
 the other one
 send me a new one?
 one never knows
+One perceives it
+the big red one broke
+Capital One card
+Third, we check
+two sons and one daughter -> 2 sons and 1 daughter
 I have one.
 I have one question | I have 1 question -> I have 1 question
 press one -> press 1

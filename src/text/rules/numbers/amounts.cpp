@@ -24,7 +24,9 @@ std::optional<Number> read_quantity(Place place) {
   const bool is_plural =
       (unit && unit->quantity == Quantity::vital) || (currency != nullptr && end->text == currency->many);
   const bool is_guess = number->value() >= 500 && number->value() % 100 <= 15;  // "five ten pounds"
-  if (!is_oh(place + 1) && (!is_plural || is_guess || (place.is_close() && follows_a_number(place))))
+  const bool is_second_strength = place.behind() == "slash";  // "five slash three twenty five milligrams"
+  if (!is_oh(place + 1) && !is_second_strength &&
+      (!is_plural || is_guess || (place.is_close() && follows_a_number(place))))
     number = read_number(place);
   return number && number->form == Form::cardinal ? number : std::nullopt;
 }

@@ -41,7 +41,7 @@ std::optional<std::size_t> link_to_rest(Place place, And conjunction) {
       read_digit(place) && (place + 1).is_close() && (read_digit(place + 1) || is_oh(place + 1));
   // A model that writes "a hundred 5 mg tablets" has heard two numbers.
   const bool is_strength = is_digits(place->text) && read_unit(place + 1);
-  return is_digit_string || is_strength ? std::nullopt : std::optional(0U);
+  return is_digit_string || is_strength || is_small_count(place) ? std::nullopt : std::optional(0U);
 }
 
 // Multiplies `number`, which begins at `place`, by the scale that follows it.
@@ -168,9 +168,16 @@ bool starts_a_count(Place place) {
   const int digit = read_digit(place).value_or(0);
   const Place next = place + 1;
   if (digit == 1) return is_dose_form(next.ahead()) && !next->text.ends_with('s');
-  const bool is_often = is_among(next.ahead(1), "daily weekly") ||
-                        (is_among(next.ahead(1), "a per") && is_among(next.ahead(2), "day week"));
-  return digit >= 2 && digit <= 4 && next.ahead() == "times" && is_often;
+  // "Twenty two tablets" is a usual amount, and 22 puffs is not.
+  return digit <= 4 && is_small_count(place) && is_among(next.ahead(), "times puffs sprays refills");
+}
+
+bool is_small_count(Place place) {
+  const Place next = place + 1;
+  if (read_digit(place).value_or(0) == 0) return false;
+  if (next.ahead() != "times") return is_dose_form(next.ahead());
+  return is_among(next.ahead(1), "daily weekly") ||
+         (is_among(next.ahead(1), "a per each every") && is_among(next.ahead(2), "day week"));
 }
 
 }  // namespace voxmill::numbers

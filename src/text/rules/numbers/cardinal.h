@@ -42,4 +42,7 @@ std::optional<Whole> read_spoken_whole(Place place);
 // Whether this is the "two" of "five hundred two times a day", which is no part of the number before it.
 bool starts_a_count(Place place);
 
+// A digit that counts doses: "two tablets" or "five times a day".
+bool is_small_count(Place place);
+
 }  // namespace voxmill::numbers

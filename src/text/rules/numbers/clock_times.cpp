@@ -28,9 +28,10 @@ std::optional<Clock> read_clock(Place place) {
   std::optional<Clock> clock = read_clock_figure(place->text);
   if (const auto hour = read_below_hundred(place); hour && hour->form == Form::cardinal) {
     clock = {.hour = hour->value, .length = hour->length};
-    if (const auto minute = read_two_digits(place + hour->length); minute && minute->form == Form::cardinal) {
+    const std::size_t colon = (place + hour->length).ahead() == "colon" ? 1 : 0;
+    if (const auto minute = read_two_digits(place + hour->length + colon); minute && minute->form == Form::cardinal) {
       clock->minute = minute->value;
-      clock->length += minute->length;
+      clock->length += colon + minute->length;
     }
   }
   return clock && clock->hour >= 1 && clock->hour <= 12 && clock->minute.value_or(0) < 60 ? clock : std::nullopt;
@@ -59,6 +60,8 @@ std::optional<Piece> read_oclock(Place place) {
 // The later the hour, the less likely that a dose or a reading was meant, and the less is needed to make it a time.
 bool has_cue(Place place, const Clock& clock) {
   if (is_among(place.behind(), "at by until till around before after since")) return true;
+  // "Day ten colon thirty" is a heading and its text.
+  if ((place + 1)->text == "colon") return false;
   const Place end = place + clock.length;
   if (is_among(end.ahead(), "appointment meeting")) return true;
   const bool goes_on = end->gap <= Gap::comma && (read_number(end) || is_oh(end));
@@ -70,15 +73,10 @@ bool has_cue(Place place, const Clock& clock) {
 
 // "At ten thirty" is a time, but not in "pulse steady at one ten" or "at ten thirty Main Street".
 bool is_time_by_context(Place place, const Clock& clock) {
-  if (!has_cue(place, clock)) return false;
+  const bool times_a_dose =
+      place.behind(2) == "dose" && place.behind() == "at" && clock.hour >= 6 && clock.minute == 30;
+  if (!has_cue(place, clock) || (follows_a_reading(place) && !times_a_dose)) return false;
   const Place end = place + clock.length;
-  for (std::size_t back = 2; back <= 5; ++back) {
-    if (is_among(place.behind(back),
-                 "rate pulse pressure systolic sugar glucose weight level dose dosed stable steady price priced cost "
-                 "costs balance")) {
-      return false;
-    }
-  }
   if (is_unit_or_currency(end) || is_among(end.ahead(), "over point") || scale_at(end) > 0) return false;
   if (end.is_close() && (read_number(end) || is_oh(end))) return false;
   return !is_street_name(end);

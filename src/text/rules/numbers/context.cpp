@@ -27,11 +27,33 @@ bool could_be_counted(Place place) {
 
 bool follows_code_label(Place place) {
   std::size_t back = 1;
-  while (back < 3 && is_among((place - back)->text, "is was it's in with")) ++back;
+  while (back < 3 && is_among((place - back)->text, "is was are it's in with")) ++back;
   if ((place - back)->closing.find_first_of(".?!") != std::string_view::npos) return false;
-  return is_among((place - back)->text,
-                  "number code pin account card extension zip id mrn cvv ending ends digits phone reference room "
-                  "suite apartment flight route");
+  return is_among(
+      (place - back)->text,
+      "number numbers code pin account card extension zip id mrn cvv ending ends digits phone reference room "
+      "suite apartment flight route");
+}
+
+bool follows_a_reading(Place place) {
+  constexpr std::string_view kReadings =
+      "rate pulse pressure systolic sugar sugars glucose cholesterol ldl sodium weight level dose dosed stable steady "
+      "score vitals price priced cost costs balance expiry expiration";
+  for (std::size_t back = 1; back <= 5; ++back) {
+    if (is_among(place.behind(back), kReadings)) return true;
+  }
+  return false;
+}
+
+bool follows_list_opening(Place place) {
+  const std::string_view before = place.behind(is_among(place.behind(), "of is was") ? 2 : 1);
+  if (follows_a_reading(place)) return !is_among(before, "card number code pin");
+  // "The last four are"
+  if (follows_code_label(place) || is_among(place.behind(3), "last first next")) return false;
+  return is_among(
+      before,
+      "are were aged ages pain birth dob options steps levels items pages chapters rooms lines doses scores "
+      "apgars amounts payments deposits charges");
 }
 
 bool says_how_often(Place place) {

@@ -19,6 +19,12 @@ bool could_be_counted(Place place);
 // After "account number is", "PIN" or "ending in", digits are one string.
 bool follows_code_label(Place place);
 
+// Shortly after "pulse" or "balance", a number is a quantity and no time of day.
+bool follows_a_reading(Place place);
+
+// After "scores were" or "deposits of", numbers in a row are separate values.
+bool follows_list_opening(Place place);
+
 // "Daily", "twice", "every" or "a day".
 bool says_how_often(Place place);
 

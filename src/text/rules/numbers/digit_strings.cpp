@@ -25,6 +25,17 @@ struct Part {
 
 using Parts = std::span<const Part>;
 
+// "Please double 108" and "triple three vessel disease" repeat no digit.
+bool is_in_a_digit_string(Place repeat) {
+  if (is_among(repeat.behind(), "please will would can could should must i we you they let's")) return false;
+  if (follows_code_label(repeat) || follows_a_number(repeat) || is_among(repeat.behind(), "call dial dot dash hyphen"))
+    return true;
+  const Place end = repeat + 2;
+  if (end->gap <= Gap::comma && (read_number(end) || is_oh(end) || is_among(end->text, "double triple"))) return true;
+  const bool is_one_digit = read_digit(repeat + 1) || is_oh(repeat + 1);
+  return is_one_digit && end.ahead().empty() && repeat.behind() != "to";
+}
+
 // "Double four". A model also writes "double 407" for "double four oh seven", but "double 125" is arithmetic.
 std::optional<Part> read_repeat(Place place, ReadPhrase read_other) {
   const std::size_t copies = place->text == "double" ? 1 : place->text == "triple" ? 2 : 0;
@@ -36,7 +47,7 @@ std::optional<Part> read_repeat(Place place, ReadPhrase read_other) {
   } else if (!is_digits(digits) || digits.size() < 3 || is_among(digits.substr(digits.size() - 1), "0 5")) {
     return std::nullopt;
   }
-  if (next.ahead(1) == "point") return std::nullopt;
+  if (next.ahead(1) == "point" || !is_in_a_digit_string(place)) return std::nullopt;
   return Part{place, {.whole = std::string(copies, digits[0]) + digits, .length = 2}, true, true};
 }
 
@@ -131,7 +142,7 @@ bool is_one_pair(const Part& first, const Part& second) {
   if (first.is_marked || (second.is_marked && (first.is_digit_by_digit || second.number.whole.size() > 1))) return true;
   if (first.is_digit_by_digit && second.is_digit_by_digit)
     return first.number.whole.size() + second.number.whole.size() > 2;
-  if (second.number.whole.size() != 2) return false;
+  if (second.number.whole.size() != 2 || is_among(first.place.behind(), "co spo cd")) return false;
   if (first.number.whole.size() <= 2 && is_street_name(second.end())) return true;
   // "Platform two fifteen", but "two twenty page reports", "take two twenty" and "one eighty one daily".
   const bool counts = could_be_counted(second.end()) && !has_capital(second.end());
@@ -152,12 +163,24 @@ bool is_one_string(Parts parts) {
   const auto is_round = [](const Part& part) { return part.is_digit_by_digit || part.number.value() % 5 == 0; };
   // "Five ten fifteen" counts up, and "five three twenty five" is two strengths.
   if (singles <= 2 && std::ranges::all_of(parts, is_round)) return false;
-  return singles >= 2 || std::ranges::all_of(parts, [](const Part& part) { return part.number.whole.size() <= 2; });
+  const auto is_short = [](const Part& part) { return part.number.whole.size() <= 2; };
+  return singles >= 2 || (std::ranges::all_of(parts, is_short) && !follows_list_opening(parts.front().place));
+}
+
+// "Three fourteen nineteen fifty two" and "Q three twenty twenty four".
+bool is_a_date(Parts parts) {
+  if (parts.size() < 3 || parts.size() > 4 || follows_code_label(parts.front().place)) return false;
+  const std::int64_t first = parts.front().number.value();
+  const std::int64_t century = parts.last(2).front().number.value();
+  return first >= 1 && first <= 31 && century >= 19 && is_a_year(parts.last(2));
 }
 
 void append_close_parts(Parts parts, std::vector<Part>& result) {
   if (parts.size() == 4 && is_a_year(parts.first(2)) && is_a_year(parts.last(2))) {
     result.insert(result.end(), {joined(parts.first(2)), joined(parts.last(2))});
+  } else if (is_a_date(parts)) {
+    result.insert(result.end(), parts.begin(), parts.end() - 2);
+    result.push_back(joined(parts.last(2)));
   } else if (parts.size() > 1 && is_one_string(parts)) {
     result.push_back(joined(parts));
   } else {
@@ -176,11 +199,12 @@ bool is_a_list(Parts parts) {
   const Place last = is_among(end->text, "and or") && end->gap <= Gap::comma ? end + 1 : end;
   if (has_commas && (follows_a_number(start) || (last->gap <= Gap::comma && read_number(last)))) return true;
   if (follows_dosing_verb(start) || is_unit_name(start.behind()) || end.ahead() == "taper") return true;
-  return has_commas && is_among(start.behind(), "options steps levels items pages chapters rooms lines doses scores");
+  return has_commas && follows_list_opening(start);
 }
 
 // How many parts at the front have the shape of one number's groups.
 std::size_t count_groups(Parts parts) {
+  if (parts.size() > 1 && parts[1].place->gap == Gap::comma && follows_list_opening(parts.front().place)) return 0;
   std::vector<std::string_view> groups;
   for (const Part& part : parts.first(std::min(parts.size(), kMostGroups))) groups.emplace_back(part.number.whole);
   return count_groups_of_one_number(groups, follows_code_label(parts.front().place));
@@ -219,12 +243,12 @@ std::vector<Part> with_loose_parts_joined(Parts row) {
 // "2 5 mg" is misread as 25 mg, and "two 5 mg" is not.
 bool counts_the_next_number(const Part& part) {
   const auto next = number_after(part);
-  if (!next || (part.number.value() > 12 && starts_a_count(part.end()))) return false;
+  if (!next || is_strength_before_count(part.number, part.end())) return false;
   const Place end = part.end() + next->length;
   const auto unit = read_unit(end);
   if (part.end()->gap == Gap::within_word) return unit && unit->quantity == Quantity::dose;  // not "2-3 times"
   if (is_unit_or_currency(end) || next->currency != nullptr || next->form == Form::plural) return true;
-  return part.number.whole.size() == 1 && (could_be_counted(end) || says_how_often(end));
+  return part.number.whole.size() == 1 && (could_be_counted(end) || says_how_often(end) || next->value() >= 10000);
 }
 
 Piece piece_for(Parts row, std::size_t at) {

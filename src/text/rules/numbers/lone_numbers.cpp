@@ -10,7 +10,7 @@ namespace {
 
 enum class Meaning { number, word, unsure };
 
-constexpr std::string_view kRangeWords = "to or and through over of";
+constexpr std::string_view kRangeWords = "to or and through over of dash hyphen slash colon";
 
 // "One or two", "1st and 15th", "one out of ten".
 bool is_paired_with_a_number(Place place, Form form) {
@@ -28,17 +28,25 @@ bool is_paired_with_a_number(Place place, Form form) {
   if (form != Form::cardinal) return false;
   const Place other = place - 2;
   const bool follows_number = is_digits(other->text.substr(0, 1)) || (other->name && other->name->form == form);
-  return is_among(place.behind(), "to or") && !place.behind(2).empty() && follows_number && other->text != "one";
+  return is_among(place.behind(), "to or dash hyphen slash") && !place.behind(2).empty() && follows_number &&
+         other->text != "one";
+}
+
+// "Has one child" and "two sons and one daughter", but not "one perceives" or "the big red one broke".
+bool is_led_as_a_count(Place place) {
+  if (follows_dosing_verb(place) || is_among(place.behind(), "have has had smokes drinks x")) return true;
+  return place.behind() == "and" && !place.behind(3).empty() && is_digits((place - 3)->text);
 }
 
 Meaning meaning_of_one(Place place) {
   constexpr std::string_view kLabels =
       "number press dial option type stage grade phase step level day week chapter page part section line item room "
       "floor unit version extension apartment suite bed gate class group tier gravida para times plus minus equals "
-      "past";
+      "past paragraph";
   const Place next = place + 1;
   const std::string_view before = place.behind();
-  if (is_dose_form(next.ahead()) || is_among(before, kLabels)) return Meaning::number;
+  const bool follows_letter = before.size() == 1 && is_among(before, "b c d l q s t");  // "S one"
+  if (is_dose_form(next.ahead()) || is_among(before, kLabels) || follows_letter) return Meaning::number;
   if (is_among(before, "no any some every may might can could must should would does")) return Meaning::unsure;
   // "This one" and "a new one"
   const bool is_pronoun =
@@ -57,7 +65,7 @@ Meaning meaning_of_one(Place place) {
   }
   if (read_unit(next)) return Meaning::number;
   if (follows_dosing_verb(place) && says_how_often(next)) return Meaning::number;
-  return !is_pronoun && could_be_counted(next) ? Meaning::number : Meaning::unsure;
+  return is_led_as_a_count(place) && could_be_counted(next) ? Meaning::number : Meaning::unsure;
 }
 
 bool is_first_or_second_a_number(Place place) {
@@ -73,6 +81,8 @@ bool is_ordinal_a_word(Place place, const Number& number) {
   if (number.value() <= 2) return !is_first_or_second_a_number(place);
   const std::string_view next = (place + 1).ahead();
   if (number.value() == 3 && is_among(next, "party parties person world")) return true;
+  // "Third, we check"
+  if (number.value() <= 10 && place->name && place->gap == Gap::stop && place->closing == ",") return true;
   // A fraction
   return number.value() <= 10 && is_among(place.behind(), "a an") && !could_be_counted(place + 1);
 }
@@ -93,7 +103,22 @@ bool is_denominator(std::string_view word) {
   return name && name->form == Form::ordinal && name->value > 2;
 }
 
+// "Twenty forty vision" and "acuity is twenty twenty".
+Phrase read_acuity(Place place) {
+  const auto line = place->text == "twenty" ? read_two_digits(place + 1) : std::nullopt;
+  if (!line || line->form != Form::cardinal || line->value < 10 || line->value % 5 != 0) return {};
+  const std::string_view before = place.behind(is_among(place.behind(), "is was") ? 2 : 1);
+  if (!is_among(before, "vision acuity") && (place + 1 + line->length).ahead() != "vision") return {};
+  return {{1 + line->length, std::string("20/").append(std::to_string(line->value))}};
+}
+
 }  // namespace
+
+bool is_strength_before_count(const Number& number, Place count) {
+  // "Five six times a day" is a range.
+  return count->gap == Gap::space && is_small_count(count) && number.form == Form::cardinal &&
+         (!number.is_plain() || number.value() > read_digit(count).value_or(0) + 1);
+}
 
 Piece spelled_out(Place place, const Number& number) {
   const std::string_view name = number.value() < 100 ? name_of(number.value(), number.form) : "";
@@ -106,6 +131,11 @@ Piece spelled_out(Place place, const Number& number) {
 Piece lone_number(Place place, const Number& number) {
   Piece as_written{number.length};
   if (number.currency != nullptr) return as_written;
+  // Only after figures, since "twenty" and "two" would be joined.
+  if (const auto before = (place - 1)->name ? std::nullopt : read_number(place - 1);
+      before && before->length == 1 && number.length == 1 && is_strength_before_count(*before, place)) {
+    return spelled_out(place, number);
+  }
   if (number.form == Form::ordinal && number.length == 1 && is_ordinal_a_word(place, number)) {
     return spelled_out(place, number);
   }
@@ -128,7 +158,11 @@ Phrase read_set_phrase(Place place) {
                           !follows_code_label(place) && !follows_a_number(place);
     if (number->value == 24 && next->text == "seven" && is_alone) return {{3, "24/7"}};
     if (place->text == "fifty" && next->text == "fifty" && is_alone) return {{2, "50/50"}};
-    if (place->text == "twenty" && next->text == "twenty" && next.ahead(1) == "vision") return {{2, "20/20"}};
+    if (Phrase acuity = read_acuity(place); !acuity.empty()) return acuity;
+    if (is_oh(next) &&
+        is_among(next.ahead(1), "vicryl monocryl prolene ethilon nylon silk chromic pds suture sutures")) {
+      return {{2, std::to_string(number->value).append("-0")}};
+    }
     const bool is_fraction = next->text.ends_with('s') || number->value == 1 || next->text == "quarter";
     if (is_fraction && is_denominator(next->text) && (scale_at(next) == 0 || next.ahead(1) == "of")) {
       return {{number->length + 1}};

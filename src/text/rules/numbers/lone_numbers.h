@@ -11,6 +11,9 @@ namespace voxmill::numbers {
 // The number at `place`, in digits or as a word.
 Piece lone_number(Place place, const Number& number);
 
+// In "500 two times a day" the strength is in digits and the count is a word, so that they are not read as one.
+bool is_strength_before_count(const Number& number, Place count);
+
 // The number at `place` as a word, or in digits if no single word names it.
 Piece spelled_out(Place place, const Number& number);
 

@@ -48,7 +48,7 @@ std::optional<Number> read_figure(std::string_view text) {
   if (has_commas && (with_commas(number.whole) != grouped || grouped[0] == '0')) return std::nullopt;
   if (rest.starts_with('.') && is_digits(rest.substr(1))) {
     number.decimals = rest.substr(1);
-    if (number.whole.empty()) number.whole = "0";
+    if (number.whole.empty()) number.whole.push_back('0');
   } else if (!rest.empty()) {
     if (number.value() < 1 || number.currency != nullptr) return std::nullopt;
     if (rest == suffix_of(number.value(), Form::ordinal)) {
@@ -75,7 +75,15 @@ std::size_t read_decimals(Place place, std::string& decimals) {
     if (!digit || (length > 1 && scale_at(next + 1) == 100)) break;
     decimals += static_cast<char>('0' + *digit);
   }
-  if (length > 1) return length;
+  if (length > 1) {
+    // "Point zero twenty five" and the eighths go on, while "point five twenty" may be two numbers.
+    const auto pair = (place + length)->name ? read_two_digits(place + length) : std::nullopt;
+    if (!pair || pair->form != Form::cardinal || pair->value < 10) return length;
+    const std::string longer = decimals + std::to_string(pair->value);
+    if (decimals != "0" && !is_among(longer, "125 375 625 875 0625")) return length;
+    decimals = longer;
+    return length + pair->length;
+  }
   if (is_digits((place + 1)->text) && (place + 1)->text.size() <= 3) {
     decimals = (place + 1)->text;
     return 2;
@@ -101,7 +109,14 @@ void take_fraction(Place place, Number& number) {
   const Place next = place + number.length;
   if (next.ahead() == "and" && is_among(next.ahead(1), "a one 1") && next.ahead(2) == "half" &&
       place.behind() != "between") {
-    number.decimals = "5";
+    // Half of the last scale, as in "a million and a half".
+    const std::int64_t scale = scale_at(next - 1);
+    if (scale > 0) name_large_scale(number);
+    if (scale > 0 && number.scale.empty()) {
+      number.whole = std::to_string(number.value() + scale / 2);
+    } else {
+      number.decimals.push_back('5');
+    }
     number.length += 3;
     return;
   }
