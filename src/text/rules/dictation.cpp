@@ -53,19 +53,27 @@ class ProperNames {
     }
   }
 
-  bool has(std::size_t at) const {
+  bool has(std::size_t at, bool follows_name) const {
     static const WordList kAlways(
         "i i'm i'll i've i'd dr mr mrs ms prof monday tuesday wednesday thursday friday saturday sunday january "
         "february march april june july august september october november december");
     static const WordList kCommon(
         "a an the and but or with in on at to for from by of as if no he she it we they he's she's it's that's there's "
-        "what's let's call see take start stop continue");
+        "what's let's who which when while because then also call see take start stop continue");
     const std::string core = plain_core(words_[at]);
     if (kCommon.has(core)) return false;
     const bool has_digit = core.find_first_of("0123456789") != std::string::npos;
     const bool is_letter = core.size() == 1 || (core.size() > 1 && core[1] == '-');
-    return words_[at].is_verbatim || has_digit || is_letter || kAlways.has(core) || seen_.contains(core) ||
-           core.ends_with("'s") || has_surname(at);
+    return follows_name || words_[at].is_verbatim || has_digit || is_letter || kAlways.has(core) ||
+           seen_.contains(core) || core.ends_with("'s") || has_surname(at);
+  }
+
+  // Whether the word is a name that another may follow, as in "Jones, Patel" and "Boston, Massachusetts".
+  bool may_start_list(std::size_t at) const {
+    const std::u32string letters = decode_utf8(parts_of(words_[at].text).core);
+    const bool is_plain_word =
+        letters.size() > 2 && !has_capital(letters.substr(1)) && std::ranges::none_of(letters, is_decimal_digit);
+    return is_plain_word && starts_with_capital(words_[at]) && seen_.contains(plain_core(words_[at]));
   }
 
  private:
@@ -153,15 +161,19 @@ std::vector<Word> with_dictation(std::span<const Word> words) {
   const ProperNames names(words);
   Typist typist;
   std::size_t at = 0;
+  bool follows_name = false;
   const auto type_up_to = [&](std::size_t end) {
     for (const std::size_t first = at; at < end; ++at) {
       const bool follows_dropped_stop = at == first && at > 0 && ends_sentence(words[at - 1].text);
-      typist.type(words[at], follows_dropped_stop && !names.has(at), at + 1 == end && end < words.size());
+      const bool has_stray_capital = follows_dropped_stop && !names.has(at, follows_name);
+      typist.type(words[at], has_stray_capital, at + 1 == end && end < words.size());
+      follows_name = names.may_start_list(at) || (follows_name && follows_dropped_stop && !has_stray_capital);
     }
   };
   for (const SpokenCommand& command : commands) {
     type_up_to(command.first);
     typist.obey(command, words.subspan(at, command.end - at), is_between_digits(words, command));
+    follows_name = follows_name && command.mark == ",";
     at = command.end;
   }
   type_up_to(words.size());

@@ -133,25 +133,31 @@ class CommandFinder {
   bool is_period_of_time(std::size_t at) const {
     static const WordList kAlways(
         "menstrual operative reporting postoperative post-operative preoperative pre-operative perioperative "
-        "intraoperative neonatal "
-        "perinatal incubation grace probationary washout cooling-off");
+        "intraoperative neonatal perinatal incubation grace probationary washout cooling-off promotional introductory "
+        "interest-free lock-in");
     // These also end sentences: "the exam is normal period".
     static const WordList kSometimes(
         "last first next previous prior same long longer short shorter brief extended prolonged entire whole initial "
         "early late heavy light normal regular irregular missed painful recovery observation waiting trial billing "
         "statement notice study treatment follow-up rest postpartum post-op postop postictal newborn refractory "
-        "latency critical transition");
-    static const WordList kVerbs("is was has had began begins started starts lasted lasts ended ends came will");
+        "latency critical transition difficult rough stressful");
+    static const WordList kVerbs(
+        "is was has had began begins started starts lasted lasts ended ends expires expired came will");
     static const WordList kLeads(
         "during over in within throughout for after before since until on missed had has having got gets started");
+    static const WordList kBeforeSymptom("denies reports has had of with for severe bad");
+    static const WordList kSymptoms("pain pains cramps cramping");
     const std::string_view last = before(at);
     if (kAlways.has(last) || is_followed_by_of(at) || follows_duration(at)) return true;
     if (last.empty()) return false;
     if (is_stop_or_pause_at(at + 1) && !has_mark(at) && after(at) != "colon") return true;
     if (last == "up" && before(at, 2) == "follow") return follows_determiner(at - 2) && kLeads.has(before(at, 4));
+    if (last == "free" && before(at, 2) == "interest") return follows_determiner(at - 2);
+    if (kBeforeSymptom.has(last) && kSymptoms.has(after(at))) return true;
     if (last == "no") return after(at) == "since" || after(at) == "for";
     if (last == "time") return follows_determiner(at - 1) && kLeads.has(before(at, 3));
     if (kSometimes.has(last)) {
+      if (follows_duration(at - 1)) return true;  // "a 90 day waiting period"
       // "Continue the treatment period" ends a sentence, and "during the treatment period" may not.
       static const WordList kNouns("recovery observation trial statement notice study treatment follow-up rest same");
       const std::size_t first = kSometimes.has(before(at, 2)) ? at - 2 : at - 1;
@@ -166,11 +172,11 @@ class CommandFinder {
   bool is_bowel(std::size_t at) const {
     static const WordList kBefore(
         "sigmoid rectosigmoid ascending descending transverse proximal distal mid right left entire whole remaining "
-        "redundant tortuous spastic irritable dilated normal her of and or in with");
+        "redundant tortuous spastic irritable dilated metastatic partial normal her of and or in with");
     static const WordList kAfter(
         "cancer cancers carcinoma adenocarcinoma adenoma adenomas polyp polyps polypectomy tumor tumour mass lesion "
         "resection surgery biopsy biopsies screening prep preparation cleanse wall mucosa perforation obstruction "
-        "cells is was appears appeared");
+        "cells ca issues problems removal thickening inflammation diverticula diverticulosis is was appears appeared");
     if (follows_command(at) && found_.back().kind != SpokenCommand::Kind::closing) return true;
     if (kBefore.has(before(at)) || kAfter.has(after(at))) return true;
     if (at + 1 == words_.size()) return false;
@@ -192,7 +198,7 @@ class CommandFinder {
     static const WordList kAfterLine(
         "therapy treatment agent agents drug drugs option options placement placed inserted");
     static const WordList kAfterStroke("diet wound wounds cam board");
-    static const WordList kBeforeVerb("to will would could must");
+    static const WordList kBeforeStroke("to will would could must mad door yard");
     const std::size_t at = command.first;
     const std::size_t last = command.end - 1;
     if (follows_article(at)) return true;
@@ -204,7 +210,7 @@ class CommandFinder {
     if (cores_[at] == "unquote") return !is_in_quote_;
     if (command.mark == "\n") return is_followed_by_of(last) || (kAfterLine.has(after(last)) && !before(at).empty());
     if (command.kind != joint && command.kind != dash) return false;
-    return command.end == words_.size() || kAfterStroke.has(after(last)) || kBeforeVerb.has(before(at));
+    return command.end == words_.size() || kAfterStroke.has(after(last)) || kBeforeStroke.has(before(at));
   }
 
   std::span<const Word> words_;
