@@ -4,8 +4,10 @@
 
 #include "spoken_words.h"
 #include "support/seeded_check.h"
+#include "text/rules/dictation.h"
 #include "text/rules/english_check.h"
 #include "text/rules/numbers/lexicon.h"
+#include "text/rules/numerals.h"
 #include "transcript/segments.h"
 
 namespace voxmill {
@@ -30,6 +32,7 @@ constexpr test::Rewriting kRedactions[] = {
     {"double four oh", "#"},
     {"double oh seven", "#"},
     {"triple five", "#"},
+    {"four nil seven", "#"},
     {"oh oh oh", "#"},
     {"Oh, four, one", "#"},
     {"oh twenty", "#"},
@@ -122,6 +125,21 @@ constexpr const char* kNoRuns[] = {
 TEST(Redaction, LeavesOrdinaryTalk) {
   for (const char* text : kNoRuns) {
     EXPECT_TRUE(with_numbers_masked(test::spoken(text)) == test::spoken(text)) << redacted(text);
+  }
+}
+
+TEST(Redaction, MasksARunThatOtherRulesRewrote) {
+  constexpr test::Rewriting kRuns[] = {
+      {"it is $5.00 and we owe 2 more", "it is [redacted] and we owe 2 more"},
+      {"nine oh oh p m", "[redacted] p.m."},
+      {"5.00mg", "[redacted] mg"},
+      {"7 1st nine", "[redacted]"},
+      {"seven oh for is it", "[redacted] is it"},
+      {"four slash for slash one", "[redacted]"},
+  };
+  for (const auto& [script, written] : kRuns) {
+    const std::vector<Word> heard = test::spoken(script);
+    EXPECT_EQ(text_of(with_numbers_masked(with_dictation(with_numerals(heard)), heard)), written) << script;
   }
 }
 

@@ -13,7 +13,7 @@ namespace voxmill {
 namespace {
 
 bool sounds_like_zero(std::string_view word) {
-  return word == "oh" || word == "o" || word == "nought" || word == "naught";
+  return word == "oh" || word == "o" || word == "nought" || word == "naught" || word == "nil";
 }
 
 int digits_added_by(std::string_view word) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <string>
+#include <utility>
 
 #include "text/rules/digit_words.h"
 #include "text/rules/word_list.h"
@@ -186,6 +187,25 @@ std::vector<bool> digits_to_mask(std::span<const Word> words) {
   return is_masked;
 }
 
+// Other rules can shorten a run ("$5.00" to "$5") or hide it in a word, but they keep its time.
+void also_mask_heard_runs(std::span<const Word> words, std::span<const Word> heard, std::vector<bool>& is_masked) {
+  const std::vector<bool> was_masked = digits_to_mask(heard);
+  std::map<std::pair<int, double>, double> ends;  // by channel and start
+  for (std::size_t at = 0; at < heard.size(); ++at) {
+    if (was_masked[at]) ends[{heard[at].channel, heard[at].start}] = heard[at].end;
+  }
+  const auto was_heard_in_run = [&](const Word& word) {
+    if (ends.contains({word.channel, word.start})) return true;
+    auto last = ends.lower_bound({word.channel, word.end});
+    return last != ends.begin() && (--last)->first.first == word.channel && last->second > word.start;
+  };
+  for (std::size_t at = 0; at < words.size(); ++at) {
+    if (is_masked[at] || !was_heard_in_run(words[at])) continue;
+    const DigitWord word = digit_word_of(words[at]);
+    is_masked[at] = word.digits > 0 || word.role == DigitWord::Role::suffix;
+  }
+}
+
 bool continues_group(const Word& last, const Word& word) {
   return word.channel == last.channel && word.line_breaks == 0 && word.start - last.end < kSegmentPauseSeconds;
 }
@@ -201,8 +221,9 @@ Word mask_of(std::span<const Word> group) {
 
 }  // namespace
 
-std::vector<Word> with_numbers_masked(std::span<const Word> words) {
-  const std::vector<bool> is_masked = digits_to_mask(words);
+std::vector<Word> with_numbers_masked(std::span<const Word> words, std::span<const Word> heard) {
+  std::vector<bool> is_masked = digits_to_mask(words);
+  if (!heard.empty()) also_mask_heard_runs(words, heard, is_masked);
   std::vector<Word> result;
   for (std::size_t first = 0, end = 1; first < words.size(); first = end++) {
     while (is_masked[first] && end < words.size() && is_masked[end] && continues_group(words[end - 1], words[end]))
