@@ -58,6 +58,8 @@ const CLI::App* add_transcribe(CLI::App& app, Job& job) {
   add_audio_options(command, job.audio);
   add_target_options(command, job.model);
   add_recognition_options(command, job.recognition);
+  add_text_rules(command, job.rules);
+  add_redaction_option(command, job.rules);
   add_speed_options(command, job.engine);
   command.footer(kTranscribeFooter);
   return &command;
@@ -95,6 +97,7 @@ const CLI::App* add_eval(CLI::App& app, EvalCommand& eval) {
   add_audio_options(command, job.audio);
   add_target_options(command, job.model);
   add_recognition_options(command, job.recognition);
+  add_text_rules(command, job.rules);
   add_speed_options(command, job.engine);
   command.footer(kEvalFooter);
   return &command;

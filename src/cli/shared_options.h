@@ -9,9 +9,11 @@
 #include <charconv>
 #include <cmath>
 
+#include "base/error.h"
 #include "models/languages.h"
 #include "models/recognition_options.h"
 #include "runtime/engine_options.h"
+#include "text/rules/phrase_lists.h"
 #include "transcriber/model_options.h"
 
 namespace voxmill {
@@ -76,9 +78,47 @@ inline void add_language_option(CLI::App& command, RecognitionOptions& recogniti
       ->check(check);
 }
 
+// An empty list is null.
+inline void add_list(PhraseLists& lists, std::shared_ptr<const Phrases> list) {
+  if (list) lists.push_back(std::move(list));
+}
+
+using ListReader = std::shared_ptr<const Phrases> (*)(const std::filesystem::path&);
+
+inline CLI::Option* add_list_files(CLI::App& command, const char* name, ListReader read, PhraseLists& lists,
+                                   const char* help) {
+  const auto add = [read, &lists](const std::vector<std::string>& files) {
+    for (const std::string& file : files) add_list(lists, read(file));
+  };
+  return command.add_option_function<std::vector<std::string>>(name, add, help)
+      ->option_text("FILE")
+      ->check(refuse_empty)
+      ->allow_extra_args(false);
+}
+
+inline void add_key_term_options(CLI::App& command, PhraseLists& terms) {
+  constexpr const char* kGroup = "Text";
+  const auto add = [&terms](const std::vector<std::string>& given) {
+    try {
+      add_list(terms, key_terms_of(given));
+    } catch (const Error& error) {
+      throw CLI::ValidationError("--keyterm", error.what());
+    }
+  };
+  command
+      .add_option_function<std::vector<std::string>>(
+          "--keyterm", add, "A name, product or drug to listen for, and to spell as given; repeatable")
+      ->option_text("TERM")
+      ->check(refuse_empty)
+      ->allow_extra_args(false)
+      ->group(kGroup);
+  add_list_files(command, "--keyterms", read_key_terms, terms, "The same, one a line")->group(kGroup);
+}
+
 inline void add_recognition_options(CLI::App& command, RecognitionOptions& recognition) {
   constexpr const char* kGroup = "Whisper only";
   add_language_option(command, recognition);
+  add_key_term_options(command, recognition.key_terms);
   command.add_flag("--translate", recognition.translate, "Write English, whatever is spoken")->group(kGroup);
   command.add_option("--prompt", recognition.prompt, "Text whose spelling and style the model should follow")
       ->option_text("TEXT")

@@ -88,6 +88,7 @@ class Subject {
     for (const Input& input : listed_) {
       RecognitionOptions options = study_.recognition;
       options.language = input.origin.language.value_or(options.language);
+      if (input.key_terms) options.key_terms.push_back(input.key_terms);
       try {
         inputs.push_back(
             {input.label, [audio = input.audio] { return open_audio(audio); }, checked_options(model, options)});

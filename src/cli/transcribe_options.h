@@ -72,6 +72,34 @@ inline void add_audio_options(CLI::App& command, AudioOptions& audio) {
   });
 }
 
+inline void add_text_rules(CLI::App& command, TextRules& rules) {
+  command.add_flag("--numerals", rules.numerals, "Write English numbers, doses, times and dates in digits")
+      ->group("Text");
+  command.add_flag("--dictation", rules.dictation, R"(Obey "period", "comma", "new paragraph" and the like)")
+      ->group("Text");
+  add_list_files(command, "--replace", read_replacements, rules.replacements, "Lines of 'PHRASE => REPLACEMENT'")
+      ->group("Text");
+}
+
+inline void add_redaction_option(CLI::App& command, TextRules& rules) {
+  const auto choose = [&rules](const std::vector<std::string>& lists) {
+    for (const std::string& kind : split_list(CLI::detail::join(lists))) {
+      if (CLI::detail::to_lower(kind) == "numbers") continue;
+      throw CLI::ValidationError(
+          "--redact",
+          fmt::format("voxmill cannot redact '{}'; it knows only 'numbers', and finds no names, addresses or diagnoses",
+                      kind));
+    }
+    rules.redacts_numbers = true;
+  };
+  command
+      .add_option_function<std::vector<std::string>>("--redact", choose,
+                                                     "Mask every run of three or more digits, spoken or written")
+      ->option_text("numbers")
+      ->allow_extra_args(false)
+      ->group("Text");
+}
+
 inline std::string refuse_address(const std::string& path) {
   return is_url(path) ? "results go to a folder, not to an address; copy that afterwards, as 'aws s3 sync' does" : "";
 }

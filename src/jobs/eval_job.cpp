@@ -38,8 +38,12 @@ class EvalRun {
     meter.set_total(workload);
     std::size_t next = 0;
     const JobSummary summary = run_job(
-        {.audio = job_.audio, .model = job_.model, .recognition = job_.recognition, .engine = job_.engine}, inputs,
-        [&](const Transcript* transcript) { take(rows_[next++], transcript); }, observer_, meter);
+        {.audio = job_.audio,
+         .model = job_.model,
+         .recognition = job_.recognition,
+         .rules = job_.rules,
+         .engine = job_.engine},
+        inputs, [&](const Transcript* transcript) { take(rows_[next++], transcript); }, observer_, meter);
 
     report_.accuracy = accuracy_.scores();
     if (report_.comparison) {

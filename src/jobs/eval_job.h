@@ -16,6 +16,7 @@ struct EvalJob {
   AudioOptions audio;
   ModelOptions model;
   RecognitionOptions recognition;
+  TextRules rules;
   EngineOptions engine;
 };
 

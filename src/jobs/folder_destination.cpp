@@ -45,6 +45,10 @@ class ResumableFolder final : public Destination {
       const State state = now && job_.redo != Redo::all ? state_of(name, input.audio, *now) : State::outdated;
       if (state == State::missing || state == State::outdated || (state == State::stale && job_.redo == Redo::stale)) {
         wanted.push_back({format, std::move(name), state == State::missing});
+      } else if (state == State::stale && job_.rules.redacts_numbers) {
+        throw Error(ErrorCode::write_failed,
+                    "its output {} was made with other options, and may hold numbers; replace it with --redo-stale",
+                    folder_.path_of(name).native());
       } else {
         keeps_stale |= state == State::stale;
       }

@@ -8,6 +8,7 @@
 #include "audio/audio_input.h"
 #include "base/error.h"
 #include "transcript/json_row.h"
+#include "transcript/phrases.h"
 
 namespace voxmill {
 
@@ -18,8 +19,9 @@ struct Input {
   std::string heading;      // names it above its text
   std::string output_name;  // before the format's extension; it may still hold ".." or begin with "/"
   RowOrigin origin;
-  std::optional<double> stated_seconds;  // what a manifest says of its length
-  std::string written_duration;          // the same as JSON, valid or not
+  std::shared_ptr<const Phrases> key_terms;  // its own, or null
+  std::optional<double> stated_seconds;      // what a manifest says of its length
+  std::string written_duration;              // the same as JSON, valid or not
   std::uintmax_t file_bytes = 0;
   std::optional<Error> error;  // the cause, if it has failed already
   bool hides_others = false;   // it is a folder or a manifest that could not be listed

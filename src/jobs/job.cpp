@@ -1,6 +1,7 @@
 #include "jobs/job.h"
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <future>
 #include <utility>
@@ -31,6 +32,15 @@ class Taker final : public Destination {
  private:
   TranscriptTaker take_;
 };
+
+// A manifest's own transcript would carry the numbers into the outputs.
+void drop_transcripts(RowOrigin& origin) {
+  std::erase_if(origin.other_keys, [](const auto& member) {
+    // Such as "pred_text" and "reference_words".
+    const std::string_view last_part = std::string_view(member.first).substr(member.first.rfind('_') + 1);
+    return std::ranges::count(std::array{"text", "transcript", "transcription", "words", "segments"}, last_part) > 0;
+  });
+}
 
 // Visits a job's inputs, and returns how many files it skipped.
 using InputLister = std::function<std::size_t(const InputVisitor&)>;
@@ -105,7 +115,11 @@ class JobRun {
     input.audio.options = job_.audio;
     RecognitionOptions options = job_.recognition;
     options.language = input.origin.language.value_or(options.language);
-    options.needs_word_times = job_.formats != std::vector{OutputFormat::txt};
+    if (input.key_terms) options.key_terms.push_back(std::exchange(input.key_terms, nullptr));
+    // These rules look at pauses, and every format must have the same words.
+    options.needs_word_times = job_.formats != std::vector{OutputFormat::txt} || job_.rules.numerals ||
+                               job_.rules.dictation || job_.rules.redacts_numbers;
+    if (job_.rules.redacts_numbers) drop_transcripts(input.origin);
     Delivery deliver = plan(input, options);
     if (!deliver && !input.error) {
       meter_.skip(size);
@@ -129,7 +143,8 @@ class JobRun {
       return true;
     }
     try {
-      transcriber_->submit(std::move(audio), std::move(options), {.on_progress = on_progress, .on_done = on_done});
+      transcriber_->submit(std::move(audio), std::move(options), job_.rules,
+                           {.on_progress = on_progress, .on_done = on_done});
     } catch (...) {
       on_done(current_error());
     }

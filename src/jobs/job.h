@@ -15,6 +15,7 @@
 #include "jobs/shard.h"
 #include "models/recognition_options.h"
 #include "runtime/engine_options.h"
+#include "text/rules/text_rules.h"
 #include "transcriber/model_options.h"
 #include "transcript/transcript.h"
 
@@ -32,7 +33,8 @@ struct Job {
   std::optional<std::filesystem::path> output_folder;  // none for standard output
   Redo redo = Redo::none;
   ModelOptions model;
-  RecognitionOptions recognition;  // a manifest row's language comes before this one
+  RecognitionOptions recognition;  // a manifest row's language comes before this one, and its terms are added
+  TextRules rules;
   EngineOptions engine;
 };
 

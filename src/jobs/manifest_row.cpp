@@ -9,6 +9,7 @@
 #include "jobs/file_input.h"
 #include "jobs/paths.h"
 #include "models/languages.h"
+#include "text/rules/phrase_lists.h"
 
 namespace voxmill {
 namespace {
@@ -152,6 +153,19 @@ void apply_id(const json& row, Input& input) {
   if (id->is_number() && input.output_name.ends_with(".0")) input.output_name.resize(input.output_name.size() - 2);
 }
 
+void apply_key_terms(const json& row, Input& input) {
+  const json* terms = find_value(row, "keyterms");
+  if (terms == nullptr) return;
+  if (!terms->is_array() || !std::all_of(terms->begin(), terms->end(), is_name)) {
+    fail_value("keyterms", *terms, R"(a list of terms, such as ["Eliquis"])");
+  }
+  try {
+    input.key_terms = key_terms_of(terms->get<std::vector<std::string>>());
+  } catch (const Error& error) {
+    fail(fmt::format(R"(in "keyterms", {})", error.what()));
+  }
+}
+
 Input input_of(const json& row, const std::filesystem::path& folder) {
   const json* path = find_value(row, "audio_filepath");
   if (path == nullptr) fail(R"(the row has no "audio_filepath"; give the recording's path under that key)");
@@ -163,6 +177,7 @@ Input input_of(const json& row, const std::filesystem::path& folder) {
   Input input = is_url(given) ? url_input(given) : file_input(find_spelling(folder, given), given);
   apply_range(row, input);
   apply_id(row, input);
+  apply_key_terms(row, input);
   input.heading = input.output_name;
   return input;
 }

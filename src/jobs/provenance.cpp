@@ -20,6 +20,11 @@ std::uint64_t recipe_of(const Job& job, const std::string& model, const Recognit
   add("translate", recognition.translate ? "yes" : "");
   add("prompt", recognition.prompt);
   add("beam-size", recognition.beam_size > 1 ? std::to_string(recognition.beam_size) : "");
+  for (const auto& terms : recognition.key_terms) add("keyterms", std::to_string(terms->digest()));
+  add("numerals", job.rules.numerals ? "yes" : "");
+  add("dictation", job.rules.dictation ? "yes" : "");
+  for (const auto& phrases : job.rules.replacements) add("replace", std::to_string(phrases->digest()));
+  add("redact", job.rules.redacts_numbers ? "numbers" : "");
   add("multichannel", job.audio.keeps_channels_apart ? "yes" : "");
   for (const std::string& name : job.channel_names) add("channel-name", name);
   if (const auto& raw = job.audio.raw)

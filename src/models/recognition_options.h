@@ -2,6 +2,8 @@
 
 #include <string>
 
+#include "transcript/phrases.h"
+
 namespace voxmill {
 
 // What a user asks of the model for one input.
@@ -13,6 +15,7 @@ struct RecognitionOptions {
   std::string prompt;
   int beam_size = 1;
   bool needs_word_times = true;  // if not, a model may give every word the times of its chunk
+  PhraseLists key_terms;
 };
 
 }  // namespace voxmill

@@ -70,8 +70,9 @@ std::vector<WordlessSpeech> Hearing::wordless_speech() const {
 bool Hearing::take(Recognized result) {
   if (retries_.empty()) {
     text_ = std::move(result);
-    // The model would be sure of an echo of it.
+    // The model would be sure of an echo of the prompt, and so unsure of a term that its words would be dropped.
     options_.prompt.clear();
+    options_.key_terms.clear();
     if (!text_.words.empty()) options_.language = text_.language.empty() ? options_.language : text_.language;
   } else {
     if (text_.words.empty()) text_.language = result.language;

@@ -34,7 +34,17 @@ void Transcriber::check_by_name(const ModelOptions& model, const RecognitionOpti
 
 void Transcriber::check(const RecognitionOptions& options) const { engine_->check(options); }
 
-void Transcriber::submit(AudioInput input, RecognitionOptions options, Listener listener) {
+void Transcriber::submit(AudioInput input, RecognitionOptions options, TextRules rules, Listener listener) {
+  listener.on_done = [rules = std::move(rules), terms = options.key_terms, is_translated = options.translate,
+                      on_done = std::move(listener.on_done)](Outcome outcome) {
+    try {
+      if (auto* transcript = std::get_if<Transcript>(&outcome))
+        apply_text_rules(rules, terms, is_translated, *transcript);
+    } catch (...) {
+      outcome = current_error();
+    }
+    on_done(std::move(outcome));
+  };
   Prefetcher::Download download = input.url.empty() ? nullptr : prefetcher_.start(input.url);
   auto open = [input = std::move(input), download = std::move(download)] {
     return open_audio(input, download ? &download->get() : nullptr);

@@ -6,6 +6,7 @@
 #include "models/recognition_options.h"
 #include "runtime/engine_options.h"
 #include "runtime/listener.h"
+#include "text/rules/text_rules.h"
 #include "transcriber/model_options.h"
 #include "transcriber/prefetcher.h"
 
@@ -37,7 +38,7 @@ class Transcriber {
   const std::string& tuning_note() const { return tuning_note_; }
 
   // Waits while the queue of inputs is full. A bad input is reported to the listener, not thrown.
-  void submit(AudioInput input, RecognitionOptions options, Listener listener);
+  void submit(AudioInput input, RecognitionOptions options, TextRules rules, Listener listener);
 
  private:
   std::string model_name_;

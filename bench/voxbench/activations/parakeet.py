@@ -19,6 +19,7 @@ RECEIVERS = {
     "feed_forward2.linear1": "feed_forward2.linear2",
     "feed_forward2.linear2": "norm_out",
 }
+CANDIDATES = 16  # the best tokens that each step gives
 NORMS = ("norm_feed_forward1", "norm_self_att", "norm_conv", "norm_feed_forward2", "norm_out")
 
 
@@ -38,7 +39,8 @@ def activations(model: Any, extractor: Any, samples: Tensor) -> Layers:
     encoded = encoder_layers(trace, len(model.encoder.layers))
     searched = {}
     if hasattr(model, "ctc_head"):
-        encoded |= {"ctc_head": trace.out_of("ctc_head"), "ctc_head.token": best_choices(trace.out_of("ctc_head"))}
+        logits = trace.out_of("ctc_head")
+        encoded |= {"ctc_head": logits, "ctc_head.token": best_choices(logits, min(CANDIDATES, logits.shape[1]))}
     else:
         encoded["encoder_projector"] = trace.out_of("encoder_projector")
         searched = predictor_layers(trace, model.decoder.lstm) | joint_layers(trace, model.config.vocab_size)
@@ -93,7 +95,7 @@ def joint_layers(trace: Trace, tokens: int) -> Layers:
         "predicted.gather": trace.out_of("decoder"),
         "joint": trace.into("joint.head"),
         "joint.head": logits,
-        "joint.token": best_choices(logits[:, :tokens]),
+        "joint.token": best_choices(logits[:, :tokens], min(CANDIDATES, tokens)),
     }
     if logits.shape[1] > tokens:
         layers["joint.duration"] = best_choices(logits[:, tokens:])

@@ -9,18 +9,34 @@ void CtcRecognizer::encode(std::span<const ChunkRequest> chunks) {
   std::vector<Alphabets> alphabets;
   for (const Hypothesis& hypothesis : hypotheses)
     alphabets.insert(alphabets.end(), hypothesis.rows, hypothesis.alphabets);
-  std::vector<Choice> tokens;
   if (!alphabets.empty()) {
     executor_.write_indices(graph_.tokens.alphabets, alphabets);
     executor_.run(graph_.id);
-    read_tokens(graph_.tokens, executor_, alphabets, pieces_, tokens);
+    tokens_.read(graph_.tokens, executor_, alphabets, pieces_);
   }
-  std::span<const Choice> choices = tokens;
-  for (Hypothesis& hypothesis : hypotheses) {
-    merge_choices(choices, config_.blank, hypothesis);
-    choices = choices.subspan(hypothesis.rows);
+  for (std::size_t index = 0, first_row = 0; Hypothesis & hypothesis : hypotheses) {
+    merge_choices(choose(first_row, hypothesis.rows, chunks[index++].options.key_terms), config_.blank, hypothesis);
+    first_row += hypothesis.rows;
     done_.push_back(hypothesis.result(pieces_));
   }
+}
+
+std::vector<Choice> CtcRecognizer::choose(std::size_t first_row, int rows, const PhraseLists& terms) const {
+  TermSearch search(terms, kTermBias);
+  std::vector<std::vector<Choice>> paths(1);
+  for (std::size_t row = first_row; row < first_row + rows; ++row) {
+    for (int path = 0; path < std::ssize(paths); ++path) {
+      const int last = paths[path].empty() ? config_.blank : paths[path].back().index;
+      search.offer(path, tokens_.chosen(row), tokens_.candidates(row), [this, last](int token) {
+        return token == config_.blank || token == last ? "" : spaced(pieces_[token]);
+      });
+    }
+    const std::span<const TermSearch::Move> moves = search.advance();
+    search.rearrange(paths);
+    for (std::size_t path = 0; path < paths.size(); ++path) paths[path].push_back(moves[path].token);
+  }
+  for (int path = 0; path < std::ssize(paths); ++path) search.offer_end(path);
+  return std::move(paths[search.advance()[0].parent]);
 }
 
 void merge_choices(std::span<const Choice> choices, int blank, Hypothesis& hypothesis) {

@@ -6,7 +6,7 @@
 
 namespace voxmill::parakeet {
 
-// Greedy CTC. The encoder chooses every row's token, so a chunk is done as soon as it is encoded.
+// CTC. The encoder gives every row's best tokens, so a chunk is done as soon as it is encoded.
 class CtcRecognizer final : public Recognizer {
  public:
   CtcRecognizer(const Config& config, const Graphs& graphs, std::span<const std::string> pieces, Executor& executor)
@@ -16,10 +16,13 @@ class CtcRecognizer final : public Recognizer {
   std::vector<Recognized> search() override { return std::exchange(done_, {}); }
 
  private:
+  std::vector<Choice> choose(std::size_t first_row, int rows, const PhraseLists& terms) const;
+
   const Config& config_;
   const Graphs::Encoder& graph_;
   std::span<const std::string> pieces_;
   Executor& executor_;
+  RowTokens tokens_;
   std::vector<Recognized> done_;
 };
 

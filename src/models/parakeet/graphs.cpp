@@ -1,5 +1,7 @@
 #include "models/parakeet/graphs.h"
 
+#include <algorithm>
+
 #include "models/parakeet/encoder.h"
 #include "models/writing_systems.h"
 
@@ -26,7 +28,7 @@ Weight alphabet_masks(const Config& config, std::span<const std::string> pieces)
 
 Graphs::TokenChoices choose_tokens(Builder& g, const std::string& head, Value logits, Space space, Weight masks) {
   const Value alphabets = g.input("alphabets", space, 1);
-  return {alphabets, g.output(g.select(head + ".token", logits)),
+  return {alphabets, g.output(g.select(head + ".token", logits, {std::min(TermSearch::kCandidates, logits.columns)})),
           g.output(g.select(head + ".token_in_alphabets", logits, {1, g.table(std::move(masks)), alphabets}))};
 }
 
@@ -112,7 +114,7 @@ Graphs build_graphs(const Module& root, const Config& config, std::span<const st
     return graphs;
   }
   const Value encoded = g.state("encoded", kLimits.batch_rows, config.decoder_size);
-  const Value predicted = g.state("predicted", kLimits.chunks, config.decoder_size);
+  const Value predicted = g.state("predicted", kZeroSlot, config.decoder_size);
   graphs.encoder = build_encoder(g, root, config, encoded);
   graphs.predictor = build_predictor(g, root / "decoder", config, predicted);
   graphs.joint = build_joint(g, root / "joint", config, encoded, predicted, masks);

@@ -3,19 +3,23 @@
 #include "models/module.h"
 #include "models/parakeet/config.h"
 #include "models/speech_model.h"
+#include "models/terms/term_search.h"
 
 namespace voxmill::parakeet {
 
 // A pass has rows enough to hide the loading of the weights, and few enough to keep its values in the cache.
 inline constexpr BatchLimits kLimits{.pass_rows = 512, .batch_rows = 16384, .chunks = 128, .usual_chunks = 16};
 
-// A slot of the predictor's state that is never written, so a new chunk starts from it.
-inline constexpr int kZeroSlot = kLimits.chunks;
+// Of the predictor's state: enough for the paths of one step and of the next. Only key terms use more than the first.
+inline constexpr int kSlotsPerChunk = 2 * TermSearch::kMostPaths;
+
+// A slot that is never written, so a new chunk starts from it.
+inline constexpr int kZeroSlot = kLimits.chunks * kSlotsPerChunk;
 
 // CTC has only an encoder, and a transducer all three graphs. What one leaves for another stays in state, and the host
 // passes only indices.
 struct Graphs {
-  // The best token, and the best that has letters, all of a row's alphabets.
+  // The best tokens, and the best that has letters, all of a row's alphabets.
   struct TokenChoices {
     Value alphabets, best, best_in_alphabets;
   };

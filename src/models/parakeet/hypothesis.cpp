@@ -50,13 +50,16 @@ Choice choice_at(std::span<const float> choices, std::size_t row) {
   return {static_cast<int>(choices[2 * row]), choices[2 * row + 1]};
 }
 
-void read_tokens(const Graphs::TokenChoices& outputs, Executor& executor, std::span<const Alphabets> alphabets,
-                 std::span<const std::string> pieces, std::vector<Choice>& tokens) {
+void RowTokens::read(const Graphs::TokenChoices& outputs, Executor& executor, std::span<const Alphabets> alphabets,
+                     std::span<const std::string> pieces) {
   const std::span<const float> best = executor.read(outputs.best);
   const std::span<const float> fitting = executor.read(outputs.best_in_alphabets);
-  tokens.clear();
+  count_ = outputs.best.columns / 2;
+  best_.clear();
+  for (std::size_t at = 0; at < alphabets.size() * count_; ++at) best_.push_back(choice_at(best, at));
+  chosen_.clear();
   for (std::size_t row = 0; row < alphabets.size(); ++row) {
-    Choice& token = tokens.emplace_back(choice_at(best, row));
+    Choice& token = chosen_.emplace_back(candidates(row)[0]);
     if (alphabets[row] == kAllAlphabets || (alphabets_in(pieces[token.index]) & ~alphabets[row]) == 0) continue;
     // The stand-in has at most the probability that the best one leaves.
     const float left = std::max(1e-6F, -std::expm1(token.log_probability));

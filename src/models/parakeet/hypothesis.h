@@ -8,6 +8,9 @@
 
 namespace voxmill::parakeet {
 
+inline constexpr TermBias kTermBias{
+    .free_letters = 1, .bonus_per_letter = 1, .most_bonus = 10, .own_weight = 4, .most_token_cost = 6};
+
 // A chunk, and the tokens that have been found in it so far.
 struct Hypothesis {
   std::size_t ticket = 0;
@@ -28,9 +31,21 @@ std::vector<Hypothesis> start_chunks(std::span<const ChunkRequest> chunks, const
 // From the output of `select`. Throws bad_model if its score is not a number.
 Choice choice_at(std::span<const float> choices, std::size_t row);
 
-// Each row's token. One in a wrong alphabet gives way to the best that fits, and never to a blank or a mark, which
-// would lose the word. `alphabets` is what the graph was given.
-void read_tokens(const Graphs::TokenChoices& outputs, Executor& executor, std::span<const Alphabets> alphabets,
-                 std::span<const std::string> pieces, std::vector<Choice>& tokens);
+// The tokens that a run of a graph found for each row.
+class RowTokens {
+ public:
+  // `alphabets` is what the graph was given.
+  void read(const Graphs::TokenChoices& outputs, Executor& executor, std::span<const Alphabets> alphabets,
+            std::span<const std::string> pieces);
+
+  // One in a wrong alphabet gives way to the best that fits, and never to a blank or a mark, which would lose the word.
+  Choice chosen(std::size_t row) const { return chosen_[row]; }
+
+  std::span<const Choice> candidates(std::size_t row) const { return std::span(best_).subspan(row * count_, count_); }
+
+ private:
+  std::vector<Choice> chosen_, best_;
+  std::size_t count_ = 0;
+};
 
 }  // namespace voxmill::parakeet

@@ -1,15 +1,29 @@
 #include "models/parakeet/transducer_recognizer.h"
 
 #include <array>
+#include <bitset>
 #include <numeric>
+#include <utility>
 
 namespace voxmill::parakeet {
+namespace {
+
+// Detours can make more rows than one run takes.
+template <typename Item>
+std::span<const Item> one_run(const std::vector<Item>& items, std::size_t first) {
+  return std::span(items).subspan(first, std::min<std::size_t>(kLimits.chunks, items.size() - first));
+}
+
+// The first slots of all chunks lie together, so that the others take no memory until they are used.
+int slot_of(int chunk, int number) { return number * kLimits.chunks + chunk; }
+
+}  // namespace
 
 void TransducerRecognizer::encode(std::span<const ChunkRequest> chunks) {
   const Graphs::Encoder& graph = graphs_.encoder;
   const int first_place = places_used_;
-  for (const Hypothesis& hypothesis : start_chunks(chunks, config_, graph, executor_)) {
-    batch_.push_back({hypothesis, places_used_});
+  for (std::size_t index = 0; const Hypothesis& hypothesis : start_chunks(chunks, config_, graph, executor_)) {
+    batch_.push_back({places_used_, TermSearch(chunks[index++].options.key_terms, kTermBias), {{hypothesis}}});
     places_used_ += hypothesis.rows;
   }
   if (places_used_ == first_place) return;
@@ -20,76 +34,111 @@ void TransducerRecognizer::encode(std::span<const ChunkRequest> chunks) {
 }
 
 std::vector<Recognized> TransducerRecognizer::search() {
-  unfinished_.clear();
-  for (int slot = 0; slot < std::ssize(batch_); ++slot) {
-    if (!batch_[slot].is_done()) unfinished_.push_back(slot);
+  for (int chunk = 0; chunk < std::ssize(batch_); ++chunk) {
+    Path& path = batch_[chunk].paths[0];
+    if (path.has_ended()) continue;
+    unfinished_.push_back(chunk);
+    plan_prediction(path, config_.blank, slot_of(chunk, 0));
   }
-  speakers_ = unfinished_;
-  spoken_.assign(speakers_.size(), config_.blank);
-  predict(std::vector(speakers_.size(), kZeroSlot));
   while (!unfinished_.empty()) {
-    choose();
-    predict(speakers_);
+    predict();
+    running_.clear();
+    for (const int chunk : unfinished_) {
+      for (int path = 0; path < std::ssize(batch_[chunk].paths); ++path) {
+        if (batch_[chunk].paths[path].has_ended()) {
+          batch_[chunk].search.offer_end(path);
+        } else {
+          running_.push_back({chunk, path});
+        }
+      }
+    }
+    for (std::size_t first = 0; first < running_.size(); first += kLimits.chunks) choose(one_run(running_, first));
+    for (const int chunk : unfinished_) advance(chunk);
+    std::erase_if(unfinished_,
+                  [&](int chunk) { return batch_[chunk].paths.size() == 1 && batch_[chunk].paths[0].has_ended(); });
   }
 
   std::vector<Recognized> results;
   results.reserve(batch_.size());
-  for (const Slot& slot : batch_) results.push_back(slot.hypothesis.result(pieces_));
+  for (const Chunk& chunk : batch_) results.push_back(chunk.paths[0].hypothesis.result(pieces_));
   batch_.clear();
   places_used_ = 0;
   return results;
 }
 
-void TransducerRecognizer::predict(std::span<const int> from_slots) {
-  if (speakers_.empty()) return;
-  const Graphs::Predictor& graph = graphs_.predictor;
-  executor_.set_lengths(graph.space, std::array{static_cast<int>(speakers_.size())});
-  executor_.write_indices(graph.tokens, spoken_);
-  executor_.write_indices(graph.from_slots, from_slots);
-  executor_.write_indices(graph.to_slots, speakers_);
-  executor_.run(graph.id);
+void TransducerRecognizer::plan_prediction(Path& path, int token, int slot) {
+  spoken_.push_back(token);
+  from_slots_.push_back(std::exchange(path.slot, slot));
+  to_slots_.push_back(slot);
 }
 
-void TransducerRecognizer::choose() {
-  places_.clear();
-  alphabets_.clear();
-  for (const int slot : unfinished_) {
-    places_.push_back(batch_[slot].first_place + batch_[slot].row);
-    alphabets_.push_back(batch_[slot].hypothesis.alphabets);
+void TransducerRecognizer::predict() {
+  const Graphs::Predictor& graph = graphs_.predictor;
+  for (std::size_t first = 0; first < spoken_.size(); first += kLimits.chunks) {
+    executor_.set_lengths(graph.space, std::array{static_cast<int>(one_run(spoken_, first).size())});
+    executor_.write_indices(graph.tokens, one_run(spoken_, first));
+    executor_.write_indices(graph.from_slots, one_run(from_slots_, first));
+    executor_.write_indices(graph.to_slots, one_run(to_slots_, first));
+    executor_.run(graph.id);
+  }
+  for (std::vector<int>* list : {&spoken_, &from_slots_, &to_slots_}) list->clear();
+}
+
+void TransducerRecognizer::choose(std::span<const PathId> paths) {
+  for (std::vector<int>* list : {&places_, &slots_, &alphabets_}) list->clear();
+  for (const auto [chunk, number] : paths) {
+    const Path& path = batch_[chunk].paths[number];
+    places_.push_back(batch_[chunk].first_place + path.row);
+    slots_.push_back(path.slot);
+    alphabets_.push_back(path.hypothesis.alphabets);
   }
   const Graphs::Joint& graph = graphs_.joint;
-  executor_.set_lengths(graph.space, std::array{static_cast<int>(unfinished_.size())});
+  executor_.set_lengths(graph.space, std::array{static_cast<int>(paths.size())});
   executor_.write_indices(graph.places, places_);
-  executor_.write_indices(graph.slots, unfinished_);
+  executor_.write_indices(graph.slots, slots_);
   executor_.write_indices(graph.tokens.alphabets, alphabets_);
   executor_.run(graph.id);
 
   const bool has_durations = config_.head == Head::tdt;
-  read_tokens(graph.tokens, executor_, alphabets_, pieces_, tokens_);
+  tokens_.read(graph.tokens, executor_, alphabets_, pieces_);
   const std::span<const float> durations = has_durations ? executor_.read(graph.duration_choices) : std::span<float>();
-  speakers_.clear();
-  spoken_.clear();
-  for (std::size_t index = 0; index < unfinished_.size(); ++index) {
-    advance(unfinished_[index], tokens_[index],
-            has_durations ? config_.durations[choice_at(durations, index).index] : 0);
+  const TermSearch::Spelling spelling = [this](int token) {
+    return token == config_.blank ? "" : spaced(pieces_[token]);
+  };
+  for (std::size_t row = 0; row < paths.size(); ++row) {
+    Chunk& chunk = batch_[paths[row].chunk];
+    chunk.paths[paths[row].path].duration = has_durations ? config_.durations[choice_at(durations, row).index] : 0;
+    chunk.search.offer(paths[row].path, tokens_.chosen(row), tokens_.candidates(row), spelling);
   }
-  std::erase_if(unfinished_, [&](int slot) { return batch_[slot].is_done(); });
 }
 
-void TransducerRecognizer::advance(int slot, Choice token, int duration) {
-  Slot& chunk = batch_[slot];
+void TransducerRecognizer::advance(int chunk) {
+  std::vector<Path>& paths = batch_[chunk].paths;
+  const std::span<const TermSearch::Move> moves = batch_[chunk].search.advance();
+  batch_[chunk].search.rearrange(paths);
+  // A lone path steps its slot in place. Several may share one, so they step into slots that none of them reads.
+  std::bitset<kSlotsPerChunk> is_taken;
+  for (const Path& path : paths) is_taken[path.slot / kLimits.chunks] = paths.size() > 1;
+  int free = 0;
+  for (std::size_t at = 0; at < paths.size(); ++at) {
+    if (paths[at].has_ended() || !take(paths[at], moves[at].token)) continue;
+    while (is_taken[free]) ++free;
+    plan_prediction(paths[at], moves[at].token.index, slot_of(chunk, free++));
+  }
+}
+
+// Returns whether the path needs a new prediction.
+bool TransducerRecognizer::take(Path& path, Choice token) const {
   const bool spoke = token.index != config_.blank;
+  int duration = path.duration;
   if (spoke) {
     const int length = config_.head == Head::tdt ? duration : 1;
-    chunk.hypothesis.add(token.index, chunk.row, chunk.row + length, token.log_probability);
+    path.hypothesis.add(token.index, path.row, path.row + length, token.log_probability);
   }
-  if (duration == 0 && (!spoke || ++chunk.tokens_at_row == config_.max_symbols_per_row)) duration = 1;
-  if (duration > 0) chunk.tokens_at_row = 0;
-  chunk.row += duration;
-  if (spoke && !chunk.is_done()) {
-    speakers_.push_back(slot);
-    spoken_.push_back(token.index);
-  }
+  if (duration == 0 && (!spoke || ++path.tokens_at_row == config_.max_symbols_per_row)) duration = 1;
+  if (duration > 0) path.tokens_at_row = 0;
+  path.row += duration;
+  return spoke && !path.has_ended();
 }
 
 }  // namespace voxmill::parakeet

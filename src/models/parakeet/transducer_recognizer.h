@@ -5,7 +5,7 @@
 namespace voxmill::parakeet {
 
 // Greedy search for TDT and for RNN-T, which is TDT with every duration zero. Each step is one call of the joint for
-// all unfinished chunks, and one of the predictor for those that spoke. A chunk's slot is its number in the batch.
+// all unfinished chunks, and one of the predictor for those that spoke.
 class TransducerRecognizer final : public Recognizer {
  public:
   TransducerRecognizer(const Config& config, const Graphs& graphs, std::span<const std::string> pieces,
@@ -16,30 +16,44 @@ class TransducerRecognizer final : public Recognizer {
   std::vector<Recognized> search() override;
 
  private:
-  struct Slot {
+  struct Path {
     Hypothesis hypothesis;
-    int first_place = 0;  // among the encoded rows
+    int slot = kZeroSlot;  // of its prediction
     int row = 0;
     int tokens_at_row = 0;
+    int duration = 0;  // of its next token
 
-    bool is_done() const { return row >= hypothesis.rows; }
+    bool has_ended() const { return row >= hypothesis.rows; }
   };
 
-  void predict(std::span<const int> from_slots);
-  void choose();
-  void advance(int slot, Choice token, int duration);
+  struct Chunk {
+    int first_place = 0;  // among the encoded rows
+    TermSearch search;
+    std::vector<Path> paths;  // one, but for detours to key terms
+  };
+
+  struct PathId {
+    int chunk, path;
+  };
+
+  void predict();
+  void choose(std::span<const PathId> paths);
+  void advance(int chunk);
+  bool take(Path& path, Choice token) const;
+  void plan_prediction(Path& path, int token, int slot);
 
   const Config& config_;
   const Graphs& graphs_;
   std::span<const std::string> pieces_;
   Executor& executor_;
 
-  std::vector<Slot> batch_;
+  std::vector<Chunk> batch_;
   int places_used_ = 0;
 
-  // Kept between steps, so that a step allocates nothing.
-  std::vector<int> unfinished_, places_, alphabets_, speakers_, spoken_;
-  std::vector<Choice> tokens_;
+  // Kept between steps, so that a step without key terms allocates nothing.
+  std::vector<PathId> running_;
+  std::vector<int> unfinished_, places_, slots_, alphabets_, spoken_, from_slots_, to_slots_;
+  RowTokens tokens_;
 };
 
 }  // namespace voxmill::parakeet

@@ -13,6 +13,10 @@ bool is_punctuation(std::string_view piece) { return piece.find_first_not_of(".,
 
 }  // namespace
 
+std::string spaced(std::string_view piece) {
+  return piece.starts_with(kWordStart) ? ' ' + std::string(piece.substr(kWordStart.size())) : std::string(piece);
+}
+
 std::vector<Word> words_of(std::span<const Token> tokens, std::span<const std::string> pieces) {
   std::vector<Word> words;
   for (const Token& token : tokens) {

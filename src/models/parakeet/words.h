@@ -2,6 +2,7 @@
 
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "transcript/transcript.h"
@@ -14,6 +15,9 @@ struct Token {
   double end = 0;
   float log_probability = 0;
 };
+
+// With a space in place of the mark of a word's start.
+std::string spaced(std::string_view piece);
 
 // A word runs from its first spoken token to its last, and is as sure as the least sure of them. Punctuation takes no
 // time, because the model often writes it only after the pause that follows.

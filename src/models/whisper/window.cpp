@@ -95,7 +95,7 @@ std::vector<int> Window::task_tokens() const {
           options_.translate || config_.always_translates ? tokens.translate : tokens.transcribe, tokens.no_timestamps};
 }
 
-// What a stage other than `extend` feeds the decoder, all at once.
+// What a stage other than `extend` and `mend` feeds the decoder, all at once.
 std::vector<int> Window::opening_tokens() const {
   if (stage_ == Stage::listen) return {config_.tokens.start};
   std::vector<int> tokens = task_tokens();
@@ -110,20 +110,30 @@ std::vector<int> Window::first_lane(std::size_t positions) const {
   return places;
 }
 
+int Window::lanes_wanted() const {
+  return std::max(options_.beam_size, options_.key_terms.empty() ? 1 : TermSearch::kMostPaths);
+}
+
+bool Window::ask_next_tokens(DecoderRun& run, std::span<Hypothesis* const> running) {
+  const int count = static_cast<int>(running.size());
+  if (!run.has_room(count, count)) return false;
+  for (int at = 0; at < count; ++at) {
+    // A lane's position is written once in a try, so it stays good for every hypothesis that descends from this one.
+    std::vector<int>& history = running[at]->history;
+    history.push_back(lanes_[at] * config_.positions + static_cast<int>(history.size()));
+    run.add_row(running[at]->tokens.back(), slot_, history);
+    answers_.push_back(run.pick(Mask::text));
+  }
+  return true;
+}
+
 bool Window::ask(DecoderRun& run) {
   answers_.clear();
+  if (stage_ == Stage::mend) return ask_next_tokens(run, term_pass_->running());
   if (stage_ == Stage::extend) {
-    const std::span<Hypothesis> running = search_->running();
-    const int count = static_cast<int>(running.size());
-    if (!run.has_room(count, count)) return false;
-    for (int at = 0; at < count; ++at) {
-      // A lane's position is written once in a try, so it stays good for every hypothesis that descends from this one.
-      std::vector<int>& history = running[at].history;
-      history.push_back(lanes_[at] * config_.positions + static_cast<int>(history.size()));
-      run.add_row(running[at].tokens.back(), slot_, history);
-      answers_.push_back(run.pick(Mask::text));
-    }
-    return true;
+    std::vector<Hypothesis*> running;
+    for (Hypothesis& hypothesis : search_->running()) running.push_back(&hypothesis);
+    return ask_next_tokens(run, running);
   }
 
   const std::vector<int> tokens = opening_tokens();
@@ -142,6 +152,7 @@ bool Window::ask(DecoderRun& run) {
 
 void Window::take(const DecoderRun& run) {
   if (stage_ == Stage::listen) return detect_language(run);
+  if (stage_ == Stage::mend) return mend_terms(run);
   if (stage_ == Stage::align) {
     // The row that is fed a token attends to the next one.
     times_ = token_times(run.scores_by_head(answers_[0], static_cast<int>(answers_.size())),
@@ -163,19 +174,23 @@ void Window::take(const DecoderRun& run) {
   if (search_->running().empty()) judge(search_->best());
 }
 
+SearchRules Window::search_rules() const {
+  return {.width = tries_ == 0 ? options_.beam_size : 1,
+          .temperature = tries_ * kTemperatureStep,
+          .seed = seed_ + tries_,
+          .end_token = config_.tokens.end,
+          .most_tokens = config_.positions - opening_size_};
+}
+
 void Window::start_search(const DecoderRun& run) {
   const Choice after_start = run.choices(answers_[0])[0];
   seems_silent_ =
       after_start.index == config_.tokens.no_speech && std::exp(after_start.log_probability) > kNoSpeechProbability;
   annotation_probability_ = annotation_probability(run.choices(answers_[2]), vocabulary_, config_.tokens.end);
-  const int fed = static_cast<int>(opening_tokens().size());
-  search_.emplace(SearchRules{.width = tries_ == 0 ? options_.beam_size : 1,
-                              .temperature = tries_ * kTemperatureStep,
-                              .seed = seed_ + tries_,
-                              .end_token = config_.tokens.end,
-                              .most_tokens = config_.positions - fed},
-                  first_lane(fed));
-  search_->offer(0, run.choices(answers_[1]));
+  opening_size_ = static_cast<int>(opening_tokens().size());
+  first_choices_.assign(run.choices(answers_[1]).begin(), run.choices(answers_[1]).end());
+  search_.emplace(search_rules(), first_lane(opening_size_));
+  search_->offer(0, first_choices_);
   stage_ = Stage::extend;
 }
 
@@ -207,8 +222,23 @@ void Window::judge(const Hypothesis& text) {
   } else if (tries_ == 0 && !seems_silent_ && text_.tokens.size() >= kConvincingTokens) {
     settle_language();
   }
-  stage_ = options_.needs_word_times && !text_.tokens.empty() ? Stage::align : Stage::done;
+  if (options_.key_terms.empty() || text_.tokens.empty() || !text_.has_ended) return finish_text();
+  // The opening tokens are still in the first lane.
+  term_pass_.emplace(options_.key_terms, vocabulary_, search_rules(), text_, first_lane(opening_size_));
+  term_pass_->offer(0, first_choices_);
+  term_pass_->advance();
+  stage_ = Stage::mend;
 }
+
+void Window::mend_terms(const DecoderRun& run) {
+  for (int at = 0; at < std::ssize(answers_); ++at) term_pass_->offer(at, run.choices(answers_[at]));
+  term_pass_->advance();
+  if (!term_pass_->running().empty()) return;
+  text_ = term_pass_->best();
+  finish_text();
+}
+
+void Window::finish_text() { stage_ = options_.needs_word_times && !text_.tokens.empty() ? Stage::align : Stage::done; }
 
 Recognized Window::result() const {
   std::vector<Token> tokens;

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "models/whisper/decoder_run.h"
-#include "models/whisper/search.h"
+#include "models/whisper/term_pass.h"
 #include "models/whisper/vocabulary.h"
 
 namespace voxmill::whisper {
@@ -11,7 +11,8 @@ namespace voxmill::whisper {
 // The prompt as the model reads it. Throws `unsupported` if it is too long.
 std::vector<int> prompt_tokens(std::string_view prompt, const Config& config, const Vocabulary& vocabulary);
 
-// One encoded chunk on its way through the decoder: its language, one or more tries at its text, then its word times.
+// One encoded chunk on its way through the decoder: its language, one or more tries at its text, its key terms, then
+// its word times.
 class Window {
  public:
   Window(const Config& config, const Vocabulary& vocabulary, const ChunkRequest& request, int slot);
@@ -19,7 +20,7 @@ class Window {
   int slot() const { return slot_; }
 
   // It waits until it is given as many lanes as it wants.
-  int lanes_wanted() const { return options_.beam_size; }
+  int lanes_wanted() const;
   std::vector<int>& lanes() { return lanes_; }
 
   // A step is ask(), the decoder's run, and take(). If the run has no room, ask() adds nothing and returns false.
@@ -30,7 +31,7 @@ class Window {
   Recognized result() const;
 
  private:
-  enum class Stage { listen, start, extend, align, done };
+  enum class Stage { listen, start, extend, mend, align, done };
 
   void detect_language(const DecoderRun& run);
   void settle_language();
@@ -38,6 +39,10 @@ class Window {
   std::vector<int> opening_tokens() const;
   std::vector<int> first_lane(std::size_t positions) const;
   void start_search(const DecoderRun& run);
+  bool ask_next_tokens(DecoderRun& run, std::span<Hypothesis* const> running);
+  void mend_terms(const DecoderRun& run);
+  void finish_text();
+  SearchRules search_rules() const;
   void judge(const Hypothesis& text);
 
   const Config& config_;
@@ -61,6 +66,9 @@ class Window {
   double annotation_probability_ = 0;
   Doubt doubt_ = Doubt::none;
   std::optional<Search> search_;
+  int opening_size_ = 0;
+  std::vector<Choice> first_choices_;
+  std::optional<TermPass> term_pass_;
   Hypothesis text_;
   std::vector<double> times_;  // where each token starts, and where the last ends
 };

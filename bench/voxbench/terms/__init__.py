@@ -1,0 +1,1 @@
+"""Checks of key terms: bench/key-terms."""

@@ -1,0 +1,50 @@
+#include "text/rules/replacement.h"
+
+#include <algorithm>
+
+#include "text/rules/phrase_matching.h"
+#include "text/rules/word_parts.h"
+#include "transcript/segments.h"
+
+namespace voxmill {
+namespace {
+
+// The neighbours take over what belongs to the sentence: its end, its capital, a bracket and a line break.
+void remove_phrase(std::span<const Word> phrase, std::vector<Word>& before, Word* next) {
+  const WordParts first = parts_of(phrase.front().text);
+  std::string closing(parts_of(phrase.back().text).closing);
+  std::erase(closing, ',');
+  const bool starts_sentence = before.empty() || phrase[0].line_breaks > 0 || ends_sentence(before.back().text);
+  if (!starts_sentence && first.opening.empty() && !closing.empty()) {
+    if (before.back().text.ends_with(',')) before.back().text.pop_back();
+    before.back().text += closing;
+  }
+  if (next == nullptr) return;
+  next->line_breaks = std::max(next->line_breaks, phrase[0].line_breaks);
+  if (starts_sentence && capitalized(first.core) == first.core) next->text = capitalized(next->text);
+  if (closing.empty()) next->text.insert(0, first.opening);
+}
+
+}  // namespace
+
+std::vector<Word> with_replacements(std::span<const Word> words, const PhraseLists& replacements) {
+  std::vector<Word> given(words.begin(), words.end());
+  std::vector<Word> result;
+  for (std::span<Word> rest = given; !rest.empty();) {
+    const std::optional<PhraseMatch> match = match_phrase(replacements, rest, Spaces::exact);
+    const bool removes = match && match->entry->text.empty();
+    const bool stays = !match || (removes && !match->ending.empty());
+    const std::size_t count = stays ? 1 : match->words;
+    if (stays) {
+      result.push_back(rest[0]);
+    } else if (removes) {
+      remove_phrase(rest.first(count), result, count < rest.size() ? &rest[count] : nullptr);
+    } else {
+      append_phrase(*match, rest, result);
+    }
+    rest = rest.subspan(count);
+  }
+  return result;
+}
+
+}  // namespace voxmill

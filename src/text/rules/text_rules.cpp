@@ -1,0 +1,57 @@
+#include "text/rules/text_rules.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "text/rules/dictation.h"
+#include "text/rules/english_check.h"
+#include "text/rules/numerals.h"
+#include "text/rules/redaction.h"
+#include "text/rules/replacement.h"
+#include "text/rules/term_spelling.h"
+#include "transcript/turns.h"
+
+namespace voxmill {
+namespace {
+
+// Empty for English. Parakeet names no language, and is not held to one that it is given, so the words count too.
+std::string why_not_english(const Transcript& transcript, bool is_translated,
+                            std::span<const std::vector<Word>> channels) {
+  if (transcript.words.empty()) return "";
+  if (!is_translated && transcript.language.value_or("en") != "en") {
+    return fmt::format("the language is {}", *transcript.language);
+  }
+  const bool is_english = std::ranges::all_of(channels, [](const auto& words) { return seems_english(words); });
+  return is_english ? "" : "some or all of the speech is not English";
+}
+
+}  // namespace
+
+void apply_text_rules(const TextRules& rules, const PhraseLists& key_terms, bool is_translated,
+                      Transcript& transcript) {
+  const bool needs_english = rules.numerals || rules.dictation || rules.redacts_numbers;
+  if (!needs_english && key_terms.empty() && rules.replacements.empty()) return;
+
+  // One side's phrase or number may have the other's turn in its middle.
+  std::vector<std::vector<Word>> channels(transcript.channels);
+  for (const Word& word : transcript.words) channels[word.channel].push_back(word);
+  const std::string doubt = needs_english ? why_not_english(transcript, is_translated, channels) : "";
+  if (!doubt.empty() && rules.redacts_numbers) {
+    throw Error(ErrorCode::unsupported, "{}, and numbers can be redacted only in English, so no text is written",
+                doubt);
+  }
+  if (!doubt.empty()) {
+    transcript.warnings.push_back(
+        {"language_not_covered", doubt + ", so numbers and spoken commands stay as the model wrote them"});
+  }
+  for (std::vector<Word>& words : channels) {
+    if (!key_terms.empty()) words = with_terms_spelled(words, key_terms);
+    if (rules.numerals && doubt.empty()) words = with_numerals(words);
+    if (rules.dictation && doubt.empty()) words = with_dictation(words);
+    if (!rules.replacements.empty()) words = with_replacements(words, rules.replacements);
+  }
+  std::vector<Word> words = in_turns(channels);
+  transcript.words = rules.redacts_numbers ? with_numbers_masked(words, transcript.words) : std::move(words);
+}
+
+}  // namespace voxmill
