@@ -13,6 +13,7 @@
 #include "models/languages.h"
 #include "models/recognition_options.h"
 #include "runtime/engine_options.h"
+#include "text/rules/list_lines.h"
 #include "text/rules/phrase_lists.h"
 #include "transcriber/model_options.h"
 
@@ -98,8 +99,9 @@ inline CLI::Option* add_list_files(CLI::App& command, const char* name, ListRead
 
 inline void add_key_term_options(CLI::App& command, PhraseLists& terms) {
   constexpr const char* kGroup = "Text";
-  const auto add = [&terms](const std::vector<std::string>& given) {
+  const auto add = [&terms](std::vector<std::string> given) {
     try {
+      for (std::string& term : given) term = term_of_line(term);
       add_list(terms, key_terms_of(given));
     } catch (const Error& error) {
       throw CLI::ValidationError("--keyterm", error.what());

@@ -5,6 +5,7 @@
 
 #include "hub/file_hash.h"
 #include "jobs/paths.h"
+#include "jobs/transcript_keys.h"
 
 namespace voxmill {
 namespace {
@@ -27,6 +28,14 @@ std::string row_of(const Input& input, const Error& error) {
     row.other_keys["id"] = id_of(input.output_name);
   }
   return manifest_row(row, error);
+}
+
+std::string without_transcripts(const json& row) {
+  json kept = json::object();
+  for (const auto& [key, value] : row.get_ref<const json::object_t&>()) {
+    if (!holds_transcript(key, value.dump())) kept[key] = value;
+  }
+  return kept.dump(-1, ' ', true);
 }
 
 }  // namespace
@@ -61,7 +70,8 @@ void FailureList::save() {
   if (std::filesystem::is_regular_file(path_, ignored)) earlier.open(path_);
   for (std::string line; std::getline(earlier, line);) {
     const json row = json::parse(line, nullptr, false);
-    if (row.contains("id") && row["id"].is_string() && !reached_.contains(short_hash(id_of(row["id"])))) write(line);
+    if (!row.contains("id") || !row["id"].is_string() || reached_.contains(short_hash(id_of(row["id"])))) continue;
+    write(drops_transcripts_ ? without_transcripts(row) : line);
   }
   if (write_error_) throw Error(*write_error_);
   if (file_) return file_->commit();

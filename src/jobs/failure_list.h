@@ -15,7 +15,8 @@ namespace voxmill {
 class FailureList {
  public:
   // The rows that the file holds stay in it, unless this run comes to their inputs.
-  explicit FailureList(std::filesystem::path path) : path_(std::move(path)) {}
+  FailureList(std::filesystem::path path, bool drops_transcripts)
+      : path_(std::move(path)), drops_transcripts_(drops_transcripts) {}
 
   const std::filesystem::path& path() const { return path_; }
 
@@ -30,6 +31,7 @@ class FailureList {
 
   std::mutex mutex_;
   std::filesystem::path path_;
+  bool drops_transcripts_;                     // from those rows
   std::unordered_set<std::uint64_t> reached_;  // hashes of the outputs that this run came to
   std::optional<AtomicFile> file_;
   std::optional<Error> write_error_;

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <chrono>
 
 #include "hub/file_hash.h"
@@ -6,6 +7,7 @@
 #include "jobs/failure_list.h"
 #include "jobs/manifest.h"
 #include "jobs/output_folder.h"
+#include "jobs/paths.h"
 #include "jobs/provenance.h"
 
 namespace voxmill {
@@ -26,7 +28,7 @@ class ResumableFolder final : public Destination {
         observer_(observer),
         folder_(job.output_folder.value()),
         journal_(folder_.reserve(".voxmill")),
-        failures_(folder_.reserve(failure_list_name(job.shard))) {
+        failures_(folder_.reserve(failure_list_name(job.shard)), job.rules.redacts_numbers) {
     for (const std::string& argument : job.inputs) {
       if (is_manifest_name(argument)) folder_.protect(argument);
     }
@@ -40,7 +42,7 @@ class ResumableFolder final : public Destination {
     if (now) now->recipe = recipe_of(job_, model, recognition);
     std::vector<Wanted> wanted;
     bool keeps_stale = false;
-    for (const OutputFormat format : job_.formats) {
+    for (const OutputFormat format : formats_for(input)) {
       std::string name = folder_.claim(input.output_name, name_of(format), input.label);
       const State state = now && job_.redo != Redo::all ? state_of(name, input.audio, *now) : State::outdated;
       if (state == State::missing || state == State::outdated || (state == State::stale && job_.redo == Redo::stale)) {
@@ -93,6 +95,17 @@ class ResumableFolder final : public Destination {
   bool exists(const std::string& name) const {
     std::error_code ignored;
     return fs::is_regular_file(folder_.path_of(name), ignored);
+  }
+
+  // An earlier output in another format may hold the numbers that this run redacts, so it is treated as asked for.
+  std::vector<OutputFormat> formats_for(const Input& input) const {
+    std::vector<OutputFormat> formats = job_.formats;
+    if (!job_.rules.redacts_numbers) return formats;
+    for (const OutputFormat format : kOutputFormats) {
+      const std::string name = fmt::format("{}.{}", confine(input.output_name).native(), name_of(format));
+      if (std::ranges::count(formats, format) == 0 && exists(name)) formats.push_back(format);
+    }
+    return formats;
   }
 
   Error of_another_recording(const std::string& name) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <span>
 #include <string>
@@ -10,6 +11,9 @@
 namespace voxmill {
 
 enum class OutputFormat { txt, jsonl, json, srt, vtt };
+
+inline constexpr std::array kOutputFormats = {OutputFormat::txt, OutputFormat::jsonl, OutputFormat::json,
+                                              OutputFormat::srt, OutputFormat::vtt};
 
 // A format's name is also its extension.
 std::string_view name_of(OutputFormat format);

@@ -1,7 +1,6 @@
 #include "jobs/job.h"
 
 #include <algorithm>
-#include <array>
 #include <chrono>
 #include <future>
 #include <utility>
@@ -9,6 +8,7 @@
 #include "jobs/deferred_interrupts.h"
 #include "jobs/destination.h"
 #include "jobs/input_list.h"
+#include "jobs/transcript_keys.h"
 #include "transcriber/transcriber.h"
 
 namespace voxmill {
@@ -32,15 +32,6 @@ class Taker final : public Destination {
  private:
   TranscriptTaker take_;
 };
-
-// A manifest's own transcript would carry the numbers into the outputs.
-void drop_transcripts(RowOrigin& origin) {
-  std::erase_if(origin.other_keys, [](const auto& member) {
-    // Such as "pred_text" and "reference_words".
-    const std::string_view last_part = std::string_view(member.first).substr(member.first.rfind('_') + 1);
-    return std::ranges::count(std::array{"text", "transcript", "transcription", "words", "segments"}, last_part) > 0;
-  });
-}
 
 // Visits a job's inputs, and returns how many files it skipped.
 using InputLister = std::function<std::size_t(const InputVisitor&)>;
@@ -119,7 +110,9 @@ class JobRun {
     // These rules look at pauses, and every format must have the same words.
     options.needs_word_times = job_.formats != std::vector{OutputFormat::txt} || job_.rules.numerals ||
                                job_.rules.dictation || job_.rules.redacts_numbers;
-    if (job_.rules.redacts_numbers) drop_transcripts(input.origin);
+    if (job_.rules.redacts_numbers) {
+      std::erase_if(input.origin.other_keys, [](const auto& key) { return holds_transcript(key.first, key.second); });
+    }
     Delivery deliver = plan(input, options);
     if (!deliver && !input.error) {
       meter_.skip(size);

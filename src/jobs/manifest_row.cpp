@@ -44,7 +44,9 @@ class SyntaxCheck final : public json::json_sax_t {
     const std::size_t dash = cause.find(" - ");
     cause =
         (dash != std::string_view::npos ? cause.substr(dash + 3) : cause.substr(cause.find(' ') + 1)).substr(0, 100);
-    const std::string_view rest = line_.substr(std::min(position - 1, line_.size()), 12);
+    // No more than a word or a digit, since it may be part of a transcript that is to be redacted.
+    std::string_view rest = line_.substr(std::min(position - 1, line_.size()), 12);
+    rest = rest.substr(0, rest.find_first_of(" -0123456789", 1));
     fail(fmt::format("the row is not valid JSON at byte {}{} ({}); write one JSON object a line, in UTF-8", position,
                      rest.empty() ? "" : fmt::format(", at '{}'", rest), cause));
   }

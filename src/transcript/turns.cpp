@@ -7,8 +7,9 @@
 
 namespace voxmill {
 
-std::vector<Word> in_turns(std::span<const std::vector<Word>> channels) {
-  if (channels.size() == 1) return channels.front();
+std::vector<Word> merge_channels(std::vector<std::vector<Word>> channels, std::vector<Warning>& warnings) {
+  if (channels.size() == 1) return std::move(channels.front());
+  drop_echoes(channels, warnings);
   std::vector<std::span<const Word>> segments;
   for (const std::vector<Word>& channel : channels) {
     for (const Segment& segment : segments_of(channel)) segments.push_back(segment.words);
@@ -17,12 +18,6 @@ std::vector<Word> in_turns(std::span<const std::vector<Word>> channels) {
   std::vector<Word> words;
   for (const std::span<const Word> segment : segments) words.insert(words.end(), segment.begin(), segment.end());
   return words;
-}
-
-std::vector<Word> merge_channels(std::vector<std::vector<Word>> channels, std::vector<Warning>& warnings) {
-  if (channels.size() == 1) return std::move(channels.front());
-  drop_echoes(channels, warnings);
-  return in_turns(channels);
 }
 
 }  // namespace voxmill

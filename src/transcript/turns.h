@@ -1,16 +1,13 @@
 #pragma once
 
-#include <span>
 #include <vector>
 
 #include "transcript/transcript.h"
 
 namespace voxmill {
 
-// Joins the words of channels that were transcribed apart, segment by segment in the order in which those start.
-std::vector<Word> in_turns(std::span<const std::vector<Word>> channels);
-
-// The same, without their echoes of each other.
+// Joins the words of channels that were transcribed apart, segment by segment in the order in which those start,
+// and without their echoes of each other.
 std::vector<Word> merge_channels(std::vector<std::vector<Word>> channels, std::vector<Warning>& warnings);
 
 }  // namespace voxmill

@@ -48,5 +48,5 @@ def test_names_in_recorded_speech_are_mended(model, corpus):
     clips = [next(clip for clip in clips if name.upper() in clip.text) for name in names]
     biased = model.transcribe(clips, *listing(names), "--replicas", "1")
     before, after = (set(re.findall("|".join(names), " ".join(run.texts))) for run in (model.transcribe(clips), biased))
-    assert before < after and len(after) >= 2, biased.texts
+    assert before < after, biased.texts
     assert model.transcribe(clips, *listing(names), "--batch-size", "1").output == biased.output

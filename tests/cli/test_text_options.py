@@ -78,20 +78,22 @@ def test_each_option_and_a_changed_list_make_outputs_stale(program, tmp_path):
 @pytest.mark.usefixtures("checkpoint")
 def test_redaction_leaves_no_digits_from_a_manifest_or_an_earlier_run(program, tmp_path):
     (tmp_path / "r.txt").write_text(f"{first_word(program)} => 4111-2222\n")
-    said = {"text": "4111-2222", "pred_text": "4111-2222", "words": ["4111-2222"], "context": "billing"}
-    rows = [{"audio_filepath": name, **said} for name in ("a.wav", "missing.wav")]
-    flags = [write_manifest(tmp_path / "m.jsonl", *rows), "--replace", "r.txt", "-o", "out", "-f", "json"]
+    said = {key: "4111-2222" for key in ("text", "pred_text", "Sentence", "text_normalized")}
+    said |= {"words": ["4111-2222"], "context": "billing", "num_words": 9}
+    rows = [{"audio_filepath": name, **said} for name in ("a.wav", "missing.wav", "only-at-first.wav")]
+    flags = [write_manifest(tmp_path / "m.jsonl", *rows), "--replace", "r.txt", "-o", "out"]
 
     def everything():
         return "".join(path.read_text() for path in (tmp_path / "out").rglob("*") if path.is_file())
 
-    program.transcribe(*flags, status=1)
+    program.transcribe(*flags, "-f", "json,srt", status=1)
+    write_manifest(tmp_path / "m.jsonl", *rows[:2], '{"audio_filepath": "b.wav", "text": "said "4 4111-2222""}')
     assert "--redo-stale" in program.transcribe(*flags, "--redact", "numbers", status=1).stderr
     assert "4111-2222" in everything()
-    program.transcribe(*flags, "--redact", "NUMBERS", "--redo-stale", status=1)
-    assert "4111-2222" not in everything()
+    result = program.transcribe(*flags, "--redact", "NUMBERS", "--redo-stale", status=1)
+    assert "4111-2" not in everything() + result.stderr and "only-at-first.wav" in everything()
     row = json.loads((tmp_path / "out/a.wav.json").read_text())
-    assert row["text"].startswith("[redacted]") and row["context"] == "billing"
+    assert row["text"].startswith("[redacted]") and (row["context"], row["num_words"]) == ("billing", 9)
 
 
 @pytest.mark.parametrize("kinds", ["pci", "pii", "phi", "numbers,pci"])
@@ -104,4 +106,5 @@ def test_a_bad_list_stops_the_run_before_it_starts(program, tmp_path):
     assert "long.txt:100001: the list has more than 100000" in refusal(program, "--keyterms", "long.txt")
     assert "missing.txt: No such file" in refusal(program, "--replace", "missing.txt")
     assert "--keyterm" in refusal(program, "--keyterm", "")
+    assert "several terms" in refusal(program, "--keyterm", "aspirin,insulin")
     assert "--keyterm: '...' has no letter" in refusal(program, "--keyterm", "...")

@@ -5,6 +5,7 @@
 #include "support/seeded_check.h"
 #include "support/temp_folder.h"
 #include "text/rules/list_file.h"
+#include "text/rules/list_lines.h"
 #include "text/rules/phrase_lists.h"
 #include "text/rules/replacement.h"
 #include "text/rules/term_spelling.h"
@@ -41,6 +42,7 @@ constexpr test::Rewriting kSpellings[] = {
     {"at&t in c++", "AT&T in C++"},
     {"herr muller, MÜLLER", "herr Müller, Müller"},
     {"в москве, москва", "в москве, Москва"},
+    {"решетку", "Решётку"},
     // The model's words are not joined, split or respelled by chance.
     {"the rapist", "the rapist"},
     {"the key. Bank on it", "the key. Bank on it"},
@@ -52,7 +54,7 @@ TEST_F(UsersLists, TermsAreSpelledAsGiven) {
   const PhraseLists list = terms(
       "metformin\nEliquis\nELIQUIS\niPhone\nKeyBank\nB12\nSt. John's wort\nHealth Care Partners\nAcme, "
       "Inc.\nAT&T\nC++\n"
-      "Mu\u0308ller\nМосква\nTherapist\nIT\nU.S.\n");
+      "Mu\u0308ller\nМосква\nРешётку\nTherapist\nIT\nU.S.\n");
   for (const auto [heard, written] : kSpellings)
     EXPECT_EQ(text_of(with_terms_spelled(test::spoken(heard), list)), written);
 }
@@ -66,11 +68,14 @@ constexpr test::Rewriting kReplacements[] = {
     {"followup. I follow. Up we go", "followup. I follow. Up we go"},
     {"Um, well, um, yes, um. No", "Well, yes. No"},
     {"ÉTÉ", "Summer"},
+    {"Ja. Komma, gut komma sagte er", "Ja, gut, sagte er"},
+    {"the doc", "the \"doctor\""},
 };
 
 TEST_F(UsersLists, WholePhrasesAreReplacedOnceAndTheLongestFirst) {
   const PhraseLists list = replacements(
-      "twice => two times\ntwice a day=>b.i.d.\ncat\tdog\ndog\tcat\nfollow up => review visit\num =>\nété => summer");
+      "twice => two times\ntwice a day=>b.i.d.\ncat\tdog\ndog\tcat\nfollow up => review visit\num =>\n"
+      "\"été ==> summer\"\n- komma => ,\ndoc\t\"\"\"doctor\"\"\"");
   for (const auto [heard, written] : kReplacements) {
     EXPECT_EQ(text_of(with_replacements(test::spoken(heard), list)), written);
   }
@@ -96,7 +101,7 @@ TEST_F(UsersLists, ReadTheSameHoweverTheyAreSaved) {
   const std::uint64_t clean = terms("Eliquis\nCafé Rouge\n")[0]->digest();
   for (const char* saved : {"\uFEFFEliquis\r\nCafé Rouge\r\n", "\n \nEliquis\r\rCafe\u0301  Rouge",
                             "# drugs\nEliquis\n\uFEFFCafé\u00A0Rouge \n\u00A0\n", "\"Eliquis\",\n,\n\"Café Rouge\",\n",
-                            "\tEliquis\t\nCafé Rouge;\n"}) {
+                            "\tEliquis\t\nCafé Rouge;\n", "- Eliquis\n  12. Café Rouge"}) {
     EXPECT_EQ(terms(saved)[0]->digest(), clean) << saved;
   }
   EXPECT_NE(terms("eliquis\nCafé Rouge\n")[0]->digest(), clean);
@@ -111,8 +116,8 @@ TEST_F(UsersLists, ABadListIsRefusedWithItsLineAndCause) {
   const auto refuses = [&](auto read, const std::string& bytes, const char* cause, ErrorCode code = ErrorCode::usage) {
     EXPECT_THAT([&] { read(file_with(bytes)); }, FailsWith(code, cause));
   };
-  for (const char* line : {"a, b, c", "a,b", "a\tb", "a;b"})
-    refuses(read_key_terms, std::string("ok\r\n\r\n") + line, "list.txt:3: the line has several");
+  for (const char* line : {"a, b", "a => b", "a,b", "a\tb", "a;b"})
+    refuses(read_key_terms, std::string("ok\r\n\r\n") + line, "list.txt:3: this looks like several");
   EXPECT_NE(terms("1,3,5-triazine\n\"Bed, Bath, and More\"")[0], nullptr);
   refuses(read_key_terms, "caf\xE9", "not UTF-8");
   refuses(read_key_terms,
@@ -120,6 +125,7 @@ TEST_F(UsersLists, ABadListIsRefusedWithItsLineAndCause) {
                       "a\0",
                       4),
           "UTF-16");
+  refuses(read_key_terms, "\x1B[31mred", "U+001B");
   refuses(read_key_terms, "---", "no letter");
   refuses(read_replacements, "a,b", "PHRASE => REPLACEMENT");
   refuses(read_replacements, "a => b => c", "PHRASE => REPLACEMENT");
@@ -147,6 +153,13 @@ TEST_F(UsersLists, RulesRunInTheirOrderOnEachChannel) {
   Transcript shortened{.words = test::spoken("It costs $5.00 today")};
   apply_text_rules(rules, {}, false, shortened);
   EXPECT_EQ(text_of(shortened.words), "It costs [redacted] today");
+}
+
+TEST_F(UsersLists, TurnsStayAsTheyWereHeard) {
+  Transcript call{.words = test::spoken("Ask John Smith today. | Yes. | Good."), .channels = 2};
+  call.words[4].start = 0.2;
+  apply_text_rules({.replacements = replacements("john smith => J. Smith")}, {}, false, call);
+  EXPECT_EQ(text_of(call.words), "Ask J. Smith today. Yes. Good.");
 }
 
 TEST_F(UsersLists, AnotherLanguageKeepsItsTermsWarnsAndFailsRedaction) {

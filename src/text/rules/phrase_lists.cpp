@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "text/rules/list_file.h"
+#include "text/rules/list_lines.h"
 #include "text/rules/phrase_matching.h"
 #include "text/rules/word_parts.h"
 #include "text/unicode.h"
@@ -12,35 +13,13 @@
 namespace voxmill {
 namespace {
 
-// With single spaces, and without the quotes and separators that a spreadsheet puts around a cell.
-std::string tidy_phrase(std::string_view given) {
-  const std::u32string characters = decode_utf8(given);
-  if (encode_utf8(characters) != given) throw Error(ErrorCode::usage, "the text is not UTF-8; save it as UTF-8");
-  std::u32string phrase;
-  for (const char32_t character : characters) {
-    const bool is_gap = is_space(character) || character < ' ' || (character >= 0x7F && character <= 0x9F);
-    const bool is_invisible = character == U'\uFEFF' || character == U'\u200B';
-    if (!is_invisible && (!is_gap || (!phrase.empty() && phrase.back() != ' '))) phrase += is_gap ? U' ' : character;
-  }
-  phrase.erase(phrase.find_last_not_of(U" ,;") + 1);
-  if (phrase.size() > 1 && phrase.front() == '"' && phrase.find('"', 1) == phrase.size() - 1) {
-    return tidy_phrase(encode_utf8(phrase.substr(1, phrase.size() - 2)));
-  }
-  if (phrase.size() > kMaxPhraseCharacters) {
-    throw Error(ErrorCode::limit_exceeded, "'{}...' is over {} characters long; give each phrase by itself",
-                encode_utf8(phrase.substr(0, 30)), kMaxPhraseCharacters);
-  }
-  return compose(encode_utf8(phrase));
-}
-
 // A model may write KeyBank as "Key Bank", and B12 as "B-12".
 std::string with_parts_apart(std::string_view term) {
-  const auto is_digit = [](char32_t character) { return character >= '0' && character <= '9'; };
   std::u32string apart;
   char32_t before = ' ';
   for (const char32_t character : decode_utf8(term)) {
     const bool starts_capital = to_small(character) != character && to_capital(before) != before;
-    if (starts_capital || is_digit(character) != is_digit(before)) apart += ' ';
+    if (starts_capital || is_decimal_digit(character) != is_decimal_digit(before)) apart += ' ';
     apart += before = character;
   }
   return encode_utf8(apart);
@@ -53,18 +32,19 @@ std::string marks_of(std::string phrase) {
 
 class PhraseCollector {
  public:
-  void add_term(std::string_view given) {
-    const std::string term = tidy_phrase(given);
+  void add_term(const std::string& term) {
     count(term, term);
     const std::string apart = with_parts_apart(term);
     const std::string key = key_of(apart);
     entries_.push_back({key, term, marks_of(term)});
     if (is_ascii(term)) return;
-    // The search folds only ASCII's capitals, and a model may leave out a Latin letter's accent.
+    // The search folds only ASCII's capitals, and a model may leave out a Latin letter's accent or the dots of ё.
     const std::string bare = key_of(encode_utf8(fold(decode_utf8(apart), Accents::strip)));
-    for (const std::string& other : {key_of(apart, Capitals::keep), capitalized(key), is_ascii(bare) ? bare : key}) {
-      if (other != key && !other.empty() && key_byte(other[0]) == other[0])
-        entries_.push_back({other, term, marks_of(term)});
+    std::u32string dotless = decode_utf8(key);
+    std::ranges::replace(dotless, U'ё', U'е');
+    for (const std::string& other : {key_of(apart, Capitals::keep), key_of(capitalized(key), Capitals::keep),
+                                     is_ascii(bare) ? bare : encode_utf8(dotless)}) {
+      if (other != key && !other.empty()) entries_.push_back({other, term, marks_of(term)});
     }
   }
 
@@ -102,33 +82,18 @@ class PhraseCollector {
   std::uint64_t digest_ = 0xCBF29CE484222325;
 };
 
-// "Acme, Inc." and "1,3,5-triazine" are single terms.
-bool has_several_columns(std::string_view line) {
-  line = line.substr(0, line.find_last_not_of(" \t,;") + 1).substr(line.find_first_not_of(" \t"));
-  if (line.starts_with('"') && line.find('"', 1) == line.size() - 1) return false;
-  int commas = 0;
-  for (std::size_t at = line.find(','); at != std::string_view::npos; at = line.find(',', at + 1)) {
-    const bool is_in_number = at > 0 && line[at - 1] >= '0' && line[at - 1] <= '9' && line[at + 1] != ' ';
-    commas += is_in_number ? 0 : line[at + 1] == ' ' ? 1 : 2;
-  }
-  return commas > 1 || line.find_first_of("\t;") != std::string_view::npos;
-}
-
 }  // namespace
 
 std::shared_ptr<const Phrases> key_terms_of(std::span<const std::string> terms) {
   PhraseCollector list;
-  for (const std::string& term : terms) list.add_term(term);
+  for (const std::string& term : terms) list.add_term(tidy_phrase(term));
   return std::move(list).finish();
 }
 
 std::shared_ptr<const Phrases> read_key_terms(const std::filesystem::path& file) {
   PhraseCollector list;
   visit_list_file(file, [&](std::string_view line) {
-    if (has_several_columns(line)) {
-      throw Error(ErrorCode::usage, "the line has several columns; give one term a line, in quotes if it has commas");
-    }
-    if (!tidy_phrase(line).empty()) list.add_term(line);
+    if (const std::string term = term_of_line(line); !term.empty()) list.add_term(term);
   });
   return std::move(list).finish();
 }
@@ -136,15 +101,8 @@ std::shared_ptr<const Phrases> read_key_terms(const std::filesystem::path& file)
 std::shared_ptr<const Phrases> read_replacements(const std::filesystem::path& file) {
   PhraseCollector list;
   visit_list_file(file, [&](std::string_view line) {
-    const std::string_view divider = line.find("=>") != std::string_view::npos ? "=>" : "\t";
-    const std::size_t at = line.find(divider);
-    if (at == std::string_view::npos && tidy_phrase(line).empty()) return;
-    const std::string_view text = at != std::string_view::npos ? line.substr(at + divider.size()) : "";
-    const bool has_more = text.substr(0, text.find_last_not_of(" \t") + 1).find(divider) != std::string_view::npos;
-    if (at == std::string_view::npos || has_more) {
-      throw Error(ErrorCode::usage, "write 'PHRASE => REPLACEMENT', or the two with one tab between them");
-    }
-    list.add_replacement(tidy_phrase(line.substr(0, at)), tidy_phrase(text));
+    const auto [phrase, text] = replacement_of_line(line);
+    if (!phrase.empty() || !text.empty()) list.add_replacement(phrase, text);
   });
   return std::move(list).finish();
 }

@@ -9,16 +9,11 @@
 namespace voxmill {
 
 inline constexpr std::size_t kMaxListEntries = 100'000;
-inline constexpr std::size_t kMaxPhraseCharacters = 100;
 
 // An empty list gives null. All throw `usage` or `limit_exceeded`, with a message that names the term, or the file and
 // its line.
 std::shared_ptr<const Phrases> key_terms_of(std::span<const std::string> terms);
-
-// A term a line.
 std::shared_ptr<const Phrases> read_key_terms(const std::filesystem::path& file);
-
-// On each line a phrase, then "=>" or a tab, then what to write for it, which may be nothing.
 std::shared_ptr<const Phrases> read_replacements(const std::filesystem::path& file);
 
 }  // namespace voxmill

@@ -1,7 +1,6 @@
 #include "text/rules/phrase_matching.h"
 
 #include <algorithm>
-#include <ranges>
 
 #include "text/rules/word_parts.h"
 #include "text/unicode.h"
@@ -35,7 +34,9 @@ bool has_marks(const Phrases::Entry& entry, std::string_view marks) {
 
 std::vector<std::string> split_at_spaces(std::string_view text) {
   std::vector<std::string> parts;
-  for (const auto part : std::views::split(text, ' ')) parts.emplace_back(part.begin(), part.end());
+  for (std::size_t first = 0; first < text.size(); first += parts.back().size() + 1) {
+    parts.emplace_back(text.substr(first, text.find(' ', first) - first));
+  }
   return parts;
 }
 
@@ -60,9 +61,10 @@ std::optional<PhraseMatch> match_phrase(const PhraseLists& lists, std::span<cons
   std::optional<PhraseMatch> longest;
   std::string inner_marks;
   const auto note = [&](std::size_t count, std::string_view ending) {
-    for (const Phrases::Prefix& prefix : prefixes | std::views::reverse) {
-      if (prefix.whole() != nullptr && has_marks(*prefix.whole(), inner_marks))
-        longest = {prefix.whole(), count, ending};
+    // The first of the prefixes has left out the fewest spaces, so it comes last.
+    for (auto prefix = prefixes.rbegin(); prefix != prefixes.rend(); ++prefix) {
+      if (prefix->whole() != nullptr && has_marks(*prefix->whole(), inner_marks))
+        longest = {prefix->whole(), count, ending};
     }
   };
   for (std::size_t at = 0; at < words.size() && !prefixes.empty(); ++at) {

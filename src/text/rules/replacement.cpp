@@ -9,6 +9,8 @@
 namespace voxmill {
 namespace {
 
+constexpr std::string_view kStops = ".,;:!?";
+
 // The neighbours take over what belongs to the sentence: its end, its capital, a bracket and a line break.
 void remove_phrase(std::span<const Word> phrase, std::vector<Word>& before, Word* next) {
   const WordParts first = parts_of(phrase.front().text);
@@ -25,6 +27,12 @@ void remove_phrase(std::span<const Word> phrase, std::vector<Word>& before, Word
   if (closing.empty()) next->text.insert(0, first.opening);
 }
 
+// As in "Komma => ,", which serves where --dictation does not.
+void replace_last_mark(Word& word, const std::string& mark) {
+  word.text.erase(word.text.find_last_not_of(kStops) + 1);
+  word.text += mark;
+}
+
 }  // namespace
 
 std::vector<Word> with_replacements(std::span<const Word> words, const PhraseLists& replacements) {
@@ -39,6 +47,8 @@ std::vector<Word> with_replacements(std::span<const Word> words, const PhraseLis
       result.push_back(rest[0]);
     } else if (removes) {
       remove_phrase(rest.first(count), result, count < rest.size() ? &rest[count] : nullptr);
+    } else if (!result.empty() && match->entry->text.find_first_not_of(kStops) == std::string::npos) {
+      replace_last_mark(result.back(), match->entry->text);
     } else {
       append_phrase(*match, rest, result);
     }

@@ -9,7 +9,6 @@
 #include "text/rules/redaction.h"
 #include "text/rules/replacement.h"
 #include "text/rules/term_spelling.h"
-#include "transcript/turns.h"
 
 namespace voxmill {
 namespace {
@@ -23,6 +22,27 @@ std::string why_not_english(const Transcript& transcript, bool is_translated,
   }
   const bool is_english = std::ranges::all_of(channels, [](const auto& words) { return seems_english(words); });
   return is_english ? "" : "some or all of the speech is not English";
+}
+
+// Each channel's new words go to the turns in which the old ones were heard, whatever sentences the rules have made.
+std::vector<Word> in_turns_of(std::span<const Word> heard, std::span<const std::vector<Word>> channels) {
+  std::vector<std::vector<const Word*>> turn_starts(channels.size());
+  for (const Word& word : heard) {
+    if (&word == heard.data() || word.channel != (&word)[-1].channel) turn_starts[word.channel].push_back(&word);
+  }
+  std::vector<std::pair<const Word*, Word>> placed;
+  for (const std::vector<Word>& channel : channels) {
+    for (const Word& word : channel) {
+      const std::vector<const Word*>& starts = turn_starts[word.channel];
+      placed.emplace_back(std::ranges::upper_bound(starts.begin() + 1, starts.end(), word.start, {}, &Word::start)[-1],
+                          word);
+    }
+  }
+  std::ranges::stable_sort(placed, {}, [](const auto& each) { return each.first; });
+  std::vector<Word> words;
+  words.reserve(placed.size());
+  for (auto& each : placed) words.push_back(std::move(each.second));
+  return words;
 }
 
 }  // namespace
@@ -50,7 +70,7 @@ void apply_text_rules(const TextRules& rules, const PhraseLists& key_terms, bool
     if (rules.dictation && doubt.empty()) words = with_dictation(words);
     if (!rules.replacements.empty()) words = with_replacements(words, rules.replacements);
   }
-  std::vector<Word> words = in_turns(channels);
+  std::vector<Word> words = in_turns_of(transcript.words, channels);
   transcript.words = rules.redacts_numbers ? with_numbers_masked(words, transcript.words) : std::move(words);
 }
 

@@ -1,0 +1,22 @@
+#pragma once
+
+// The lines of a list, as people type them and as spreadsheets save them. All throw Error for what is ambiguous.
+
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace voxmill {
+
+inline constexpr std::size_t kMaxPhraseCharacters = 100;
+
+// In NFC, with single spaces, and without a cell's quotes.
+std::string tidy_phrase(std::string_view given);
+
+// The same without a bullet or empty cells. It refuses what looks like several terms.
+std::string term_of_line(std::string_view line);
+
+// A phrase, then "=>" or a tab, then what to write for it, which may be nothing.
+std::pair<std::string, std::string> replacement_of_line(std::string_view line);
+
+}  // namespace voxmill
