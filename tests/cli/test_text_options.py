@@ -78,7 +78,7 @@ def test_each_option_and_a_changed_list_make_outputs_stale(program, tmp_path):
 @pytest.mark.usefixtures("checkpoint")
 def test_redaction_leaves_no_digits_from_a_manifest_or_an_earlier_run(program, tmp_path):
     (tmp_path / "r.txt").write_text(f"{first_word(program)} => 4111-2222\n")
-    said = {key: "4111-2222" for key in ("text", "pred_text", "Sentence", "text_normalized")}
+    said = dict.fromkeys(("text", "pred_text", "Sentence", "text_normalized"), "4111-2222")
     said |= {"words": ["4111-2222"], "context": "billing", "num_words": 9}
     rows = [{"audio_filepath": name, **said} for name in ("a.wav", "missing.wav", "only-at-first.wav")]
     flags = [write_manifest(tmp_path / "m.jsonl", *rows), "--replace", "r.txt", "-o", "out"]
