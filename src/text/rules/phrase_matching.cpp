@@ -61,11 +61,11 @@ std::optional<PhraseMatch> match_phrase(const PhraseLists& lists, std::span<cons
   std::optional<PhraseMatch> longest;
   std::string inner_marks;
   const auto note = [&](std::size_t count, std::string_view ending) {
-    // The first of the prefixes has left out the fewest spaces, so it comes last.
-    for (auto prefix = prefixes.rbegin(); prefix != prefixes.rend(); ++prefix) {
-      if (prefix->whole() != nullptr && has_marks(*prefix->whole(), inner_marks))
-        longest = {prefix->whole(), count, ending};
-    }
+    // The first has left out the fewest spaces.
+    const auto found = std::ranges::find_if(prefixes, [&](const Phrases::Prefix& prefix) {
+      return prefix.whole() != nullptr && has_marks(*prefix.whole(), inner_marks);
+    });
+    if (found != prefixes.end()) longest = {found->whole(), count, ending};
   };
   for (std::size_t at = 0; at < words.size() && !prefixes.empty(); ++at) {
     const WordParts parts = parts_of(words[at].text);
