@@ -89,7 +89,7 @@ TEST(TermSearch, AListAddsOnlyItsTermsAndLosesNone) {
   int changed = 0;
   EXPECT_TRUE(test::seeded_check([&] {
     // Each word is two tokens, so words keep their places.
-    Lattice lattice(2 * *rc::gen::inRange(1, 12));
+    Lattice lattice(2 * *rc::gen::inRange<std::size_t>(1, 12));
     for (std::size_t at = 0; at < lattice.size(); ++at) {
       const int first = *rc::gen::inRange(0, 3);
       for (int rank = 0; rank < 3; ++rank) {
