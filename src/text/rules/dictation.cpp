@@ -14,6 +14,8 @@
 namespace voxmill {
 namespace {
 
+bool has_digit(std::string_view text) { return text.find_first_of("0123456789") != std::string_view::npos; }
+
 bool starts_with_capital(const Word& word) { return has_capital(decode_utf8(parts_of(word.text).core).substr(0, 1)); }
 
 // A capital further on, as in "pH" or "MRI", shows a spelling that must stay.
@@ -62,9 +64,8 @@ class ProperNames {
         "what's let's who which when while because then also call see take start stop continue");
     const std::string core = plain_core(words_[at]);
     if (kCommon.has(core)) return false;
-    const bool has_digit = core.find_first_of("0123456789") != std::string::npos;
     const bool is_letter = core.size() == 1 || (core.size() > 1 && core[1] == '-');
-    return follows_name || words_[at].is_verbatim || has_digit || is_letter || kAlways.has(core) ||
+    return follows_name || words_[at].is_verbatim || has_digit(core) || is_letter || kAlways.has(core) ||
            seen_.contains(core) || core.ends_with("'s") || has_surname(at);
   }
 
@@ -148,9 +149,8 @@ class Typist {
 };
 
 bool is_between_digits(std::span<const Word> words, const SpokenCommand& command) {
-  const auto has_digit = [](const Word& word) { return word.text.find_first_of("0123456789") != std::string::npos; };
-  return command.first > 0 && command.end < words.size() && has_digit(words[command.first - 1]) &&
-         has_digit(words[command.end]);
+  return command.first > 0 && command.end < words.size() && has_digit(words[command.first - 1].text) &&
+         has_digit(words[command.end].text);
 }
 
 }  // namespace

@@ -4,7 +4,6 @@
 
 #include "text/rules/word_parts.h"
 #include "text/unicode.h"
-#include "transcript/segments.h"
 
 namespace voxmill {
 namespace {
@@ -88,8 +87,8 @@ void append_phrase(const PhraseMatch& match, std::span<const Word> words, std::v
   words = words.first(match.words);
   std::vector<std::string> texts = split_at_spaces(match.entry->text);
   const WordParts first = parts_of(words.front().text);
-  const bool starts_sentence = result.empty() || words[0].line_breaks > 0 || ends_sentence(result.back().text);
-  if (starts_sentence && has_capital(decode_utf8(first.core)) && !has_capital(decode_utf8(texts.front())))
+  if (starts_sentence(words[0], result) && has_capital(decode_utf8(first.core)) &&
+      !has_capital(decode_utf8(texts.front())))
     texts.front() = capitalized(texts.front());
   // A mark that both have, as in "Inc." at a sentence's end, stands once.
   const WordParts own = {parts_of(texts.front()).opening, {}, parts_of(texts.back()).closing};

@@ -4,7 +4,6 @@
 
 #include "text/rules/phrase_matching.h"
 #include "text/rules/word_parts.h"
-#include "transcript/segments.h"
 
 namespace voxmill {
 namespace {
@@ -16,14 +15,14 @@ void remove_phrase(std::span<const Word> phrase, std::vector<Word>& before, Word
   const WordParts first = parts_of(phrase.front().text);
   std::string closing(parts_of(phrase.back().text).closing);
   std::erase(closing, ',');
-  const bool starts_sentence = before.empty() || phrase[0].line_breaks > 0 || ends_sentence(before.back().text);
-  if (!starts_sentence && first.opening.empty() && !closing.empty()) {
+  const bool is_first = starts_sentence(phrase[0], before);
+  if (!is_first && first.opening.empty() && !closing.empty()) {
     if (before.back().text.ends_with(',')) before.back().text.pop_back();
     before.back().text += closing;
   }
   if (next == nullptr) return;
   next->line_breaks = std::max(next->line_breaks, phrase[0].line_breaks);
-  if (starts_sentence && capitalized(first.core) == first.core) next->text = capitalized(next->text);
+  if (is_first && capitalized(first.core) == first.core) next->text = capitalized(next->text);
   if (closing.empty()) next->text.insert(0, first.opening);
 }
 

@@ -14,14 +14,12 @@ namespace voxmill {
 namespace {
 
 // Empty for English. Parakeet names no language, and is not held to one that it is given, so the words count too.
-std::string why_not_english(const Transcript& transcript, bool is_translated,
-                            std::span<const std::vector<Word>> channels) {
+std::string why_not_english(const Transcript& transcript, bool is_translated) {
   if (transcript.words.empty()) return "";
   if (!is_translated && transcript.language.value_or("en") != "en") {
     return fmt::format("the language is {}", *transcript.language);
   }
-  const bool is_english = std::ranges::all_of(channels, [](const auto& words) { return seems_english(words); });
-  return is_english ? "" : "some or all of the speech is not English";
+  return seems_english(transcript.words) ? "" : "some or all of the speech is not English";
 }
 
 // Each channel's new words go to the turns in which the old ones were heard, whatever sentences the rules have made.
@@ -52,10 +50,7 @@ void apply_text_rules(const TextRules& rules, const PhraseLists& key_terms, bool
   const bool needs_english = rules.numerals || rules.dictation || rules.redacts_numbers;
   if (!needs_english && key_terms.empty() && rules.replacements.empty()) return;
 
-  // One side's phrase or number may have the other's turn in its middle.
-  std::vector<std::vector<Word>> channels(transcript.channels);
-  for (const Word& word : transcript.words) channels[word.channel].push_back(word);
-  const std::string doubt = needs_english ? why_not_english(transcript, is_translated, channels) : "";
+  const std::string doubt = needs_english ? why_not_english(transcript, is_translated) : "";
   if (!doubt.empty() && rules.redacts_numbers) {
     throw Error(ErrorCode::unsupported, "{}, and numbers can be redacted only in English, so no text is written",
                 doubt);
@@ -64,6 +59,9 @@ void apply_text_rules(const TextRules& rules, const PhraseLists& key_terms, bool
     transcript.warnings.push_back(
         {"language_not_covered", doubt + ", so numbers and spoken commands stay as the model wrote them"});
   }
+  // One side's phrase or number may have the other's turn in its middle.
+  std::vector<std::vector<Word>> channels(transcript.channels);
+  for (const Word& word : transcript.words) channels[word.channel].push_back(word);
   for (std::vector<Word>& words : channels) {
     if (!key_terms.empty()) words = with_terms_spelled(words, key_terms);
     if (rules.numerals && doubt.empty()) words = with_numerals(words);

@@ -4,6 +4,7 @@
 
 #include "base/utf8.h"
 #include "text/unicode.h"
+#include "transcript/segments.h"
 
 namespace voxmill {
 namespace {
@@ -42,6 +43,10 @@ std::string capitalized(std::string_view text) {
   std::u32string characters = decode_utf8(text);
   if (!characters.empty()) characters[0] = to_capital(characters[0]);
   return encode_utf8(characters);
+}
+
+bool starts_sentence(const Word& word, std::span<const Word> before) {
+  return before.empty() || word.line_breaks > 0 || ends_sentence(before.back().text);
 }
 
 Word merged(std::span<const Word> words, std::string text) {

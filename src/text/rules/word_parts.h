@@ -23,6 +23,8 @@ std::string plain_core(const Word& word);
 // The text with a capital as its first character.
 std::string capitalized(std::string_view text);
 
+bool starts_sentence(const Word& word, std::span<const Word> before);
+
 // One word in the place of several, over all their time and as sure as the least sure.
 Word merged(std::span<const Word> words, std::string text);
 
