@@ -69,8 +69,11 @@ std::string roofline_plot(const Profile& profile) {
   std::vector<Point> points;
   double left = 0.1;
   double right = 1000;
+  // Not the wall time: in a short run, that may be nearly all loading and reading.
+  double in_kernels = 0;
+  for (const Cost& cost : profile.costs) in_kernels += cost.demand.operations > 0 ? cost.seconds : 0;
   for (const Cost& cost : profile.costs) {
-    if (cost.demand.operations == 0 || cost.seconds < kLeastPlottedShare * profile.seconds) continue;
+    if (cost.demand.operations == 0 || cost.seconds <= kLeastPlottedShare * in_kernels) continue;
     points.push_back({cost.demand.operations / bytes_of(cost), cost.demand.operations / cost.seconds / kGiga, cost.name,
                       colour_of(cost)});
     left = std::min(left, points.back().x);
