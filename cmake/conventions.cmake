@@ -9,7 +9,8 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # Contraction would let the compiler fuse one form of a kernel and not another, and their results must be equal.
-add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+set(options -ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${options}>")
 
 if(VOXMILL_SANITIZE)
   add_compile_options(-fsanitize=${VOXMILL_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
@@ -20,7 +21,7 @@ endif()
 # voxmill_library(FOLDER DEPENDENCY...) builds src/FOLDER as voxmill_FOLDER.
 function(voxmill_library folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.h)
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$|/backends/cuda/[a-z]+/")  # cuda.cmake builds the latter
   add_library(voxmill_${folder} STATIC ${sources})
   set_target_properties(voxmill_${folder} PROPERTIES LINKER_LANGUAGE CXX)
   target_include_directories(voxmill_${folder} PUBLIC ${PROJECT_SOURCE_DIR}/src)

@@ -3,6 +3,7 @@
 #include <memory>
 #include <span>
 #include <stop_token>
+#include <vector>
 
 #include "base/kernel_variant.h"
 #include "base/team.h"
@@ -24,7 +25,13 @@ class Executor {
 
   virtual void write(Value input, int first_row, std::span<const float> values) = 0;
   virtual void write_indices(Value input, std::span<const int> indices) = 0;
+
+  // A GPU may still be at work when this returns, and `read` then waits for it.
   virtual void run(GraphId graph) = 0;
+
+  // Runs the graph to its end, and gives each node's seconds by the device's own clock. Nothing is run or returned by
+  // an executor that works on the caller's thread, where run_node can be timed instead.
+  virtual std::vector<double> run_timed(GraphId /*graph*/) { return {}; }
 
   // One step of run(), for checking layer by layer. Between steps, a whole result that a later node reads, or that the
   // last one made, may be read or written.
@@ -39,7 +46,7 @@ class Backend {
  public:
   virtual ~Backend() = default;
 
-  // Once `stop` is requested, a run throws `cancelled` at its next node.
+  // Once `stop` is requested, a run throws `cancelled`: on the CPU at its next node, on a GPU at its start.
   virtual std::unique_ptr<Executor> make_executor(Team& team, std::stop_token stop) const = 0;
 };
 

@@ -6,12 +6,8 @@
 namespace voxmill {
 namespace {
 
-std::size_t bytes_of(const Tensor& tensor) {
-  return round_up(sizeof(float) * tensor.rows * tensor.columns, MemoryPlan::kAlignment);
-}
-
 // Takes the lowest gap that fits, which keeps a graph's values on few pages.
-void plan_graph(const Program& program, const Graph& graph, MemoryPlan& plan) {
+void plan_graph(const Graph& graph, const TensorBytes& bytes_of, MemoryPlan& plan) {
   std::map<int, std::size_t> last_read;
   for (std::size_t step = 0; step < graph.nodes.size(); ++step) {
     for (const Value value : graph.nodes[step].reads) last_read[value.tensor] = step;
@@ -20,11 +16,11 @@ void plan_graph(const Program& program, const Graph& graph, MemoryPlan& plan) {
 
   std::map<std::size_t, int> alive;  // by offset
   const auto place = [&](Value value) {
-    const std::size_t bytes = bytes_of(program[value]);
+    const std::size_t bytes = bytes_of(value.tensor);
     std::size_t offset = 0;
     for (const auto& [start, tensor] : alive) {
       if (offset + bytes <= start) break;
-      offset = start + bytes_of(program.tensors[tensor]);
+      offset = start + bytes_of(tensor);
     }
     alive[offset] = value.tensor;
     plan.offsets[value.tensor] = offset;
@@ -40,15 +36,21 @@ void plan_graph(const Program& program, const Graph& graph, MemoryPlan& plan) {
 
 }  // namespace
 
-MemoryPlan plan_memory(const Program& program) {
+MemoryPlan plan_memory(const Program& program, const TensorBytes& bytes_of) {
   MemoryPlan plan{.offsets = std::vector<std::size_t>(program.tensors.size())};
-  for (const Graph& graph : program.graphs) plan_graph(program, graph, plan);
-  for (std::size_t id = 0; id < program.tensors.size(); ++id) {
+  for (const Graph& graph : program.graphs) plan_graph(graph, bytes_of, plan);
+  for (int id = 0; id < std::ssize(program.tensors); ++id) {
     if (program.tensors[id].kind != TensorKind::state) continue;
     plan.offsets[id] = plan.state_bytes;
-    plan.state_bytes += bytes_of(program.tensors[id]);
+    plan.state_bytes += bytes_of(id);
   }
   return plan;
+}
+
+MemoryPlan plan_memory(const Program& program) {
+  return plan_memory(program, [&](int id) {
+    return round_up(sizeof(float) * program.tensors[id].rows * program.tensors[id].columns, MemoryPlan::kAlignment);
+  });
 }
 
 }  // namespace voxmill

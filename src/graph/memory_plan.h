@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <vector>
 
 #include "graph/program.h"
@@ -17,6 +18,11 @@ struct MemoryPlan {
   std::size_t state_bytes = 0;
 };
 
+using TensorBytes = std::function<std::size_t(int tensor)>;
+
+MemoryPlan plan_memory(const Program& program, const TensorBytes& bytes_of);
+
+// For dense floats.
 MemoryPlan plan_memory(const Program& program);
 
 }  // namespace voxmill

@@ -191,19 +191,19 @@ constexpr Case kCases[] = {
     {"select, several", select_several},
 };
 
+double least_decibels_of(Precision precision) {
+  if (precision == Precision::float32) return 100;
+  return precision == Precision::float16 ? 58 : precision == Precision::bfloat16 ? 40 : 34;
+}
+
 }  // namespace
 
 OpCheck check_program(std::string name, const RandomProgram& random, const BackendMaker& make_backend,
                       Precision precision) {
-  constexpr double kFloatDecibels = 100;
-  constexpr double kInt8Decibels = 34;
-  const Program& program = random.program;
-  const bool is_narrow =
-      precision == Precision::int8 &&
-      std::ranges::any_of(program.graphs[0].nodes, [&](const Node& node) { return may_narrow(program, node); });
+  const bool is_narrow = !narrow_nodes(random.program, precision).empty();
   const std::vector<float> found = random.run(make_backend, 3);
   return {std::move(name), decibels_of(random.run(make_reference_backend, 1), found),
-          is_narrow ? kInt8Decibels : kFloatDecibels, random.run(make_backend, 1) == found};
+          least_decibels_of(is_narrow ? precision : Precision::float32), random.run(make_backend, 1) == found};
 }
 
 std::vector<OpCheck> check_ops(const BackendMaker& make_backend, Precision precision) {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "backends/cpu/packed_weights.h"
+#include "backends/target.h"
 #include "lab/random_program.h"
 
 namespace voxmill {

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "backends/cpu/cpu_backend.h"
+#include "backends/cuda/cuda_backend.h"
 
 namespace voxmill {
 namespace {
@@ -30,11 +31,19 @@ std::unique_ptr<Backend> make_uncached_backend(const Program& program, Precision
   return make_cpu_backend(program, PackedWeights(program, precision, Safetensors(temporary.path)), kernels);
 }
 
-LoadedModel load_uncached(const std::filesystem::path& checkpoint, Precision precision,
-                          const kernels::Kernels& kernels) {
+std::unique_ptr<Backend> make_uncached_cuda_backend(const Program& program, Precision precision) {
   const TemporaryPath temporary;
-  compile_checkpoint(checkpoint, {checkpoint.filename(), "uncached", precision}, temporary.path, {});
-  return load_compiled(temporary.path, kernels);
+  AtomicFile file(temporary.path);
+  cuda::write_stored_weights(program, precision, {}, file, {});
+  file.commit();
+  return cuda::make_backend(program, cuda::StoredWeights(program, precision, Safetensors(temporary.path)));
+}
+
+LoadedModel load_uncached(const std::filesystem::path& checkpoint, Precision precision, const kernels::Kernels& kernels,
+                          Device device) {
+  const TemporaryPath temporary;
+  compile_checkpoint(checkpoint, {checkpoint.filename(), "uncached", precision, device}, temporary.path, {});
+  return load_compiled(temporary.path, kernels, Damage::refuse, device);
 }
 
 }  // namespace voxmill

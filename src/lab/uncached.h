@@ -8,8 +8,9 @@ namespace voxmill {
 
 std::unique_ptr<Backend> make_uncached_backend(const Program& program, Precision precision,
                                                const kernels::Kernels& kernels);
+std::unique_ptr<Backend> make_uncached_cuda_backend(const Program& program, Precision precision);
 
-LoadedModel load_uncached(const std::filesystem::path& checkpoint, Precision precision,
-                          const kernels::Kernels& kernels);
+LoadedModel load_uncached(const std::filesystem::path& checkpoint, Precision precision, const kernels::Kernels& kernels,
+                          Device device = Device::cpu);
 
 }  // namespace voxmill

@@ -22,6 +22,8 @@ struct Tolerance {
 };
 constexpr Tolerance kFloat32{.accumulated = 70, .alone = 90};
 constexpr Tolerance kInt8{.accumulated = 6, .alone = 22};
+constexpr Tolerance kBfloat16{.accumulated = 15, .alone = 32};
+constexpr Tolerance kFloat16{.accumulated = 30, .alone = 48};
 constexpr double kAgainstDump = 60;
 
 // A dump of another model may share a few names with this one.
@@ -48,6 +50,11 @@ class StaffedTeam {
   Team team_;
   std::vector<std::jthread> helpers_;
 };
+
+Tolerance tolerance_of(Precision precision) {
+  if (precision == Precision::float32) return kFloat32;
+  return precision == Precision::float16 ? kFloat16 : precision == Precision::bfloat16 ? kBfloat16 : kInt8;
+}
 
 void require_same_layers(const Program& reference, const Program& device) {
   const auto same = [](const Tensor& a, const Tensor& b) {
@@ -102,7 +109,7 @@ class Verifier {
     announce("loading the reference");
     const std::string description = describe_checkpoint(checkpoint);
     const Checkpoint weights(checkpoint);
-    const std::unique_ptr<SpeechModel> model = build_model(description, &weights);
+    const std::unique_ptr<SpeechModel> model = build_model(description, &weights, loaded_.room);
     const Program& program = model->program();
     require_same_layers(program, loaded_.model->program());
     const std::unique_ptr<Backend> backend = make_reference_backend(program);
@@ -120,13 +127,14 @@ class Verifier {
   }
 
   void judge_layers(const Program& program, const std::vector<LayerMeasure>& measures) {
-    const Tolerance tolerance = loaded_.identity.precision == Precision::int8 ? kInt8 : kFloat32;
+    const Tolerance tolerance = tolerance_of(loaded_.identity.precision);
+    const std::set<const Node*> narrow = narrow_nodes(program, loaded_.identity.precision);
     for (const LayerMeasure& measure : measures) {
       const Node& node = *measure.node;
       LayerCheck& layer = result_.layers.emplace_back(
           LayerCheck{node.name,
                      {measure.accumulated.decibels(), tolerance.accumulated},
-                     {measure.alone.decibels(), may_narrow(program, node) ? tolerance.alone : kFloat32.alone}});
+                     {measure.alone.decibels(), narrow.contains(&node) ? tolerance.alone : kFloat32.alone}});
       if (options_.dump != nullptr && !options_.dump->shape_of(node.name).empty()) {
         layer.against = {measure.against.decibels(), kAgainstDump};
       }
@@ -160,7 +168,8 @@ class Verifier {
     announce("comparing batch sizes");
     result_.batches = check_batches(*loaded_.model, *executor, chunks_.front(), recognition_);
     for (const BatchCheck& batch : result_.batches) {
-      if (batch.differing == 0) continue;
+      // cuBLASLt orders its sums by the shape of a product, so a GPU is not held to this.
+      if (batch.differing == 0 || !loaded_.gpus.empty()) continue;
       fail("{} of {} excerpts change in batches of {}", batch.differing, batch.excerpts, batch.size);
     }
   }

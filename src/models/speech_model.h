@@ -23,6 +23,11 @@ struct BatchLimits {
   int usual_chunks = 0;  // unless the user sets a batch size
 };
 
+// What a model's graphs are sized for. It changes no weight.
+struct Room {
+  int gpu_chunks = 0;  // that one replica may search together; none means the sizes that suit a CPU
+};
+
 struct ChunkRequest {
   std::size_t ticket = 0;  // the caller's name for it
   std::span<const float> samples;

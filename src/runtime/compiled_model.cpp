@@ -1,24 +1,31 @@
 #include "runtime/compiled_model.h"
 
 #include "backends/cpu/cpu_backend.h"
+#include "backends/cuda/cuda_backend.h"
 #include "models/catalog.h"
+#include "runtime/gpu_room.h"
 
 namespace voxmill {
 namespace {
 
 constexpr const char* kFormat = "voxmill";
-constexpr const char* kBackend = "cpu";
+
+ModelIdentity read_identity(Metadata& metadata) {
+  if (metadata["format"] != kFormat) {
+    throw Error(ErrorCode::bad_model, "voxmill did not compile it; for a checkpoint, give its folder");
+  }
+  const std::optional<Device> device = device_named(metadata["backend"]);
+  const std::optional<Precision> precision = device ? precision_named(metadata["precision"], *device) : std::nullopt;
+  if (metadata["format_version"] != std::to_string(kCompiledFormatVersion) || !device || !precision) {
+    throw Error(ErrorCode::bad_model,
+                "it has format version {:.20} for {:.20} in {:.20}, which this voxmill cannot run; upgrade voxmill or "
+                "compile the model again",
+                metadata["format_version"], metadata["backend"], metadata["precision"]);
+  }
+  return {metadata["name"], metadata["revision"], *precision, *device};
+}
 
 }  // namespace
-
-std::string_view name_of(Precision precision) { return precision == Precision::int8 ? "int8" : "float32"; }
-
-std::optional<Precision> precision_named(std::string_view name) {
-  for (const Precision precision : {Precision::int8, Precision::float32}) {
-    if (name == name_of(precision)) return precision;
-  }
-  return std::nullopt;
-}
 
 std::string ModelIdentity::label() const { return fmt::format("{}@{}:{}", name, revision, name_of(precision)); }
 
@@ -32,39 +39,47 @@ void compile_checkpoint(const std::filesystem::path& folder, const ModelIdentity
   const std::string description = describe_checkpoint(folder);
   const Checkpoint checkpoint(folder);
   const std::unique_ptr<SpeechModel> model = build_model(description, &checkpoint);
-  const Metadata metadata{{"format", kFormat},         {"format_version", std::to_string(kCompiledFormatVersion)},
-                          {"backend", kBackend},       {"precision", std::string(name_of(identity.precision))},
-                          {"name", identity.name},     {"revision", identity.revision},
+  const Metadata metadata{{"format", kFormat},
+                          {"format_version", std::to_string(kCompiledFormatVersion)},
+                          {"backend", std::string(name_of(identity.device))},
+                          {"precision", std::string(name_of(identity.precision))},
+                          {"name", identity.name},
+                          {"revision", identity.revision},
                           {"description", description}};
   AtomicFile file(output);
-  write_packed_weights(model->program(), identity.precision, metadata, file, observer);
+  const auto write = identity.device == Device::cpu ? write_packed_weights : cuda::write_stored_weights;
+  write(model->program(), identity.precision, metadata, file, observer);
   file.commit();
 }
 
-LoadedModel load_compiled(const std::filesystem::path& path, const kernels::Kernels& kernels, Damage damage) {
+LoadedModel load_compiled(const std::filesystem::path& path, const kernels::Kernels& kernels, Damage damage,
+                          Device device) {
   const Safetensors file(path);
   Metadata metadata = file.metadata();
-  if (metadata["format"] != kFormat) {
-    throw Error(ErrorCode::bad_model, "voxmill did not compile it; for a checkpoint, give its folder");
+  LoadedModel loaded{read_identity(metadata)};
+  if (loaded.identity.device != device) {
+    throw Error(ErrorCode::bad_model, "it was compiled for {0}; use --device {0}, or compile it for {1}",
+                name_of(loaded.identity.device), name_of(device));
   }
-  const std::optional<Precision> precision = precision_named(metadata["precision"]);
-  if (metadata["format_version"] != std::to_string(kCompiledFormatVersion) || metadata["backend"] != kBackend ||
-      !precision) {
-    throw Error(ErrorCode::bad_model,
-                "it has format version {:.20} for {:.20} in {:.20}, which this voxmill cannot run; upgrade voxmill or "
-                "compile the model again",
-                metadata["format_version"], metadata["backend"], metadata["precision"]);
+  const Precision precision = loaded.identity.precision;
+  if (device == Device::cuda) {
+    const std::vector<cuda::Gpu> gpus = cuda::find_gpus();
+    loaded.room = room_on(gpus, metadata["description"], precision);
+    for (const cuda::Gpu& gpu : gpus) loaded.gpus.push_back(gpu.name);
   }
-  LoadedModel loaded{{metadata["name"], metadata["revision"], *precision},
-                     build_model(metadata["description"], nullptr)};
+  loaded.model = build_model(metadata["description"], nullptr, loaded.room);
   const Program& program = loaded.model->program();
-  PackedWeights weights(program, *precision, file);
-  loaded.is_intact = weights.is_intact();
-  if (!loaded.is_intact && damage == Damage::refuse) {
-    throw Error(ErrorCode::bad_model, "{} is damaged: its checksum is wrong; copy or compile it again",
-                file.file().name());
-  }
-  loaded.backend = make_cpu_backend(program, std::move(weights), kernels);
+  const auto checked = [&](auto weights) {
+    loaded.is_intact = weights.is_intact();
+    if (!loaded.is_intact && damage == Damage::refuse) {
+      throw Error(ErrorCode::bad_model, "{} is damaged: its checksum is wrong; copy or compile it again",
+                  file.file().name());
+    }
+    return weights;
+  };
+  loaded.backend = device == Device::cpu
+                       ? make_cpu_backend(program, checked(PackedWeights(program, precision, file)), kernels)
+                       : cuda::make_backend(program, checked(cuda::StoredWeights(program, precision, file)));
   return loaded;
 }
 

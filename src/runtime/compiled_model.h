@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "backends/cpu/packed_weights.h"
 #include "base/error.h"
@@ -17,13 +18,11 @@ namespace voxmill {
 
 inline constexpr int kCompiledFormatVersion = 1;
 
-std::string_view name_of(Precision precision);
-std::optional<Precision> precision_named(std::string_view name);
-
 struct ModelIdentity {
   std::string name;
   std::string revision;
   Precision precision = Precision::int8;
+  Device device = Device::cpu;
 
   // NAME@REVISION:PRECISION
   std::string label() const;
@@ -34,6 +33,10 @@ struct LoadedModel {
   std::shared_ptr<const SpeechModel> model;
   std::shared_ptr<const Backend> backend;
   bool is_intact = true;  // false only if damage was tolerated
+  Room room;
+  std::vector<std::string> gpus;  // their names; none on the CPU
+
+  int gpu_count() const { return static_cast<int>(gpus.size()); }
 };
 
 // A bad_model error gains the model's name. Any other stays as it is.
@@ -45,8 +48,9 @@ void compile_checkpoint(const std::filesystem::path& folder, const ModelIdentity
 // What to do about a wrong checksum. Only a search for the damaged layer has a use for such a file.
 enum class Damage { refuse, tolerate };
 
-// Maps the weights, and checks the header, the sizes and the checksum.
+// Maps the weights, and checks the header, the sizes and the checksum. It must have been compiled for `device`.
+// On GPUs it uploads them, and takes the most room that the free memory allows; if there is none, it throws no_device.
 LoadedModel load_compiled(const std::filesystem::path& path, const kernels::Kernels& kernels,
-                          Damage damage = Damage::refuse);
+                          Damage damage = Damage::refuse, Device device = Device::cpu);
 
 }  // namespace voxmill

@@ -16,7 +16,7 @@ namespace voxmill {
 // so one short file, and the end of a job, still use every core.
 class Crew {
  public:
-  // `options` has no zeros left in it.
+  // `options` has no zeros left in it. With one core there are no helpers, which a GPU has no use for.
   Crew(const LoadedModel& model, WorkQueue& queue, const EngineOptions& options, int cores);
 
   // Running batches are cancelled, and what is queued stays there.

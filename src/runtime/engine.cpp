@@ -27,11 +27,12 @@ Error cancelled() { return {ErrorCode::cancelled, "cancelled"}; }
 Engine::Engine(LoadedModel model, const EngineOptions& options)
     : model_(std::move(model)),
       cores_(usable_cores()),
-      options_(with_defaults(options, cores_, model_.model->limits().usual_chunks)),
+      options_(with_defaults(options, cores_, model_.model->limits().usual_chunks, model_.gpu_count())),
       queue_(options_.replicas, options_.replicas * kQueuedPassesPerReplica * model_.model->limits().pass_rows),
-      crew_(std::make_unique<Crew>(model_, queue_, options_, cores_)) {
-  // With two, a slow pipe does not hold up the other inputs.
-  const int readers = std::max(2, std::min(cores_, options_.replicas * options_.threads) / kThreadsPerReader);
+      crew_(std::make_unique<Crew>(model_, queue_, options_, model_.gpus.empty() ? cores_ : 1)) {
+  // With two, a slow pipe does not hold up the other inputs. A GPU leaves them every core that drives no replica.
+  const int beside_cpu = std::min(cores_, options_.replicas * options_.threads) / kThreadsPerReader;
+  const int readers = std::max(2, model_.gpus.empty() ? beside_cpu : cores_ - options_.replicas);
   for (int index = 0; index < readers; ++index) {
     readers_.emplace_back([this](const std::stop_token& stop) { read_inputs(stop); });
   }

@@ -7,11 +7,14 @@
 
 namespace voxmill {
 
-// None of these changes a transcript. Zero picks a value for this machine.
+// On the CPU, none of these changes a transcript. Zero picks a value for this machine.
 struct EngineOptions {
   static constexpr int kMaxReplicas = 1024;
   static constexpr int kMaxThreads = 256;
   static constexpr int kMaxBatchSize = 1024;
+
+  // While one replica waits for its tokens, the encoders of the others keep the GPU busy.
+  static constexpr int kReplicasPerGpu = 3;
 
   int replicas = 0;
   int threads = 0;     // in each replica
@@ -25,6 +28,6 @@ struct EngineOptions {
 std::array<std::pair<const char*, int>, 6> named_values(const EngineOptions& options);
 
 // Leaves no zeros. Throws `usage` if a count is out of its range.
-EngineOptions with_defaults(EngineOptions options, int cores, int usual_batch_size);
+EngineOptions with_defaults(EngineOptions options, int cores, int usual_batch_size, int gpus = 0);
 
 }  // namespace voxmill

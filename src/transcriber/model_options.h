@@ -26,4 +26,7 @@ std::string compile_model(const ModelOptions& options, const std::filesystem::pa
 // The instruction set that the CPU kernels use. Throws if VOXMILL_ISA names none.
 std::string instruction_set_in_use();
 
+// Empty if this program was built without CUDA.
+std::string cuda_version_built_in();
+
 }  // namespace voxmill

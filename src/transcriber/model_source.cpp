@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "backends/cpu/cpu_backend.h"
+#include "backends/cuda/cuda_backend.h"
 #include "base/error.h"
 #include "base/file_lock.h"
 #include "hub/file_hash.h"
@@ -23,17 +24,26 @@ struct FoundCheckpoint {
   fs::path compiled_folder;
 };
 
-// Null for `auto`.
-std::optional<Precision> checked_precision(const ModelOptions& options) {
-  if (options.device != "auto" && options.device != "cpu") {
-    throw Error(ErrorCode::no_device, "this voxmill has no device '{}'; use auto or cpu", options.device);
+struct Target {
+  Device device = Device::cpu;
+  Precision precision = Precision::int8;
+};
+
+// `auto` is the CPU, until the CUDA back end has given the CPU's words on a real GPU.
+Target checked_target(const ModelOptions& options) {
+  const std::optional<Device> device = options.device == "auto" ? Device::cpu : device_named(options.device);
+  if (!device) {
+    throw Error(ErrorCode::no_device, "this voxmill has no device '{}'; use auto, cpu or cuda", options.device);
   }
-  const std::optional<Precision> precision = precision_named(options.precision);
-  if (!precision && options.precision != "auto") {
-    throw Error(ErrorCode::usage, "the CPU has no precision '{}'; use auto, int8 or float32", options.precision);
+  const std::optional<Precision> precision =
+      options.precision == "auto" ? precisions_of(*device).front() : precision_named(options.precision, *device);
+  if (!precision) {
+    const bool is_cpu = device == Device::cpu;
+    throw Error(ErrorCode::usage, "{} has no precision '{}'; use auto, {} or float32", is_cpu ? "the CPU" : "a GPU",
+                options.precision, is_cpu ? "int8" : "bfloat16, float16");
   }
   chosen_kernels();
-  return precision;
+  return {*device, *precision};
 }
 
 template <typename Action>
@@ -64,8 +74,8 @@ FoundCheckpoint find_checkpoint(const std::string& model, const StepObserver& ob
 }
 
 // A folder has no commit, so its revision is the start of its weights' SHA-256, or the sum of those of its shards.
-ModelIdentity identity_of(const FoundCheckpoint& checkpoint, Precision precision, const StepObserver& observer) {
-  if (!checkpoint.revision.empty()) return {checkpoint.name, checkpoint.revision, precision};
+ModelIdentity identity_of(const FoundCheckpoint& checkpoint, Target target, const StepObserver& observer) {
+  if (!checkpoint.revision.empty()) return {checkpoint.name, checkpoint.revision, target.precision, target.device};
   const std::string description = describe_checkpoint(checkpoint.folder);
   const Checkpoint weights(checkpoint.folder);
   build_model(description, &weights);  // to refuse a bad one before the slow part
@@ -81,7 +91,7 @@ ModelIdentity identity_of(const FoundCheckpoint& checkpoint, Precision precision
     };
     sum += std::stoull(hash_file(checkpoint.folder / name, HashKind::sha256, on_progress).substr(0, 12), nullptr, 16);
   }
-  return {checkpoint.name, fmt::format("{:012x}", sum & 0xFFFF'FFFF'FFFF), precision};
+  return {checkpoint.name, fmt::format("{:012x}", sum & 0xFFFF'FFFF'FFFF), target.precision, target.device};
 }
 
 // Some may not exist.
@@ -102,13 +112,14 @@ std::size_t stamp_of(const fs::path& folder) {
   return std::hash<std::string>()(facts);
 }
 
-LoadedModel load_through_cache(const FoundCheckpoint& checkpoint, Precision precision, const StepObserver& observer) {
-  const std::string kind = fmt::format("cpu-{}-v{}", name_of(precision), kCompiledFormatVersion);
+LoadedModel load_through_cache(const FoundCheckpoint& checkpoint, Target target, const StepObserver& observer) {
+  const std::string kind =
+      fmt::format("{}-{}-v{}", name_of(target.device), name_of(target.precision), kCompiledFormatVersion);
   const std::string stamp = checkpoint.revision.empty() ? fmt::format("-{:016x}", stamp_of(checkpoint.folder)) : "";
   const fs::path path = checkpoint.compiled_folder / (kind + stamp + ".safetensors");
   const auto load_if_whole = [&]() -> std::optional<LoadedModel> {
     try {
-      return load_compiled(path, chosen_kernels());
+      return load_compiled(path, chosen_kernels(), Damage::refuse, target.device);
     } catch (const Error& error) {
       if (error.code() != ErrorCode::bad_model) throw;
       return std::nullopt;
@@ -118,28 +129,28 @@ LoadedModel load_through_cache(const FoundCheckpoint& checkpoint, Precision prec
 
   const FileLock lock(checkpoint.compiled_folder / (kind + ".lock"));
   if (auto loaded = load_if_whole()) return *std::move(loaded);
-  compile_checkpoint(checkpoint.folder, identity_of(checkpoint, precision, observer), path, observer);
+  compile_checkpoint(checkpoint.folder, identity_of(checkpoint, target, observer), path, observer);
   std::error_code ignored;
   for (const fs::path& file : fs::directory_iterator(checkpoint.compiled_folder, ignored)) {
     const bool is_outdated = file != path && file.filename().string().starts_with(kind + "-");
     if (is_outdated && file.extension() == path.extension()) fs::remove(file, ignored);
   }
-  return load_compiled(path, chosen_kernels());
+  return load_compiled(path, chosen_kernels(), Damage::refuse, target.device);
 }
 
 }  // namespace
 
 LoadedModel load_model(const ModelOptions& options, const StepObserver& observer, Damage damage) {
-  const std::optional<Precision> precision = checked_precision(options);
+  const Target target = checked_target(options);
+  if (target.device == Device::cuda) cuda::find_gpus();  // to refuse before a download
   return naming_the_model(options, [&] {
     if (!is_compiled_file(options.model)) {
-      return load_through_cache(find_checkpoint(options.model, observer), precision.value_or(Precision::int8),
-                                observer);
+      return load_through_cache(find_checkpoint(options.model, observer), target, observer);
     }
-    LoadedModel loaded = load_compiled(options.model, chosen_kernels(), damage);
-    if (precision && precision != loaded.identity.precision) {
+    LoadedModel loaded = load_compiled(options.model, chosen_kernels(), damage, target.device);
+    if (options.precision != "auto" && target.precision != loaded.identity.precision) {
       throw Error(ErrorCode::bad_model, "it was compiled for {}; leave out --precision, or compile it for {}",
-                  name_of(loaded.identity.precision), name_of(*precision));
+                  name_of(loaded.identity.precision), name_of(target.precision));
     }
     return loaded;
   });
@@ -168,7 +179,7 @@ std::string prepare_model(const ModelOptions& options, const StepObserver& obser
 }
 
 std::string compile_model(const ModelOptions& options, const fs::path& output, const StepObserver& observer) {
-  const Precision precision = checked_precision(options).value_or(Precision::int8);
+  const Target target = checked_target(options);
   return naming_the_model(options, [&] {
     if (is_compiled_file(options.model)) {
       throw Error(ErrorCode::bad_model, "it is a file; compile needs a checkpoint folder or a Hub name");
@@ -179,7 +190,7 @@ std::string compile_model(const ModelOptions& options, const fs::path& output, c
         throw Error(ErrorCode::usage, "{} is part of the checkpoint; choose another output", output.string());
       }
     }
-    const ModelIdentity identity = identity_of(checkpoint, precision, observer);
+    const ModelIdentity identity = identity_of(checkpoint, target, observer);
     // A link such as /dev/stdout is written through, not replaced.
     std::error_code not_a_link;
     const bool is_link = fs::is_symlink(output, not_a_link) && fs::is_regular_file(output, not_a_link);
@@ -189,5 +200,7 @@ std::string compile_model(const ModelOptions& options, const fs::path& output, c
 }
 
 std::string instruction_set_in_use() { return chosen_kernels().name; }
+
+std::string cuda_version_built_in() { return cuda::toolkit_version(); }
 
 }  // namespace voxmill

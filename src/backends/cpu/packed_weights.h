@@ -5,17 +5,12 @@
 #include <cstdint>
 #include <vector>
 
-#include "base/atomic_file.h"
-#include "base/safetensors.h"
-#include "base/step_progress.h"
-#include "graph/program.h"
+#include "backends/target.h"
+#include "backends/weight_file.h"
 #include "kernels/kernels.h"
 
 namespace voxmill {
 
-enum class Precision { int8, float32 };
-
-// Loads, packs and writes one weight at a time, so it needs little memory.
 void write_packed_weights(const Program& program, Precision precision, const Metadata& metadata, AtomicFile& file,
                           const StepObserver& observer);
 

@@ -33,36 +33,37 @@ Graphs::TokenChoices choose_tokens(Builder& g, const std::string& head, Value lo
 }
 
 // Begins the graph, which the head then ends.
-Graphs::Encoder begin_encoder(Builder& g, const Config& config) {
+Graphs::Encoder begin_encoder(Builder& g, const Config& config, int rows) {
   constexpr int kFramesPerRow = 1 << kHalvings;
   Graphs::Encoder graph{.id = g.begin("encoder"),
                         // A chunk may end with part of a frame, and each row may be a chunk.
-                        .sample_space = g.space(kLimits.pass_rows * (kFramesPerRow + 1) * config.mel.hop),
-                        .frame_space = g.space(kLimits.pass_rows * kFramesPerRow),
-                        .row_space = g.space(kLimits.pass_rows)};
+                        .sample_space = g.space(rows * (kFramesPerRow + 1) * config.mel.hop),
+                        .frame_space = g.space(rows * kFramesPerRow),
+                        .row_space = g.space(rows)};
   graph.samples = g.input("samples", graph.sample_space, 1);
   return graph;
 }
 
-Graphs::Encoder build_ctc(Builder& g, const Module& root, const Config& config, const Weight& masks) {
-  Graphs::Encoder graph = begin_encoder(g, config);
+Graphs::Encoder build_ctc(Builder& g, const Module& root, const Config& config, int rows, const Weight& masks) {
+  Graphs::Encoder graph = begin_encoder(g, config, rows);
   const Value x = encode(g, graph.samples, graph.frame_space, graph.row_space, root / "encoder", config);
   const Value logits = g.linear(x, (root / "ctc_head").dense(config.vocabulary_size, config.size));
   graph.tokens = choose_tokens(g, "ctc_head", logits, graph.row_space, masks);
   return graph;
 }
 
-Graphs::Encoder build_encoder(Builder& g, const Module& root, const Config& config, Value encoded) {
-  Graphs::Encoder graph = begin_encoder(g, config);
+Graphs::Encoder build_encoder(Builder& g, const Module& root, const Config& config, int rows, Value encoded) {
+  Graphs::Encoder graph = begin_encoder(g, config, rows);
   graph.places = g.input("places", graph.row_space, 1);
   const Value x = encode(g, graph.samples, graph.frame_space, graph.row_space, root / "encoder", config);
   g.store(g.linear(x, (root / "encoder_projector").dense(config.decoder_size, config.size)), encoded, graph.places);
   return graph;
 }
 
-Graphs::Predictor build_predictor(Builder& g, const Module& decoder, const Config& config, Value predicted) {
+Graphs::Predictor build_predictor(Builder& g, const Module& decoder, const Config& config, const Graphs& sizes,
+                                  Value predicted) {
   const int size = config.decoder_size;
-  Graphs::Predictor graph{.id = g.begin("predictor"), .space = g.space(kLimits.chunks)};
+  Graphs::Predictor graph{.id = g.begin("predictor"), .space = g.space(sizes.limits.chunks)};
   graph.tokens = g.input("tokens", graph.space, 1);
   graph.from_slots = g.input("from_slots", graph.space, 1);
   graph.to_slots = g.input("to_slots", graph.space, 1);
@@ -74,7 +75,7 @@ Graphs::Predictor build_predictor(Builder& g, const Module& decoder, const Confi
       return Affine{part(source).name(), part("weight_" + source).matrix(4 * size, size),
                     part("bias_" + source).matrix(1, 4 * size)};
     };
-    const Value state = g.state(part("state_").name(), kZeroSlot + 1, 2 * size);
+    const Value state = g.state(part("state_").name(), sizes.zero_slot() + 1, 2 * size);
     const Value before = g.gather(state, graph.from_slots);
     const Value recurrent = g.linear(before.slice(0, size), gates_from("hh_"));
     const Value gates = g.linear(x, gates_from("ih_"), {.residual = recurrent});
@@ -87,11 +88,11 @@ Graphs::Predictor build_predictor(Builder& g, const Module& decoder, const Confi
   return graph;
 }
 
-Graphs::Joint build_joint(Builder& g, const Module& joint, const Config& config, Value encoded, Value predicted,
-                          const Weight& masks) {
+Graphs::Joint build_joint(Builder& g, const Module& joint, const Config& config, int chunks, Value encoded,
+                          Value predicted, const Weight& masks) {
   const int tokens = config.vocabulary_size;
   const int durations = static_cast<int>(config.durations.size());
-  Graphs::Joint graph{.id = g.begin("joint"), .space = g.space(kLimits.chunks)};
+  Graphs::Joint graph{.id = g.begin("joint"), .space = g.space(chunks)};
   graph.places = g.input("places", graph.space, 1);
   graph.slots = g.input("slots", graph.space, 1);
 
@@ -103,21 +104,31 @@ Graphs::Joint build_joint(Builder& g, const Module& joint, const Config& config,
   return graph;
 }
 
+// On a CPU, a pass has rows enough to hide the loading of the weights, and few enough to keep its values in the cache.
+// On a GPU it has enough to give every multiprocessor several tiles of the narrowest product.
+BatchLimits limits_within(Room room, const Config& config) {
+  const int chunks = room.gpu_chunks;
+  if (chunks == 0) return {.pass_rows = 512, .batch_rows = 16384, .chunks = 128, .usual_chunks = 16};
+  const int pass_rows = std::clamp(32 * chunks, 512, 8192);
+  return {pass_rows, std::max(pass_rows, chunks * config.rows_for(kMaxChunkSamples)), chunks, std::min(chunks, 128)};
+}
+
 }  // namespace
 
-Graphs build_graphs(const Module& root, const Config& config, std::span<const std::string> pieces) {
+Graphs build_graphs(const Module& root, const Config& config, std::span<const std::string> pieces, Room room) {
   const Weight masks = alphabet_masks(config, pieces);
-  Graphs graphs;
+  Graphs graphs{.limits = limits_within(room, config)};
+  const BatchLimits& limits = graphs.limits;
   Builder g(graphs.program);
   if (config.head == Head::ctc) {
-    graphs.encoder = build_ctc(g, root, config, masks);
+    graphs.encoder = build_ctc(g, root, config, limits.pass_rows, masks);
     return graphs;
   }
-  const Value encoded = g.state("encoded", kLimits.batch_rows, config.decoder_size);
-  const Value predicted = g.state("predicted", kZeroSlot, config.decoder_size);
-  graphs.encoder = build_encoder(g, root, config, encoded);
-  graphs.predictor = build_predictor(g, root / "decoder", config, predicted);
-  graphs.joint = build_joint(g, root / "joint", config, encoded, predicted, masks);
+  const Value encoded = g.state("encoded", limits.batch_rows, config.decoder_size);
+  const Value predicted = g.state("predicted", graphs.zero_slot(), config.decoder_size);
+  graphs.encoder = build_encoder(g, root, config, limits.pass_rows, encoded);
+  graphs.predictor = build_predictor(g, root / "decoder", config, graphs, predicted);
+  graphs.joint = build_joint(g, root / "joint", config, limits.chunks, encoded, predicted, masks);
   return graphs;
 }
 

@@ -7,14 +7,8 @@
 
 namespace voxmill::parakeet {
 
-// A pass has rows enough to hide the loading of the weights, and few enough to keep its values in the cache.
-inline constexpr BatchLimits kLimits{.pass_rows = 512, .batch_rows = 16384, .chunks = 128, .usual_chunks = 16};
-
 // Of the predictor's state: enough for the paths of one step and of the next. Only key terms use more than the first.
 inline constexpr int kSlotsPerChunk = 2 * TermSearch::kMostPaths;
-
-// A slot that is never written, so a new chunk starts from it.
-inline constexpr int kZeroSlot = kLimits.chunks * kSlotsPerChunk;
 
 // CTC has only an encoder, and a transducer all three graphs. What one leaves for another stays in state, and the host
 // passes only indices.
@@ -47,12 +41,16 @@ struct Graphs {
     TokenChoices tokens;
   };
 
+  // A slot that is never written, so a new chunk starts from it.
+  int zero_slot() const { return limits.chunks * kSlotsPerChunk; }
+
+  BatchLimits limits;
   Program program;
   Encoder encoder;
   Predictor predictor;
   Joint joint;
 };
 
-Graphs build_graphs(const Module& root, const Config& config, std::span<const std::string> pieces);
+Graphs build_graphs(const Module& root, const Config& config, std::span<const std::string> pieces, Room room);
 
 }  // namespace voxmill::parakeet

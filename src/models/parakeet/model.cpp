@@ -13,11 +13,11 @@ namespace {
 
 class Model final : public SpeechModel {
  public:
-  Model(Config config, std::vector<std::string> pieces, const Module& root)
-      : config_(std::move(config)), pieces_(std::move(pieces)), graphs_(build_graphs(root, config_, pieces_)) {}
+  Model(Config config, std::vector<std::string> pieces, const Module& root, Room room)
+      : config_(std::move(config)), pieces_(std::move(pieces)), graphs_(build_graphs(root, config_, pieces_, room)) {}
 
   const Program& program() const override { return graphs_.program; }
-  BatchLimits limits() const override { return kLimits; }
+  BatchLimits limits() const override { return graphs_.limits; }
   int rows_for(std::size_t samples) const override { return config_.rows_for(samples); }
   bool detects_language() const override { return false; }
   bool takes_language() const override { return false; }
@@ -57,12 +57,12 @@ nlohmann::json describe(const std::filesystem::path& folder) {
           {"pieces", pieces_of(read_model_json(folder / kCheckpointTokenizer), size)}};
 }
 
-std::unique_ptr<SpeechModel> build(const nlohmann::json& description, const Module& root) {
+std::unique_ptr<SpeechModel> build(const nlohmann::json& description, const Module& root, Room room) {
   Config config = read_config(Settings(description.at("config"), kCheckpointConfig),
                               Settings(description.at("features"), kCheckpointProcessor));
   auto pieces = description.at("pieces").get<std::vector<std::string>>();
   if (std::ssize(pieces) != config.vocabulary_size) throw Error(ErrorCode::bad_model, "its vocabulary is damaged");
-  return std::make_unique<Model>(std::move(config), std::move(pieces), root);
+  return std::make_unique<Model>(std::move(config), std::move(pieces), root, room);
 }
 
 }  // namespace voxmill::parakeet

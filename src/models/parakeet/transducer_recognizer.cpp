@@ -10,12 +10,9 @@ namespace {
 
 // Detours can make more rows than one run takes.
 template <typename Item>
-std::span<const Item> one_run(const std::vector<Item>& items, std::size_t first) {
-  return std::span(items).subspan(first, std::min<std::size_t>(kLimits.chunks, items.size() - first));
+std::span<const Item> one_run(const std::vector<Item>& items, std::size_t first, const Graphs& graphs) {
+  return std::span(items).subspan(first, std::min<std::size_t>(graphs.limits.chunks, items.size() - first));
 }
-
-// The first slots of all chunks lie together, so that the others take no memory until they are used.
-int slot_of(int chunk, int number) { return number * kLimits.chunks + chunk; }
 
 }  // namespace
 
@@ -23,7 +20,8 @@ void TransducerRecognizer::encode(std::span<const ChunkRequest> chunks) {
   const Graphs::Encoder& graph = graphs_.encoder;
   const int first_place = places_used_;
   for (std::size_t index = 0; const Hypothesis& hypothesis : start_chunks(chunks, config_, graph, executor_)) {
-    batch_.push_back({places_used_, TermSearch(chunks[index++].options.key_terms, kTermBias), {{hypothesis}}});
+    batch_.push_back(
+        {places_used_, TermSearch(chunks[index++].options.key_terms, kTermBias), {{hypothesis, graphs_.zero_slot()}}});
     places_used_ += hypothesis.rows;
   }
   if (places_used_ == first_place) return;
@@ -52,7 +50,9 @@ std::vector<Recognized> TransducerRecognizer::search() {
         }
       }
     }
-    for (std::size_t first = 0; first < running_.size(); first += kLimits.chunks) choose(one_run(running_, first));
+    for (std::size_t first = 0; first < running_.size(); first += graphs_.limits.chunks) {
+      choose(one_run(running_, first, graphs_));
+    }
     for (const int chunk : unfinished_) advance(chunk);
     std::erase_if(unfinished_,
                   [&](int chunk) { return batch_[chunk].paths.size() == 1 && batch_[chunk].paths[0].has_ended(); });
@@ -74,11 +74,11 @@ void TransducerRecognizer::plan_prediction(Path& path, int token, int slot) {
 
 void TransducerRecognizer::predict() {
   const Graphs::Predictor& graph = graphs_.predictor;
-  for (std::size_t first = 0; first < spoken_.size(); first += kLimits.chunks) {
-    executor_.set_lengths(graph.space, std::array{static_cast<int>(one_run(spoken_, first).size())});
-    executor_.write_indices(graph.tokens, one_run(spoken_, first));
-    executor_.write_indices(graph.from_slots, one_run(from_slots_, first));
-    executor_.write_indices(graph.to_slots, one_run(to_slots_, first));
+  for (std::size_t first = 0; first < spoken_.size(); first += graphs_.limits.chunks) {
+    executor_.set_lengths(graph.space, std::array{static_cast<int>(one_run(spoken_, first, graphs_).size())});
+    executor_.write_indices(graph.tokens, one_run(spoken_, first, graphs_));
+    executor_.write_indices(graph.from_slots, one_run(from_slots_, first, graphs_));
+    executor_.write_indices(graph.to_slots, one_run(to_slots_, first, graphs_));
     executor_.run(graph.id);
   }
   for (std::vector<int>* list : {&spoken_, &from_slots_, &to_slots_}) list->clear();
@@ -118,7 +118,7 @@ void TransducerRecognizer::advance(int chunk) {
   batch_[chunk].search.rearrange(paths);
   // A lone path steps its slot in place. Several may share one, so they step into slots that none of them reads.
   std::bitset<kSlotsPerChunk> is_taken;
-  for (const Path& path : paths) is_taken[path.slot / kLimits.chunks] = paths.size() > 1;
+  for (const Path& path : paths) is_taken[path.slot / graphs_.limits.chunks] = paths.size() > 1;
   int free = 0;
   for (std::size_t at = 0; at < paths.size(); ++at) {
     if (paths[at].has_ended() || !take(paths[at], moves[at].token)) continue;

@@ -18,7 +18,7 @@ class TransducerRecognizer final : public Recognizer {
  private:
   struct Path {
     Hypothesis hypothesis;
-    int slot = kZeroSlot;  // of its prediction
+    int slot = 0;  // of its prediction
     int row = 0;
     int tokens_at_row = 0;
     int duration = 0;  // of its next token
@@ -35,6 +35,9 @@ class TransducerRecognizer final : public Recognizer {
   struct PathId {
     int chunk, path;
   };
+
+  // The first slots of all chunks lie together, so that the others take no memory until they are used.
+  int slot_of(int chunk, int number) const { return number * graphs_.limits.chunks + chunk; }
 
   void predict();
   void choose(std::span<const PathId> paths);

@@ -20,7 +20,7 @@ void DecoderRun::clear() {
 }
 
 bool DecoderRun::has_room(int rows, int picks) const {
-  return count_of(tokens_) + rows <= graphs_.decoder_rows && count_of(picked_rows_) + picks <= kMostPicks;
+  return count_of(tokens_) + rows <= graphs_.decoder_rows && count_of(picked_rows_) + picks <= graphs_.most_picks;
 }
 
 void DecoderRun::add_row(int token, int slot, std::span<const int> history) {

@@ -146,7 +146,7 @@ Graphs::Decoder build_decoder(Builder& g, const Module& root, const Config& conf
                               const Graphs& sizes) {
   const Layers layers{g, config};
   const Module decoder = root / "model" / "decoder";
-  Graphs::Decoder graph{g.begin("decoder"), g.space(sizes.decoder_rows), g.space(kMostPicks),
+  Graphs::Decoder graph{g.begin("decoder"), g.space(sizes.decoder_rows), g.space(sizes.most_picks),
                         g.space(sizes.decoder_rows)};
   graph.tokens = g.input("tokens", graph.row_space, 1);
   graph.positions = g.input("positions", graph.row_space, 1);
@@ -180,7 +180,9 @@ Graphs::Decoder build_decoder(Builder& g, const Module& root, const Config& conf
 }
 
 // A step's weights are read once for the whole batch, but each window's keys and values take memory of their own.
-BatchLimits limits_of(const Config& config) {
+BatchLimits limits_of(const Config& config, Room room) {
+  if (const int slots = room.gpu_chunks; slots > 0)
+    return {kWindowRows, slots * kWindowRows, slots, std::min(slots, 64)};
   const std::int64_t slot_values = std::int64_t{kWindowRows} * 2 * config.size * config.decoder.layers;
   const auto slots_within = [&](std::int64_t values, std::int64_t least, std::int64_t most) {
     return static_cast<int>(std::clamp(values / slot_values, least, most));
@@ -194,9 +196,11 @@ BatchLimits limits_of(const Config& config) {
 
 }  // namespace
 
-Graphs build_graphs(const Module& root, const Config& config) {
-  Graphs graphs{.limits = limits_of(config), .decoder_rows = config.positions + kMostPicks};
+Graphs build_graphs(const Module& root, const Config& config, Room room) {
+  Graphs graphs{.limits = limits_of(config, room)};
   graphs.lanes = std::max(graphs.limits.chunks, RecognitionOptions::kMaxBeamSize);
+  graphs.most_picks = std::max(48, graphs.lanes);
+  graphs.decoder_rows = config.positions + graphs.most_picks;
   Builder g(graphs.program);
   std::vector<Value> heard(config.decoder.layers);
   for (int index = 0; index < config.decoder.layers; ++index) {

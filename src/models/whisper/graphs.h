@@ -12,9 +12,6 @@ enum class Mask { text, first_text, languages, none };
 // With one more than the widest beam, the end of the text cannot crowd out a continuation.
 inline constexpr int kChoices = RecognitionOptions::kMaxBeamSize + 1;
 
-// The most rows of one run that may ask for choices. Each holds a whole vocabulary of logits.
-inline constexpr int kMostPicks = 48;
-
 // A slot holds a window's cross-attention keys and values, and a lane those of one hypothesis's tokens.
 struct Graphs {
   // One window in. Its rows go to `places` in the cross-attention caches.
@@ -36,12 +33,13 @@ struct Graphs {
 
   BatchLimits limits;  // a slot for each chunk
   int lanes = 0;
+  int most_picks = 0;  // rows of one run that may ask for choices; each holds a whole vocabulary of logits
   int decoder_rows = 0;
   Program program;
   Encoder encoder;
   Decoder decoder;
 };
 
-Graphs build_graphs(const Module& root, const Config& config);
+Graphs build_graphs(const Module& root, const Config& config, Room room);
 
 }  // namespace voxmill::whisper

@@ -8,10 +8,10 @@ namespace {
 
 class Model final : public SpeechModel {
  public:
-  Model(Config config, const Module& root)
+  Model(Config config, const Module& root, Room room)
       : config_(std::move(config)),
         vocabulary_(config_.pieces, config_.tokens.end),
-        graphs_(build_graphs(root, config_)) {}
+        graphs_(build_graphs(root, config_, room)) {}
 
   const Program& program() const override { return graphs_.program; }
   BatchLimits limits() const override { return graphs_.limits; }
@@ -43,8 +43,8 @@ class Model final : public SpeechModel {
 
 }  // namespace
 
-std::unique_ptr<SpeechModel> build(const nlohmann::json& description, const Module& root) {
-  return std::make_unique<Model>(read_config(description), root);
+std::unique_ptr<SpeechModel> build(const nlohmann::json& description, const Module& root, Room room) {
+  return std::make_unique<Model>(read_config(description), root, room);
 }
 
 }  // namespace voxmill::whisper

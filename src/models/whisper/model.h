@@ -7,6 +7,6 @@
 namespace voxmill::whisper {
 
 // See the catalog's Family.
-std::unique_ptr<SpeechModel> build(const nlohmann::json& description, const Module& root);
+std::unique_ptr<SpeechModel> build(const nlohmann::json& description, const Module& root, Room room);
 
 }  // namespace voxmill::whisper

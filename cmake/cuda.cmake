@@ -1,0 +1,32 @@
+# The part of the CUDA back end that needs the toolkit. It sets `voxmill_cuda` to what a library should link for it.
+
+set(cuda_folder ${PROJECT_SOURCE_DIR}/src/backends/cuda)
+
+if(VOXMILL_CUDA AND NOT VOXMILL_SANITIZE)
+  find_package(CUDAToolkit 12.0 QUIET)
+endif()
+
+if(CUDAToolkit_FOUND AND CUDAToolkit_NVCC_EXECUTABLE AND TARGET CUDA::cublasLt)
+  set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE} CACHE FILEPATH "The CUDA compiler")
+  # The last also keeps its PTX, which the driver compiles for newer GPUs.
+  set(CMAKE_CUDA_ARCHITECTURES 80-real 89-real 90 CACHE STRING "The GPUs to compile for")
+  set(CMAKE_CUDA_STANDARD 20)
+  enable_language(CUDA)
+
+  file(GLOB sources CONFIGURE_DEPENDS ${cuda_folder}/runtime/*.cpp ${cuda_folder}/kernels/*.cu)
+  add_library(voxmill_cuda_device STATIC ${sources})
+  # The runtime is linked in and opens the driver when first called. cuBLASLt is opened by name, so a machine with
+  # neither still starts the program.
+  target_link_libraries(voxmill_cuda_device PUBLIC voxmill_backends PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
+  target_compile_definitions(voxmill_cuda_device PRIVATE VOXMILL_CUBLASLT="libcublasLt.so.${CUDAToolkit_VERSION_MAJOR}")
+  target_compile_options(voxmill_cuda_device PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-lineinfo --Werror=all-warnings>)
+  target_link_options(voxmill_cuda_device INTERFACE LINKER:-rpath,${CUDAToolkit_LIBRARY_DIR})
+  message(STATUS "The CUDA back end is built with toolkit ${CUDAToolkit_VERSION}")
+else()
+  add_library(voxmill_cuda_device STATIC ${cuda_folder}/absent/absent.cpp)
+  target_link_libraries(voxmill_cuda_device PUBLIC voxmill_backends)
+  message(STATUS "The CUDA back end is left out")
+endif()
+
+# A program with the property USES_STAND_IN gets the same sources as tests/stand_in builds them.
+set(voxmill_cuda $<IF:$<BOOL:$<TARGET_PROPERTY:USES_STAND_IN>>,voxmill_cuda_on_stand_in,voxmill_cuda_device>)
