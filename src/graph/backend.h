@@ -29,6 +29,9 @@ class Executor {
   // A GPU may still be at work when this returns, and `read` then waits for it.
   virtual void run(GraphId graph) = 0;
 
+  // Waits until the device has done all that it was given.
+  virtual void finish() {}
+
   // Runs the graph to its end, and gives each node's seconds by the device's own clock. Nothing is run or returned by
   // an executor that works on the caller's thread, where run_node can be timed instead.
   virtual std::vector<double> run_timed(GraphId /*graph*/) { return {}; }

@@ -9,9 +9,10 @@ namespace voxmill {
 Trial run_trial(const LoadedModel& model, const EngineOptions& options, std::span<const TrialInput> inputs) {
   Trial trial{.outcomes = std::vector<Outcome>(inputs.size())};
   std::latch unfinished(std::ssize(inputs));
-  const double start = wall_seconds();
   {
+    // Replicas are made once for a job of any size, and on a GPU that takes long beside a short trial.
     Engine engine(model, options);
+    const double start = wall_seconds();
     for (Outcome* place = trial.outcomes.data(); const TrialInput& input : inputs) {
       engine.submit(input.open, input.options, {.on_done = [&, own = place++](Outcome outcome) {
                       *own = std::move(outcome);
@@ -19,8 +20,8 @@ Trial run_trial(const LoadedModel& model, const EngineOptions& options, std::spa
                     }});
     }
     unfinished.wait();
+    trial.seconds = wall_seconds() - start;
   }
-  trial.seconds = wall_seconds() - start;
   for (const Outcome& outcome : trial.outcomes) {
     if (const auto* transcript = std::get_if<Transcript>(&outcome)) trial.audio_seconds += transcript->duration;
   }
