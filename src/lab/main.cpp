@@ -1,83 +1,72 @@
 // voxmill-core: a developer's driver for machines where only the core can be built.
 
+#include <algorithm>
 #include <cstdio>
-#include <fstream>
-#include <future>
+#include <limits>
 
-#include "backends/cpu/cpu_backend.h"
-#include "lab/op_checks.h"
-#include "lab/uncached.h"
-#include "runtime/engine.h"
-#include "transcript/segments.h"
+#include "lab/driver/commands.h"
 
-namespace voxmill {
+namespace voxmill::driver {
 namespace {
 
-constexpr const char* kUsage = R"(Usage: voxmill-core MODEL FILE...   transcribe raw float32 samples, mono at 16 kHz
-       voxmill-core --check-ops     check every op against the reference
+constexpr const char* kUsage = R"(Usage: voxmill-core [COMMAND] ARGUMENT... [OPTION...]
 
-MODEL is a compiled file or a checkpoint folder.
+  MODEL FILE...                  transcribe
+  --check-ops                    check every op against the reference, in each precision
+  compile CHECKPOINT OUTPUT      write a compiled file
+  verify MODEL CHECKPOINT FILE   check every layer against the reference
+  tokens MODEL FILE...           give the files' tokens at each batch size
+  sweep MODEL FILE...            time the engine at each batch size, from samples in memory to words
+  encoder MODEL FILE...          time the encoder alone on one replica, from samples in memory
+
+MODEL is a compiled file or a checkpoint folder. A FILE holds raw float32 samples, mono at 16 kHz. The last four
+commands take files of at most 30 s, go round them to fill their batches, and print a JSON object a line.
+
+  --device cpu|cuda
+  --precision NAME      int8 or float32 on the CPU; bfloat16, float16 or float32 on a GPU. The first is the default
+  --batch-sizes N,...   for tokens and sweep
+  --replicas N          for transcribing and sweep
+  --seconds S           a timed run lasts at least this long (1), after a warm-up
+  --fills N             and fills every batch at least this often (3)
 )";
 
-class RawFile final : public SampleSource {
- public:
-  explicit RawFile(const char* path) : file_(path, std::ios::binary) {}
-
-  std::size_t read(std::span<float> samples) override {
-    file_.read(reinterpret_cast<char*>(samples.data()), std::ssize(std::as_bytes(samples)));
-    if (file_.fail() && !file_.eof()) throw Error(ErrorCode::unreadable, "it cannot be read");
-    return file_.gcount() / sizeof(float);
-  }
-
- private:
-  std::ifstream file_;
+struct Command {
+  std::string_view name;
+  std::size_t least_paths;
+  std::size_t most_paths;
+  bool (*run)(const Arguments&);
 };
 
-bool print_op_checks() {
-  bool all_passed = true;
-  for (const Precision precision : {Precision::float32, Precision::int8}) {
-    const auto make = [&](const Program& program) {
-      return make_uncached_backend(program, precision, chosen_kernels());
-    };
-    for (const OpCheck& check : check_ops(make, precision)) {
-      fmt::print("{:8} {:20} {:6.1f} dB  {}\n", name_of(precision), check.name, check.decibels,
-                 check.passed() ? "pass" : "FAIL");
-      all_passed &= check.passed();
-    }
-  }
-  return all_passed;
-}
+constexpr std::size_t kAny = std::numeric_limits<std::size_t>::max();
+constexpr Command kTranscribe{"", 2, kAny, run_transcribe};
+constexpr Command kCommands[] = {
+    {"--check-ops", 0, 0, run_op_checks}, {"compile", 2, 2, run_compile}, {"verify", 3, 3, run_verify},
+    {"tokens", 2, kAny, run_tokens},      {"sweep", 2, kAny, run_sweep},  {"encoder", 2, kAny, run_encoder},
+};
 
-bool transcribe(const char* model, std::span<char*> files) {
-  std::vector<std::promise<Outcome>> outcomes(files.size());
-  Engine engine(std::filesystem::is_directory(model) ? load_uncached(model, Precision::int8, chosen_kernels())
-                                                     : load_compiled(model, chosen_kernels()),
-                {});
-  for (std::size_t index = 0; index < files.size(); ++index) {
-    engine.submit([path = files[index]] { return std::make_unique<RawFile>(path); }, {},
-                  {.on_done = [&, index](Outcome outcome) { outcomes[index].set_value(std::move(outcome)); }});
+int exit_status_of(std::span<char* const> words) {
+  const std::string_view first = words.empty() ? "" : words.front();
+  if (first == "--help") {
+    std::fputs(kUsage, stdout);
+    return 0;
   }
-  bool all_done = true;
-  for (std::size_t index = 0; index < files.size(); ++index) {
-    const Outcome outcome = outcomes[index].get_future().get();
-    if (const auto* error = std::get_if<Error>(&outcome)) {
-      fmt::print(stderr, "voxmill-core: {}: {}\n", files[index], error->what());
-      all_done = false;
-    } else {
-      fmt::print("{}\n", text_of(std::get<Transcript>(outcome).words));
-    }
+  const Command* named = std::ranges::find(kCommands, first, &Command::name);
+  const bool is_named = named != std::end(kCommands);
+  const Command& command = is_named ? *named : kTranscribe;
+  const Arguments arguments(words.subspan(is_named ? 1 : 0));
+  if (arguments.paths.size() < command.least_paths || arguments.paths.size() > command.most_paths) {
+    std::fputs(kUsage, stderr);
+    return 2;
   }
-  return all_done;
+  return command.run(arguments) ? 0 : 1;
 }
 
 }  // namespace
-}  // namespace voxmill
+}  // namespace voxmill::driver
 
 int main(int argc, char** argv) {
   try {
-    if (argc == 2 && std::string_view(argv[1]) == "--check-ops") return voxmill::print_op_checks() ? 0 : 1;
-    if (argc > 2) return voxmill::transcribe(argv[1], {argv + 2, argv + argc}) ? 0 : 1;
-    std::fputs(voxmill::kUsage, stderr);
+    return voxmill::driver::exit_status_of({argv + 1, argv + argc});
   } catch (const std::exception& error) {
     std::fprintf(stderr, "voxmill-core: %s\n", error.what());
   }

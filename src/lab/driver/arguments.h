@@ -1,0 +1,34 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "runtime/compiled_model.h"
+
+namespace voxmill::driver {
+
+// What follows a command's name.
+struct Arguments {
+  std::vector<std::string> paths;
+  Device device = Device::cpu;
+  std::vector<Precision> precisions;  // the one that was named, or all of the device's with its default first
+  std::vector<int> batch_sizes;       // the model's usual one if none is named
+  int replicas = 0;
+  int fills = 3;       // how often a timed run fills every replica's batch, at least
+  double seconds = 1;  // that a timed run lasts, at least
+
+  // Throws `usage`.
+  explicit Arguments(std::span<char* const> words);
+
+  // From the first path, which is a compiled file or a checkpoint folder.
+  LoadedModel load_model() const;
+
+  // The files from that path on, each a chunk.
+  std::vector<std::vector<float>> load_clips(std::size_t first_path = 1) const;
+
+  // Without those that the model has no room for. Throws `usage` if that leaves none.
+  std::vector<int> batch_sizes_within(const BatchLimits& limits) const;
+};
+
+}  // namespace voxmill::driver
