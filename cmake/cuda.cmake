@@ -10,6 +10,10 @@ if(CUDAToolkit_FOUND AND CUDAToolkit_NVCC_EXECUTABLE AND TARGET CUDA::cublasLt)
   set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE} CACHE FILEPATH "The CUDA compiler")
   # The last also keeps its PTX, which the driver compiles for newer GPUs.
   set(CMAKE_CUDA_ARCHITECTURES 80-real 89-real 90 CACHE STRING "The GPUs to compile for")
+  if(CMAKE_VERSION VERSION_LESS 3.25.2)  # which first knew the flag
+    set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+    set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+  endif()
   set(CMAKE_CUDA_STANDARD 20)
   enable_language(CUDA)
 
@@ -19,7 +23,7 @@ if(CUDAToolkit_FOUND AND CUDAToolkit_NVCC_EXECUTABLE AND TARGET CUDA::cublasLt)
   # neither still starts the program.
   target_link_libraries(voxmill_cuda_device PUBLIC voxmill_backends PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
   target_compile_definitions(voxmill_cuda_device PRIVATE VOXMILL_CUBLASLT="libcublasLt.so.${CUDAToolkit_VERSION_MAJOR}")
-  target_compile_options(voxmill_cuda_device PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-lineinfo --Werror=all-warnings>)
+  target_compile_options(voxmill_cuda_device PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-lineinfo --Werror=all-warnings --diag-suppress=554>)
   target_link_options(voxmill_cuda_device INTERFACE LINKER:-rpath,${CUDAToolkit_LIBRARY_DIR})
   message(STATUS "The CUDA back end is built with toolkit ${CUDAToolkit_VERSION}")
 else()

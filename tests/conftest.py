@@ -22,6 +22,12 @@ def voxmill_binary():
 
 
 @pytest.fixture(scope="session")
+def stand_in_binary():
+    """The whole program, with the CUDA back end on a stand-in that runs on the CPU."""
+    return built_program("voxmill-stand-in")
+
+
+@pytest.fixture(scope="session")
 def checkpoint_maker():
     return built_program("make_tiny_checkpoint")
 

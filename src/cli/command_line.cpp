@@ -8,6 +8,7 @@ namespace {
 constexpr const char* kMainFooter = R"(Environment:
   VOXMILL_CACHE               Where models are kept
   VOXMILL_ISA                 The highest instruction set to use, such as portable or avx2
+  CUDA_VISIBLE_DEVICES        The GPUs that --device cuda uses (default: all)
 
 Run 'voxmill SUBCOMMAND --help' for its options.)";
 
@@ -234,12 +235,19 @@ std::string words_parsed(const CLI::App& app) {
   return chosen.empty() ? app.get_name() : fmt::format("{} {}", app.get_name(), words_parsed(*chosen.front()));
 }
 
+std::string version_text() {
+  const std::string cuda = cuda_version_built_in();
+  return fmt::format("voxmill {}\ninstruction set: {}\nCUDA: {}\n", VOXMILL_VERSION, instruction_set_in_use(),
+                     cuda.empty() ? "not built in" : cuda + ", untested on real GPUs");
+}
+
 }  // namespace
 
 Command parse_command_line(int argc, const char* const* argv) {
   CLI::App app("Fast batch speech-to-text", "voxmill");
   bool wants_version = false;
-  app.add_flag("--version", wants_version, "Print the version and the instruction set in use");
+  app.add_flag("--version", wants_version,
+               "Print the version, the instruction set in use, and whether CUDA is built in");
   app.require_subcommand(0, 1)->footer(kMainFooter);
   Job job;
   EvalCommand eval;
@@ -263,9 +271,7 @@ Command parse_command_line(int argc, const char* const* argv) {
     throw Error(ErrorCode::usage, "{}; see '{} --help'", without_secrets(error.what(), {argv, argv + argc}),
                 words_parsed(app));
   }
-  if (wants_version) {
-    return PrintCommand{fmt::format("voxmill {}\ninstruction set: {}\n", VOXMILL_VERSION, instruction_set_in_use())};
-  }
+  if (wants_version) return PrintCommand{version_text()};
   if (transcribe_command->parsed()) return job;
   if (eval_command->parsed()) return eval;
   if (compile_command->parsed()) return compile;

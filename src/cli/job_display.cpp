@@ -8,8 +8,8 @@
 
 namespace voxmill {
 
-void JobDisplay::on_model_ready(std::string_view note) {
-  if (!note.empty()) console_.log(note);
+void JobDisplay::on_model_ready(const std::vector<std::string>& notes) {
+  for (const std::string& note : notes) console_.log(note);
   if (!console_.shows_status()) return;
   if (unmeasured_ != nullptr) {
     measuring_ = std::jthread([this](const std::stop_token& stop) {

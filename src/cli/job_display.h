@@ -16,7 +16,7 @@ class JobDisplay final : public JobObserver {
       : unmeasured_(unmeasured), meter_(meter), console_(console), steps_(console) {}
 
   void on_model_step(const StepProgress& step) override { steps_(step); }
-  void on_model_ready(std::string_view note) override;
+  void on_model_ready(const std::vector<std::string>& notes) override;
   void on_hint(std::string_view hint) override;
   void print(std::string_view bytes) override { console_.print(bytes); }
   void on_warning(std::string_view input, const Warning& warning) override;

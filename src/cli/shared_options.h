@@ -44,9 +44,12 @@ inline void add_json_flag(CLI::App& command, bool& json) {
 }
 
 inline void add_target_options(CLI::App& command, ModelOptions& model) {
-  command.add_option("--device", model.device, "auto (default) or cpu")->option_text("DEVICE");
+  command.add_option("--device", model.device, "auto (default: the CPU), cpu, or cuda for NVIDIA GPUs (untested)")
+      ->option_text("DEVICE");
   command
-      .add_option("--precision", model.precision, "auto (default: the fastest that keeps accuracy), int8 or float32")
+      .add_option(
+          "--precision", model.precision,
+          "auto (default: the fastest that keeps accuracy) or float32;\nint8 on the CPU, bfloat16 or float16 on a GPU")
       ->option_text("PRECISION");
 }
 
@@ -66,7 +69,7 @@ inline void add_speed_options(CLI::App& command, EngineOptions& engine) {
     add_count(command, name, count, limit, help)->group("Speed (the defaults suit the machine)");
   };
   add("--replicas", engine.replicas, EngineOptions::kMaxReplicas, "Copies of the model that run at once");
-  add("--threads", engine.threads, EngineOptions::kMaxThreads, "Threads in each replica");
+  add("--threads", engine.threads, EngineOptions::kMaxThreads, "Threads in each replica of the CPU");
   add("--batch-size", engine.batch_size, EngineOptions::kMaxBatchSize, "The most chunks in a batch");
 }
 

@@ -12,6 +12,7 @@
 #include "reports/profile_report.h"
 #include "reports/tune_report.h"
 #include "runtime/checked_options.h"
+#include "transcriber/device_notes.h"
 #include "transcriber/model_source.h"
 #include "transcriber/saved_tuning.h"
 #include "transcriber/transcriber.h"
@@ -50,6 +51,7 @@ class ReportFile {
 class Subject {
  public:
   Subject(const SpeedStudy& study, Console& console) : study_(study), console_(console) {
+    require_gpu_if_asked(study.model);
     Transcriber::check_by_name(study.model, study.recognition);
     visit_inputs(study.inputs, std::nullopt, [&](const Input& input) {
       if (input.error) {
@@ -137,13 +139,17 @@ int run(const ProfileCommand& command, Console& console) {
   // This first load may fetch and compile, which is not part of the profile.
   EngineOptions options = command.engine;
   std::vector<TrialInput> inputs;
+  Device device = Device::cpu;
   {
     const LoadedModel model = subject.load();
     inputs = subject.inputs_for(model);
-    if (const std::string note = apply_saved_tuning(model.identity, options); !note.empty()) console.log(note);
+    device = model.identity.device;
+    if (const std::string note = apply_saved_tuning(model, options); !note.empty()) console.log(note);
+    for (const std::string& line : device_warnings(model, options)) console.log(line);
   }
   console.set_status("profiling");
-  Profile profile = take_profile([&] { return subject.load(); }, options, std::move(inputs));
+  Profile profile = take_profile(
+      device, [&] { return subject.load(); }, options, std::move(inputs));
   console.set_status("");
   for (const std::string& failure : profile.failures) subject.fail(failure);
   if (profile.audio_seconds == 0 && subject.exit_status() != 0) return 1;
@@ -171,6 +177,8 @@ int run(const TuneCommand& command, Console& console) {
   if (subject.is_empty()) return 1;
 
   const LoadedModel model = subject.load();
+  for (const std::string& line : device_warnings(model, {.batch_size = EngineOptions::kMaxBatchSize}))
+    console.log(line);
   if (report.prices && report.prices->other) {
     const OtherMachine& other = *report.prices->other;
     if (other.model != model.identity.label()) {
@@ -191,10 +199,10 @@ int run(const TuneCommand& command, Console& console) {
   }
   report.tuning = *std::move(tuning);
   try {
-    if (report.tuning.sweep.verdict == Verdict::out_of_time && has_saved_tuning(model.identity)) {
+    if (report.tuning.sweep.verdict == Verdict::out_of_time && has_saved_tuning(model)) {
       console.log("the sweep did not finish, so the tuning that was saved before stays");
     } else {
-      report.saved_in = save_tuning(model.identity, report.tuning.sweep.best());
+      report.saved_in = save_tuning(model, report.tuning.sweep.best());
     }
   } catch (const Error& error) {
     subject.fail(fmt::format("the tuning is not saved: {}", error.what()));

@@ -52,6 +52,7 @@ std::string summary_text(const JobSummary& summary) {
   const double speed = summary.elapsed_seconds > 0 ? summary.audio_seconds / summary.elapsed_seconds : 0;
   std::string text = fmt::format("{}, {:.3f} audio hours, {:.1f}x real time", count_text(summary.done, "file"),
                                  summary.audio_seconds / 3600, speed);
+  if (!summary.device.empty()) text += " on " + summary.device;
   if (summary.finished_before > 0) text += fmt::format("; {} already done", summary.finished_before);
   if (summary.stale > 0) text += fmt::format("; {} stale", summary.stale);
   if (summary.failed > 0) text += fmt::format("; {} failed", summary.failed);

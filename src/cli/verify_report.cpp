@@ -6,6 +6,7 @@
 
 #include "jobs/printable.h"
 #include "lab/difference.h"
+#include "transcriber/device_notes.h"
 #include "transcript/segments.h"
 
 namespace voxmill {
@@ -93,7 +94,8 @@ Json json_of(const Recognized& recognized) {
 std::string table_of(const VerifyReport& report) {
   const Verification& result = report.result;
   std::string text = layer_table(report);
-  text += fmt::format("\nModel: {} on the CPU ({})\n", printable(report.model), report.instruction_set);
+  text += fmt::format("\nModel: {} on {} ({})\n", printable(report.model), printable(device_text(report.gpus)),
+                      report.gpus.empty() ? report.instruction_set : "cuda");
   text += fmt::format("Input: {}, from {:.1f} to {:.1f} s (at most the first 30 s of speech are used)\n",
                       printable(report.input), report.excerpt.start, report.excerpt.end);
   text += worst_layers(report);
@@ -102,6 +104,10 @@ std::string table_of(const VerifyReport& report) {
   for (const BatchCheck& batch : result.batches) {
     text += fmt::format("Batch size {}: {} of {} excerpts are the same as at size 1\n", batch.size,
                         batch.excerpts - batch.differing, batch.excerpts);
+  }
+  const auto differs = [](const BatchCheck& batch) { return batch.differing > 0; };
+  if (!report.gpus.empty() && std::ranges::any_of(result.batches, differs)) {
+    text += "A GPU's sums depend on the shape of a batch, so these differences are no failure\n";
   }
   for (const std::string& failure : result.failures) text += fmt::format("FAILED: {}\n", printable(failure));
   return result.failures.empty() ? text + "PASSED\n" : text;
@@ -129,6 +135,7 @@ std::string json_of(const VerifyReport& report) {
                  {"end", rounded(report.excerpt.end)},
                  {"model", report.model},
                  {"instruction_set", report.instruction_set},
+                 {"gpus", report.gpus},
                  {"reference", json_of(result.reference)},
                  {"device", result.device ? json_of(*result.device) : Json()},
                  {"batches", batches},

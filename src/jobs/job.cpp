@@ -9,6 +9,7 @@
 #include "jobs/destination.h"
 #include "jobs/input_list.h"
 #include "jobs/transcript_keys.h"
+#include "transcriber/device_notes.h"
 #include "transcriber/transcriber.h"
 
 namespace voxmill {
@@ -32,6 +33,13 @@ class Taker final : public Destination {
  private:
   TranscriptTaker take_;
 };
+
+// It comes before any output is made or any input fetched.
+void check_device(const Job& job) {
+  // The driver starts threads, which like the engine's must leave interrupts to the writer.
+  const DeferredInterrupts deferred;
+  require_gpu_if_asked(job.model);
+}
 
 // Visits a job's inputs, and returns how many files it skipped.
 using InputLister = std::function<std::size_t(const InputVisitor&)>;
@@ -167,7 +175,8 @@ class JobRun {
     transcriber_.emplace(job_.model, job_.engine, step_observer_);
     transcriber_->check(job_.recognition);
     model_ready_ = Clock::now();
-    observer_.on_model_ready(transcriber_->tuning_note());
+    summary_.device = transcriber_->device();
+    observer_.on_model_ready(transcriber_->notes());
   }
 
   void write_results() {
@@ -226,6 +235,7 @@ JobSummary run_job(const Job& job, JobObserver& observer, ProgressMeter& meter) 
   if (std::count(job.inputs.begin(), job.inputs.end(), kStandardInputArgument) > 1) {
     throw Error(ErrorCode::usage, "standard input can be read only once; name - once");
   }
+  check_device(job);
   const auto list = [&](const InputVisitor& visit) { return visit_inputs(job.inputs, job.output_folder, visit); };
   const auto destination =
       job.output_folder ? folder_destination(job, observer) : standard_output_destination(job, observer);
@@ -234,6 +244,7 @@ JobSummary run_job(const Job& job, JobObserver& observer, ProgressMeter& meter) 
 
 JobSummary run_job(const Job& job, const std::vector<Input>& inputs, const TranscriptTaker& take, JobObserver& observer,
                    ProgressMeter& meter) {
+  check_device(job);
   const auto list = [&](const InputVisitor& visit) -> std::size_t {
     for (const Input& input : inputs) {
       if (!visit(input)) break;

@@ -47,6 +47,7 @@ struct JobSummary {
   std::filesystem::path failure_list;  // empty if there is none
   double audio_seconds = 0;
   double elapsed_seconds = 0;  // since the model was ready
+  std::string device;          // for the user; empty if no input needed the model
 };
 
 // The user's side of a job. The first three are called on one thread, and the rest on the one that runs the job.
@@ -55,7 +56,7 @@ class JobObserver {
   virtual ~JobObserver() = default;
 
   virtual void on_model_step(const StepProgress& step) = 0;
-  virtual void on_model_ready(std::string_view note) = 0;  // the note is for the user, and may be empty
+  virtual void on_model_ready(const std::vector<std::string>& notes) = 0;  // they are for the user
   virtual void on_hint(std::string_view hint) = 0;
 
   // Writes to standard output, or throws Error.

@@ -4,6 +4,7 @@
 #include "reports/plots.h"
 #include "reports/profile_report.h"
 #include "reports/settings_text.h"
+#include "transcriber/device_notes.h"
 
 namespace voxmill {
 namespace {
@@ -13,23 +14,39 @@ constexpr double kLeastPlottedShare = 0.005;
 
 double bytes_of(const Cost& cost) { return cost.demand.weight_bytes + cost.demand.value_bytes; }
 std::string percent(double share) { return fmt::format("{:.1f}%", 100 * share); }
-int colour_of(const Cost& cost) { return cost.kind != CostKind::kernel ? 2 : cost.is_int8 ? 0 : 1; }
+int colour_of(const Cost& cost) { return cost.kind != CostKind::kernel ? 2 : cost.is_narrow ? 0 : 1; }
+
+std::string peaks_text(const Profile& profile) {
+  const double scale = profile.units() / kGiga;
+  const Peaks& peaks = profile.peaks;
+  std::string text;
+  if (peaks.narrow_operations > 0)
+    text = fmt::format("{} {:.0f} GOP/s, ", narrow_name(profile), peaks.narrow_operations * scale);
+  text +=
+      fmt::format("float {:.0f} GOP/s, memory {:.1f} GB/s", peaks.float_operations * scale, peaks.memory_bytes * scale);
+  return profile.is_on_gpu() ? text : fmt::format("{}, cache {:.0f} GB/s", text, peaks.cache_bytes * scale);
+}
 
 void add_summary(Document& document, const Profile& profile) {
-  const double scale = profile.cores / kGiga;
-  const Peaks& peaks = profile.peaks;
+  const bool is_on_gpu = profile.is_on_gpu();
   document.paragraph(fmt::format("Model: {}", profile.model.identity.label()));
-  document.paragraph(fmt::format("CPU: {}, {}, cores {}", profile.cpu, profile.instruction_set, profile.cores));
-  document.paragraph(fmt::format("Settings: {}", settings_text(profile.settings)));
-  document.paragraph(fmt::format("Peaks: int8 {:.0f} GOP/s, float {:.0f} GOP/s, memory {:.1f} GB/s, cache {:.0f} GB/s",
-                                 peaks.int8_operations * scale, peaks.float_operations * scale,
-                                 peaks.memory_bytes * scale, peaks.cache_bytes * scale));
+  document.paragraph(
+      is_on_gpu
+          ? fmt::format("GPU: {}, fed by {}, cores {}", device_text(profile.model.gpus), profile.cpu, profile.cores)
+          : fmt::format("CPU: {}, {}, cores {}", profile.cpu, profile.instruction_set, profile.cores));
+  document.paragraph(fmt::format("Settings: {}", settings_text(profile.settings, is_on_gpu)));
+  document.paragraph("Peaks: " + peaks_text(profile));
   document.paragraph(fmt::format("Speed: {:.1f} s of audio in {:.2f} s, {:.1f} times real time", profile.audio_seconds,
                                  profile.seconds, profile.audio_seconds / profile.seconds));
-  if (const Int8Limit limit = int8_limit_of(profile); limit.speed > 0) {
+  if (const NarrowLimit limit = narrow_limit_of(profile); limit.speed > 0) {
     document.paragraph(fmt::format(
-        "Int8 limit: {:.1f} times real time. The run reached {} of it, and the linear layers {} of the peak",
-        limit.speed, percent(limit.process_share), percent(limit.linear_share)));
+        "{} limit: {:.1f} times real time. The run reached {} of it, and the linear layers {} of the peak",
+        is_on_gpu ? "Tensor core" : "Int8", limit.speed, percent(limit.process_share), percent(limit.linear_share)));
+  }
+  if (is_on_gpu) {
+    document.paragraph(
+        "To time each node, this run used no CUDA graphs, and the replicas that share a GPU took turns on it. "
+        "For the speed of an ordinary run, use tune.");
   }
 }
 
@@ -51,7 +68,8 @@ void add_breakdown(Document& document, const Profile& profile) {
   table.push_back({"total", fmt::format("{:.3f}", total), percent(total / profile.seconds)});
   document.heading("Breakdown");
   document.figure(bar_plot("Share of wall time", bars),
-                  "Blue is int8, orange is float, and grey is outside the kernels.");
+                  fmt::format("Blue is {}, orange is float, and grey is outside the kernels.",
+                              profile.is_on_gpu() ? "on tensor cores" : "int8"));
   document.table(table);
 }
 
@@ -79,16 +97,18 @@ std::string roofline_plot(const Profile& profile) {
     left = std::min(left, points.back().x);
     right = std::max(right, points.back().x);
   }
-  const double scale = profile.cores / kGiga;
-  const double int8 = profile.peaks.int8_operations * scale;
+  const double scale = profile.units() / kGiga;
+  const double narrow = profile.peaks.narrow_operations * scale;
   const double floats = profile.peaks.float_operations * scale;
   const double memory = profile.peaks.memory_bytes * scale;
   const double cache = profile.peaks.cache_bytes * scale;
-  const double top = std::max(int8, floats);
-  const std::vector<Line> roofs{{{int8 / cache, int8}, {right, int8, "int8 peak", 0}},
-                                {{floats / cache, floats}, {right, floats, "float peak", 1}},
-                                {{left, left * cache}, {top / cache, top, "cache", 3}},
-                                {{left, left * memory}, {top / memory, top, "memory", 2}}};
+  const double top = std::max(narrow, floats);
+  std::vector<Line> roofs;
+  if (narrow > 0)
+    roofs.push_back({{narrow / cache, narrow}, {right, narrow, fmt::format("{} peak", narrow_name(profile)), 0}});
+  roofs.push_back({{floats / cache, floats}, {right, floats, "float peak", 1}});
+  if (!profile.is_on_gpu()) roofs.push_back({{left, left * cache}, {top / cache, top, "cache", 3}});
+  roofs.push_back({{left, left * memory}, {top / memory, top, "memory", 2}});
   return log_plot("Roofline", "operations for each byte", "GOP/s", roofs, points);
 }
 

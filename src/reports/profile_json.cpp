@@ -2,6 +2,7 @@
 
 #include "lab/profile/diagnosis.h"
 #include "reports/profile_report.h"
+#include "transcriber/saved_tuning.h"
 
 namespace voxmill {
 namespace {
@@ -19,30 +20,42 @@ Json json_of(const Cost& cost, const Profile& profile) {
   return row;
 }
 
+Json peaks_of(const Profile& profile) {
+  const Peaks& peaks = profile.peaks;
+  const int units = profile.units();
+  Json all;
+  if (peaks.narrow_operations > 0) {
+    all[profile.is_on_gpu() ? "tensor_core_operations_per_second" : "int8_operations_per_second"] =
+        peaks.narrow_operations * units;
+  }
+  all["float_operations_per_second"] = peaks.float_operations * units;
+  all["memory_bytes_per_second"] = peaks.memory_bytes * units;
+  if (!profile.is_on_gpu()) all["cache_bytes_per_second"] = peaks.cache_bytes * units;
+  return all;
+}
+
 }  // namespace
 
 std::string json_of(const Profile& profile) {
-  const Peaks& peaks = profile.peaks;
-  const int cores = profile.cores;
   Json all{{"model", profile.model.identity.label()},
            {"cpu", profile.cpu},
            {"instruction_set", profile.instruction_set},
-           {"cores", cores},
+           {"cores", profile.cores},
+           {"gpus", profile.model.gpus},
            {"audio_seconds", profile.audio_seconds},
            {"wall_seconds", profile.seconds},
            {"rtfx", profile.audio_seconds / profile.seconds},
-           {"peaks",
-            {{"int8_operations_per_second", peaks.int8_operations * cores},
-             {"float_operations_per_second", peaks.float_operations * cores},
-             {"memory_bytes_per_second", peaks.memory_bytes * cores},
-             {"cache_bytes_per_second", peaks.cache_bytes * cores}}},
+           {"peaks", peaks_of(profile)},
            {"int8_limit", nullptr},
+           {"tensor_core_limit", nullptr},
            {"costs", Json::array()},
            {"diagnoses", Json::array()},
            {"failures", profile.failures}};
-  for (const auto& [name, value] : named_values(profile.settings)) all["settings"][name] = value;
-  if (const Int8Limit limit = int8_limit_of(profile); limit.speed > 0) {
-    all["int8_limit"] = {
+  for (const auto& [name, value] : settings_that_count(profile.settings, profile.is_on_gpu())) {
+    all["settings"][name] = value;
+  }
+  if (const NarrowLimit limit = narrow_limit_of(profile); limit.speed > 0) {
+    all[profile.is_on_gpu() ? "tensor_core_limit" : "int8_limit"] = {
         {"rtfx", limit.speed}, {"process_share", limit.process_share}, {"linear_share", limit.linear_share}};
   }
   for (const Cost& cost : profile.costs) all["costs"].push_back(json_of(cost, profile));

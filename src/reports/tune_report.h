@@ -10,7 +10,7 @@ namespace voxmill {
 
 // What another machine's `tune --price --json` found.
 struct OtherMachine {
-  std::string cpu;
+  std::string hardware;  // its GPUs, or else its CPU
   std::string model;
   std::string work;
   double hours_per_dollar = 0;

@@ -9,7 +9,7 @@
 #include "hub/model_cache.h"
 #include "models/settings.h"
 #include "runtime/compiled_model.h"
-#include "transcriber/model_options.h"
+#include "transcriber/device_notes.h"
 
 namespace voxmill {
 namespace {
@@ -24,21 +24,24 @@ std::string as_file_name(std::string text) {
 }
 
 // Machines of several kinds may share a cache.
-std::filesystem::path path_for(const ModelIdentity& model) {
-  return ModelCache(ModelCache::default_root()).tuning_folder() /
-         as_file_name(fmt::format("{}-{}-{}", cpu_name(), instruction_set_in_use(), usable_cores())) /
-         (as_file_name(model.label()) + ".json");
+std::filesystem::path path_for(const LoadedModel& model) {
+  const std::string machine = model.gpus.empty() ? fmt::format("{}-{}-{}", cpu_name(), instruction_set_in_use(), usable_cores()) : device_text(model.gpus) + "-cuda";
+  return ModelCache(ModelCache::default_root()).tuning_folder() / as_file_name(machine) /
+         (as_file_name(model.identity.label()) + ".json");
 }
 
 // Written and read again, so that a name that is not UTF-8 is as it would be in the file.
-nlohmann::json header_for(const ModelIdentity& model) {
-  const nlohmann::json header{{"format", "voxmill-tuning"}, {"format_version", kFormatVersion},
-                              {"model", model.label()},     {"cpu", cpu_name()},
-                              {"cores", usable_cores()},    {"instruction_set", instruction_set_in_use()}};
+nlohmann::json header_for(const LoadedModel& model) {
+  nlohmann::json header{{"format", "voxmill-tuning"}, {"format_version", kFormatVersion}, {"model", model.identity.label()}};
+  if (model.gpus.empty()) {
+    header.update({{"cpu", cpu_name()}, {"cores", usable_cores()}, {"instruction_set", instruction_set_in_use()}});
+  } else {
+    header.update({{"device", "cuda"}, {"gpus", device_text(model.gpus)}});
+  }
   return nlohmann::json::parse(header.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
 }
 
-EngineOptions read_tuning(const std::filesystem::path& path, const ModelIdentity& model) {
+EngineOptions read_tuning(const std::filesystem::path& path, const LoadedModel& model) {
   const nlohmann::json content = read_model_json(path);
   const Settings file(content, "the file");
   const nlohmann::json header = header_for(model);
@@ -46,6 +49,10 @@ EngineOptions read_tuning(const std::filesystem::path& path, const ModelIdentity
     if (!file.has(key) || content[key] != value) throw Error(ErrorCode::usage, "its {} is not {}", key, value.dump());
   }
   const Settings saved = file.section("settings");
+  if (!model.gpus.empty()) {
+    return {.replicas = saved.integer("replicas", 1, 2 * EngineOptions::kReplicasPerGpu * model.gpu_count()),
+            .batch_size = saved.integer("batch_size", 1, EngineOptions::kMaxBatchSize)};
+  }
   return {saved.integer("replicas", 1, usable_cores()),
           saved.integer("threads", 1, EngineOptions::kMaxThreads),
           saved.integer("batch_size", 1, EngineOptions::kMaxBatchSize),
@@ -56,7 +63,13 @@ EngineOptions read_tuning(const std::filesystem::path& path, const ModelIdentity
 
 }  // namespace
 
-bool has_saved_tuning(const ModelIdentity& model) {
+std::vector<std::pair<const char*, int>> settings_that_count(const EngineOptions& settings, bool is_on_gpu) {
+  if (is_on_gpu) return {{"replicas", settings.replicas}, {"batch_size", settings.batch_size}};
+  const auto all = named_values(settings);
+  return {all.begin(), all.end()};
+}
+
+bool has_saved_tuning(const LoadedModel& model) {
   try {
     read_tuning(path_for(model), model);
     return true;
@@ -65,9 +78,9 @@ bool has_saved_tuning(const ModelIdentity& model) {
   }
 }
 
-std::filesystem::path save_tuning(const ModelIdentity& model, const EngineOptions& settings) {
+std::filesystem::path save_tuning(const LoadedModel& model, const EngineOptions& settings) {
   nlohmann::json content = header_for(model);
-  for (const auto& [name, value] : named_values(settings)) content["settings"][name] = value;
+  for (const auto& [name, value] : settings_that_count(settings, !model.gpus.empty())) content["settings"][name] = value;
   std::filesystem::path path = path_for(model);
   AtomicFile file(path);
   file.write(content.dump(2) + '\n');
@@ -75,7 +88,7 @@ std::filesystem::path save_tuning(const ModelIdentity& model, const EngineOption
   return path;
 }
 
-std::string apply_saved_tuning(const ModelIdentity& model, EngineOptions& options) {
+std::string apply_saved_tuning(const LoadedModel& model, EngineOptions& options) {
   std::filesystem::path path;
   EngineOptions saved;
   try {
@@ -88,10 +101,8 @@ std::string apply_saved_tuning(const ModelIdentity& model, EngineOptions& option
     return fmt::format("warning: ignoring the tuning in {}: {}; run voxmill tune again, or delete it", path.string(),
                        error.what());
   }
-  if (options.replicas != 0 || options.threads != 0) {
-    saved.replicas = options.replicas;
-    saved.threads = options.threads;
-  }
+  if (options.replicas != 0 || (options.threads != 0 && model.gpus.empty())) saved.replicas = options.replicas;
+  if (options.replicas != 0 || options.threads != 0) saved.threads = options.threads;
   if (options.batch_size != 0) saved.batch_size = options.batch_size;
   options = saved;
   return fmt::format("using the tuning in {}", path.string());

@@ -1,23 +1,28 @@
 #pragma once
 
-// What `tune` found, kept in the cache for one model on one kind of machine.
+// What `tune` found, kept in the cache for one model on one kind of machine, or one set of GPUs.
 
 #include <filesystem>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "runtime/engine_options.h"
 
 namespace voxmill {
 
-struct ModelIdentity;
+struct LoadedModel;
 
-bool has_saved_tuning(const ModelIdentity& model);
+// Under the names that they have in JSON. Threads and kernel variants mean nothing to a GPU.
+std::vector<std::pair<const char*, int>> settings_that_count(const EngineOptions& settings, bool is_on_gpu);
+
+bool has_saved_tuning(const LoadedModel& model);
 
 // Returns the file's path. Throws write_failed.
-std::filesystem::path save_tuning(const ModelIdentity& model, const EngineOptions& settings);
+std::filesystem::path save_tuning(const LoadedModel& model, const EngineOptions& settings);
 
 // Takes from the saved tuning, if there is one, what `options` leaves open. A file that is damaged or foreign is
 // ignored. Returns a line that tells the user of either, or nothing.
-std::string apply_saved_tuning(const ModelIdentity& model, EngineOptions& options);
+std::string apply_saved_tuning(const LoadedModel& model, EngineOptions& options);
 
 }  // namespace voxmill

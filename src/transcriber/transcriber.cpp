@@ -4,6 +4,7 @@
 #include "models/known_models.h"
 #include "models/languages.h"
 #include "runtime/engine.h"
+#include "transcriber/device_notes.h"
 #include "transcriber/model_source.h"
 #include "transcriber/saved_tuning.h"
 
@@ -20,7 +21,10 @@ Transcriber::Transcriber(const ModelOptions& model, EngineOptions engine, const 
   LoadedModel loaded = load_model(model, observer);
   model_name_ = loaded.identity.name + '@' + loaded.identity.revision;
   takes_language_ = loaded.model->takes_language();
-  tuning_note_ = apply_saved_tuning(loaded.identity, engine);
+  device_ = device_text(loaded.gpus);
+  std::string tuning_note = apply_saved_tuning(loaded, engine);
+  notes_ = device_warnings(loaded, engine);
+  if (!tuning_note.empty()) notes_.push_back(std::move(tuning_note));
   engine_ = std::make_unique<Engine>(std::move(loaded), engine);
 }
 

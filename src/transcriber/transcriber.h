@@ -1,6 +1,8 @@
 #pragma once
 
 #include <memory>
+#include <string>
+#include <vector>
 
 #include "audio/audio_input.h"
 #include "models/recognition_options.h"
@@ -34,8 +36,11 @@ class Transcriber {
 
   bool takes_language() const { return takes_language_; }
 
-  // A line for the user if a saved tuning is in use or was ignored, and otherwise empty.
-  const std::string& tuning_note() const { return tuning_note_; }
+  // Such as "the CPU", or the GPUs' names.
+  const std::string& device() const { return device_; }
+
+  // Lines for the user: whether a saved tuning is in use or was ignored, and warnings about the device.
+  const std::vector<std::string>& notes() const { return notes_; }
 
   // Waits while the queue of inputs is full. A bad input is reported to the listener, not thrown.
   void submit(AudioInput input, RecognitionOptions options, TextRules rules, Listener listener);
@@ -43,7 +48,8 @@ class Transcriber {
  private:
   std::string model_name_;
   bool takes_language_ = false;
-  std::string tuning_note_;
+  std::string device_;
+  std::vector<std::string> notes_;
   Prefetcher prefetcher_;
   std::unique_ptr<Engine> engine_;
 };

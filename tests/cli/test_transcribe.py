@@ -15,7 +15,7 @@ def test_one_file_gives_its_text_and_one_line_of_summary(program, tmp_path):
     result = program.transcribe("a.wav")
     assert row["text"]
     assert result.stdout == row["text"] + "\n"
-    assert re.fullmatch(r"voxmill: 1 file, 0\.002 audio hours, \d+\.\dx real time\n", result.stderr)
+    assert re.fullmatch(r"voxmill: 1 file, 0\.002 audio hours, \d+\.\dx real time on the CPU\n", result.stderr)
 
 
 def test_a_row_has_timed_words_inside_its_segments(program, tmp_path):
@@ -51,7 +51,7 @@ def test_a_folder_is_mirrored_in_the_output_folder(program, tmp_path):
     write_wav(tmp_path / "in/out/old.wav")
     result = program.transcribe("in", "-o", "in/out")
     assert result.stdout == ""
-    assert re.fullmatch(r"voxmill: 3 files, .* real time; 2 other files skipped\n", result.stderr)
+    assert re.fullmatch(r"voxmill: 3 files, .* real time on the CPU; 2 other files skipped\n", result.stderr)
     assert list(outputs_in(tmp_path / "in/out")) == [*(f"{name}.txt" for name in names), "old.wav"]
     for name in names:
         assert (tmp_path / f"in/out/{name}.txt").read_text() == program.transcribe(f"in/{name}").stdout

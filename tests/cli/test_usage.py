@@ -8,7 +8,8 @@ from harness import lines_of, write_wav
 
 def test_version_shows_the_instruction_set(program):
     program.environment["VOXMILL_ISA"] = "portable"
-    assert re.fullmatch(r"voxmill \d+\.\d+\.\d+\ninstruction set: portable\n", program.run("--version").stdout)
+    expected = r"voxmill \d+\.\d+\.\d+\ninstruction set: portable\nCUDA: (not built in|.+, untested on real GPUs)\n"
+    assert re.fullmatch(expected, program.run("--version").stdout)
     program.environment["VOXMILL_ISA"] = "abacus"
     assert "abacus" in program.run("--version", status=2).stderr
 

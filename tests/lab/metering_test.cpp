@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "backends/cpu/cpu_backend.h"
+#include "lab/random_program.h"
 #include "lab/tune/sample.h"
 #include "lab/uncached.h"
 #include "support/sounds.h"
@@ -74,6 +75,45 @@ TEST(Ledger, TellsWaitingForAudioFromTheEndOfTheJob) {
   EXPECT_EQ(seconds_of(0, {2, 1}, "queue waits"), 0);
   EXPECT_EQ(seconds_of(0, {2, 1}, "idle replicas"), 6);
   EXPECT_EQ(seconds_of(2, {2, 1}, "unused cores"), 5);
+}
+
+// Two GPUs for ten seconds, each of which had a replica in its nodes for six.
+TEST(Ledger, ChargesGpusOnlyForHostWorkThatNothingHid) {
+  const auto costs_with = [](double searching) {
+    Ledger ledger(wall_seconds(), 1);
+    ledger.this_reader().cost("decoding audio", CostKind::audio).seconds = 8;
+    ledger.finish_reading_one();
+    for (int replica = 0; replica < 2; ++replica) {
+      Page& page = ledger.new_replica();
+      page.cost("work", CostKind::kernel) = {"work", CostKind::kernel, 6, 1};
+      page.beside_gpu = searching;
+    }
+    Profile profile{.model = {.gpus = {"a", "b"}}, .cores = 16, .settings = {2, 1}, .seconds = 10};
+    ledger.close(profile);
+    std::map<std::string, double> costs;
+    for (const Cost& cost : profile.costs) {
+      if (cost.seconds > 0.5) costs[cost.name] = std::round(cost.seconds);
+    }
+    return costs;
+  };
+  using testing::Pair;
+  EXPECT_THAT(costs_with(1), testing::ElementsAre(Pair("idle replicas", 3), Pair("search on the host", 1), Pair("work", 6)));
+  EXPECT_THAT(costs_with(9), testing::ElementsAre(Pair("search on the host", 4), Pair("work", 6)));
+}
+
+TEST(Demand, CountsBytesInTheFormatsOfTheDevice) {
+  RandomProgram random;
+  const Value hidden = random.g.linear(random.input(random.space_of({10}), 16), random.layer(32, 16, 32));
+  random.g.output(random.g.linear(hidden, random.layer(8, 32, 8)));
+  const auto bytes_on = [&](Device device, Precision precision) {
+    DemandCounter counter(random.program, device, precision);
+    counter.set_lengths({0}, std::array{10});
+    const Demand demand = counter.demand_of(random.program.graphs[0].nodes[0]);
+    return std::pair<int, int>(demand.weight_bytes, demand.value_bytes);
+  };
+  EXPECT_EQ(bytes_on(Device::cpu, Precision::int8), std::pair(32 * 16, 10 * (16 * 4 + 32 * 4)));
+  EXPECT_EQ(bytes_on(Device::cuda, Precision::bfloat16), std::pair(32 * 16 * 2, 10 * (16 * 4 + 32 * 2)));
+  EXPECT_EQ(bytes_on(Device::cuda, Precision::float32), std::pair(32 * 16 * 4, 10 * (16 * 4 + 32 * 4)));
 }
 
 TEST(Sample, RepeatsShortInputsCutsLongOnesAndDropsBadOnes) {

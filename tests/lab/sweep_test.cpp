@@ -76,6 +76,20 @@ TEST_F(Sweeping, KeepsNoBatchSizeThatTheSampleLeftUnfilled) {
   EXPECT_EQ(run_sweep(kDefaults, candidates, 100, measure).best().batch_size, 64);
 }
 
+TEST_F(Sweeping, GivesEachGpuTheSameReplicasAndKeepsWhatFitsThoughItsWordsDiffer) {
+  const auto measure = [](const EngineOptions& options) {
+    if (options.replicas > 10) return Measurement{.seconds = 1, .is_out_of_memory = true};
+    return Measurement{1, 40.0 + 10 * options.replicas + options.batch_size, false, options.batch_size != 128};
+  };
+  const Sweep result = run_sweep({6, 1, 128}, gpu_candidates_for(2, 256), 100, measure);
+  EXPECT_EQ(result.best(), (EngineOptions{10, 1, 256}));
+  std::vector<int> replicas;
+  for (const Candidate& candidate : result.candidates) {
+    if (candidate.setting != "batch_size") replicas.push_back(candidate.value);
+  }
+  EXPECT_THAT(replicas, testing::ElementsAre(2, 4, 6, 8, 10, 12));
+}
+
 TEST_F(Sweeping, StaysWithinItsBudgetAndTriesBatchSizesFirst) {
   for (int budget = 1; budget < 30; ++budget) {
     const Sweep result = sweep(favouring_some, budget);

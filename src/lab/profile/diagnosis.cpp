@@ -1,6 +1,7 @@
 #include "lab/profile/diagnosis.h"
 
 #include <algorithm>
+#include <optional>
 
 namespace voxmill {
 namespace {
@@ -13,16 +14,27 @@ constexpr double kSmallCallSeconds = 10e-6;
 // Real kernels seldom pass this share of a bare loop's speed.
 constexpr double kNearRoofline = 0.8;
 
+const char* arithmetic_advice(double share, const Profile& profile) {
+  if (profile.is_on_gpu()) {
+    return share >= kNearRoofline
+               ? "Little is left in the kernel. Use narrower arithmetic, a smaller model, or more or faster GPUs."
+               : "Give it more rows with more inputs or a larger --batch-size, or look into it with Nsight Compute.";
+  }
+  return share >= kNearRoofline
+             ? "Little is left in the kernel. Use narrower arithmetic, a smaller model, or more or faster cores."
+             : "Look for spills in the inner loop, and for work around it: packing, rounding and the epilogue.";
+}
+
 Diagnosis diagnose_kernel(const Cost& cost, const Profile& profile) {
   const Roofline roofline = roofline_of(cost, profile);
   const double share = roofline.seconds() / cost.seconds;
   const double rows = cost.demand.rows / cost.calls;
   const double to_roofline = std::max(0.0, cost.seconds - roofline.seconds());
   const double to_arithmetic = std::max(0.0, cost.seconds - roofline.arithmetic);
-  if (roofline.seconds() * profile.cores / cost.calls < kSmallCallSeconds && share < 0.5) {
+  if (roofline.seconds() * profile.units() / cost.calls < kSmallCallSeconds && share < 0.5) {
     return {cost.name, "small_calls",
             fmt::format("{:.0f} calls of {:.1f} rows and {:.1f} microseconds reach {:.0f}% of the roofline", cost.calls,
-                        rows, cost.seconds * profile.cores / cost.calls * 1e6, 100 * share),
+                        rows, cost.seconds * profile.units() / cost.calls * 1e6, 100 * share),
             to_roofline, "Give each call more rows with a larger --batch-size, or fuse it into its neighbour."};
   }
   if (roofline.memory > roofline.arithmetic) {
@@ -38,19 +50,42 @@ Diagnosis diagnose_kernel(const Cost& cost, const Profile& profile) {
   }
   if (roofline.cache > roofline.arithmetic) {
     return {cost.name, "moving_values",
-            fmt::format("it does little with each value, and reaches {:.0f}% of the cache's speed", 100 * share),
+            fmt::format("it does little with each value, and reaches {:.0f}% of the {}'s speed", 100 * share,
+                        profile.is_on_gpu() ? "memory" : "cache"),
             cost.seconds, "Fuse it into the kernel that makes or takes its values."};
   }
   return {cost.name, "arithmetic",
           fmt::format("it reaches {:.0f}% of the {} peak, at {:.0f} rows a call", 100 * share,
-                      cost.is_int8 ? "int8" : "float", rows),
-          to_roofline,
-          share >= kNearRoofline
-              ? "Little is left in the kernel. Use narrower arithmetic, a smaller model, or more or faster cores."
-              : "Look for spills in the inner loop, and for work around it: packing, rounding and the epilogue."};
+                      cost.is_narrow ? narrow_name(profile) : "float", rows),
+          to_roofline, arithmetic_advice(share, profile)};
+}
+
+// What costs a GPU time for another reason than it does the CPU, or has another cure.
+std::optional<Diagnosis> diagnose_beside_gpu(const Cost& cost) {
+  const auto found = [&](const char* bound, const char* evidence, const char* advice) {
+    return Diagnosis{cost.name, bound, evidence, cost.seconds, advice};
+  };
+  switch (cost.kind) {
+    case CostKind::loading:
+      return found("start_up", "the job is short beside uploading the weights and taking the replicas' memory",
+                   "Give one command more inputs.");
+    case CostKind::search:
+      return found("host_code", "the GPU had no graph while replicas worked on the host",
+                   "Hide it behind more --replicas, or take fewer steps with a larger --batch-size.");
+    case CostKind::queue_waits:
+      return found("starved_replicas", "replicas had no chunk while inputs were still being read",
+                   "Give more inputs at once, in a cheaper codec, with more cores to decode them, or give Whisper its "
+                   "--language.");
+    case CostKind::idle:
+      return found("unbalanced_replicas", "the GPU had no chunk left to work on",
+                   "Give one command more inputs, and every GPU some --replicas.");
+    default:
+      return std::nullopt;
+  }
 }
 
 Diagnosis diagnose_cost(const Cost& cost, const Profile& profile) {
+  if (auto found = profile.is_on_gpu() ? diagnose_beside_gpu(cost) : std::nullopt) return *std::move(found);
   const auto outside_kernels = [&](const char* bound, const char* evidence, const char* advice) {
     return Diagnosis{cost.name, bound, evidence, cost.seconds, advice};
   };
@@ -66,6 +101,10 @@ Diagnosis diagnose_cost(const Cost& cost, const Profile& profile) {
     case CostKind::search:
       return outside_kernels("host_code", "it is spent between the graphs' runs",
                              "With Whisper, use a smaller --beam-size, or -f txt, which needs no word times.");
+    case CostKind::launches:
+      return outside_kernels(
+          "launches", "the GPU was held for a graph, but ran none of its nodes",
+          "An ordinary run overlaps this with other replicas' work. A larger --batch-size needs fewer.");
     case CostKind::queue_waits:
       return outside_kernels("starved_replicas", "replicas had no chunk while inputs were still being read",
                              "Read from faster storage, give more inputs at once, or give Whisper its --language.");

@@ -8,12 +8,21 @@ namespace {
 // A shorter gap between two stages is not worth drawing.
 constexpr double kLeastGap = 1e-3;
 
-void add_to(std::vector<Cost>& costs, const Cost& part, int cores) {
+void add_to(std::vector<Cost>& costs, const Cost& part, int units) {
   auto whole = std::ranges::find(costs, part.name, &Cost::name);
-  if (whole == costs.end()) whole = costs.insert(whole, {part.name, part.kind, 0, 0, part.is_int8, part.is_linear});
-  whole->seconds += part.seconds / cores;
+  if (whole == costs.end()) whole = costs.insert(whole, {part.name, part.kind, 0, 0, part.is_narrow, part.is_linear});
+  whole->seconds += part.seconds / units;
   whole->calls += part.calls;
   whole->demand += part.demand;
+}
+
+// Takes no more than is left.
+void claim(Profile& profile, double& left, const char* name, CostKind kind, double seconds) {
+  seconds = std::max(0.0, std::min(seconds, left));
+  left -= seconds;
+  if (seconds > 0 || (kind != CostKind::unused_cores && kind != CostKind::other_programs)) {
+    profile.costs.push_back({name, kind, seconds});
+  }
 }
 
 }  // namespace
@@ -62,7 +71,9 @@ void Ledger::close(Profile& profile) {
   profile.tracks = {{"main", {{"load", 0, opened_ - origin_}}}};
   const auto take = [&](Page& page) {
     for (const auto& [name, cost] : page.costs) {
-      if (cost.kind != CostKind::kernel || cost.calls > 0) add_to(profile.costs, cost, profile.cores);
+      // Readers take no time from a GPU, unless they starve it.
+      if (cost.kind == CostKind::audio && profile.is_on_gpu()) continue;
+      if (cost.kind != CostKind::kernel || cost.calls > 0) add_to(profile.costs, cost, profile.units());
     }
     profile.tracks.push_back(std::move(page.track));
   };
@@ -71,7 +82,11 @@ void Ledger::close(Profile& profile) {
     take(page);
   }
   for (auto& [thread, page] : readers_) take(page);
-  add_idle_costs(profile, end - opened_);
+  if (profile.is_on_gpu()) {
+    add_idle_gpu_costs(profile);
+  } else {
+    add_idle_costs(profile, end - opened_);
+  }
   std::ranges::sort(profile.costs, std::greater(), &Cost::seconds);
   profile.has_whole_tracks = stages_ <= kMostStages && nodes_ <= kMostNodes;
 }
@@ -93,20 +108,28 @@ void Ledger::add_idle_costs(Profile& profile, double run_seconds) const {
     preempted += page.preempted / cores;
     starved += (page.starved * staffed / replicas - page.helped_early) / cores;
   }
-  const auto claim = [&](const char* name, CostKind kind, double seconds) {
-    seconds = std::max(0.0, std::min(seconds, left));
-    left -= seconds;
-    if (seconds > 0 || kind == CostKind::queue_waits || kind == CostKind::idle) {
-      profile.costs.push_back({name, kind, seconds});
-    }
-  };
   // Readers take unused cores if there are any, and otherwise those of the replicas.
   const double unstaffed = (1 - staffed / cores) * run_seconds;
-  claim("unused cores", CostKind::unused_cores, unstaffed - reading);
+  claim(profile, left, "unused cores", CostKind::unused_cores, unstaffed - reading);
   const double by_readers = std::max(0.0, reading - unstaffed);
-  if (replicas <= cores) claim("other programs", CostKind::other_programs, preempted - by_readers);
-  claim("queue waits", CostKind::queue_waits, starved);
-  claim("idle replicas", CostKind::idle, left);
+  if (replicas <= cores) claim(profile, left, "other programs", CostKind::other_programs, preempted - by_readers);
+  claim(profile, left, "queue waits", CostKind::queue_waits, starved);
+  claim(profile, left, "idle replicas", CostKind::idle, left);
+}
+
+// The same for the time in which no replica used its GPU. Host work that another replica's graph hid costs nothing.
+void Ledger::add_idle_gpu_costs(Profile& profile) const {
+  double left = profile.seconds;
+  for (const Cost& cost : profile.costs) left -= cost.seconds;
+  double searching = 0;
+  double starved = 0;
+  for (const Page& page : replicas_) {
+    searching += page.beside_gpu / profile.units();
+    starved += page.starved / profile.settings.replicas;
+  }
+  claim(profile, left, "search on the host", CostKind::search, searching);
+  claim(profile, left, "queue waits", CostKind::queue_waits, starved);
+  claim(profile, left, "idle replicas", CostKind::idle, left);
 }
 
 }  // namespace voxmill

@@ -20,7 +20,7 @@ struct Moment {
   double core = thread_seconds();
 };
 
-// One thread's part. Times here are seconds of one core.
+// One thread's part. Times here are seconds of one core or GPU.
 struct Page {
   Track track;
   std::map<std::string, Cost> costs;  // by name
@@ -28,6 +28,7 @@ struct Page {
   double starved = 0;                 // outside the model, while inputs were still to be read
   double helped_early = 0;            // by other threads, while inputs were still to be read
   double preempted = 0;               // inside the model, but without a core
+  double beside_gpu = 0;              // inside the model, but neither using its GPU nor waiting for it
 
   Cost& cost(const std::string& name, CostKind kind) { return costs.try_emplace(name, Cost{name, kind}).first->second; }
 };
@@ -59,6 +60,7 @@ class Ledger {
 
  private:
   void add_idle_costs(Profile& profile, double run_seconds) const;
+  void add_idle_gpu_costs(Profile& profile) const;
 
   const double origin_;
   const double opened_ = wall_seconds();

@@ -1,5 +1,6 @@
 #include "lab/profile/metering.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "lab/tee_executor.h"
@@ -9,13 +10,16 @@ namespace {
 
 class MeteredExecutor final : public TeeExecutor {
  public:
-  MeteredExecutor(const LoadedModel& model, std::unique_ptr<Executor> inner, Team& team, Ledger& ledger)
+  // `gpu_turn` is null on the CPU.
+  MeteredExecutor(const LoadedModel& model, std::unique_ptr<Executor> inner, Team& team, Ledger& ledger,
+                  std::mutex* gpu_turn)
       : TeeExecutor(model.model->program(), {inner.get()}),
         inner_(std::move(inner)),
         team_(team),
         ledger_(ledger),
+        gpu_turn_(gpu_turn),
         page_(ledger.new_replica()),
-        counter_(program_, model.identity.precision == Precision::int8) {
+        counter_(program_, model.identity.device, model.identity.precision) {
     team.time_helpers();
     for (const Graph& graph : program_.graphs) {
       std::vector<Cost*>& costs = costs_.emplace_back();
@@ -35,24 +39,10 @@ class MeteredExecutor final : public TeeExecutor {
     counter_.note_indices(input, indices);
   }
 
-  void run(GraphId graph) override {
-    Moment start;
-    for (int index = 0; const Node& node : program_.graphs[graph.id].nodes) {
-      const double helped_before = team_.helped_seconds();
-      inner_->run_node(graph, index);
-      const Moment end;
-      const double helped = team_.helped_seconds() - helped_before;
-      const Demand demand = counter_.demand_of(node);
-      Cost& cost = *costs_[graph.id][index++];
-      cost.seconds += end.core - start.core + helped;
-      cost.demand += demand;
-      ++cost.calls;
-      in_nodes_ += end.core - start.core;
-      if (ledger_.is_reading()) page_.helped_early += helped;
-      ledger_.add_node(page_, {node.name, start.wall, end.wall, static_cast<int>(demand.rows)});
-      start = end;
-    }
-  }
+  void run(GraphId graph) override { gpu_turn_ != nullptr ? run_on_gpu(graph) : run_on_cpu(graph); }
+
+  // A GPU's replica spends a while on taking its memory.
+  void note_start_up(double seconds) { page_.cost("starting replicas", CostKind::loading).seconds += seconds; }
 
   // What a step of the recognizer spends outside the nodes is the host's part of the search.
   template <typename Step>
@@ -62,17 +52,63 @@ class MeteredExecutor final : public TeeExecutor {
     in_nodes_ = 0;
     step();
     const Moment end;
-    page_.cost("search on the host", CostKind::search).seconds += end.core - start.core - in_nodes_;
-    page_.preempted += (end.wall - start.wall) - (end.core - start.core);
+    if (gpu_turn_ != nullptr) {
+      page_.beside_gpu += end.wall - start.wall - in_nodes_;
+    } else {
+      page_.cost("search on the host", CostKind::search).seconds += end.core - start.core - in_nodes_;
+      page_.preempted += (end.wall - start.wall) - (end.core - start.core);
+    }
     page_.free_since = end.wall;
     ledger_.add_stage(page_, {name, start.wall, end.wall});
   }
 
  private:
+  void run_on_cpu(GraphId graph) {
+    Moment start;
+    for (int index = 0; index < std::ssize(costs_[graph.id]); ++index) {
+      const double helped_before = team_.helped_seconds();
+      inner_->run_node(graph, index);
+      const Moment end;
+      const double helped = team_.helped_seconds() - helped_before;
+      add_call(graph, index, end.core - start.core + helped, start.wall, end.wall);
+      in_nodes_ += end.core - start.core;
+      if (ledger_.is_reading()) page_.helped_early += helped;
+      start = end;
+    }
+  }
+
+  // The replicas of a GPU take turns, or each node's time would hold some of the others' work.
+  void run_on_gpu(GraphId graph) {
+    const double asked = wall_seconds();
+    std::unique_lock turn(*gpu_turn_);
+    double start = wall_seconds();
+    const std::vector<double> seconds = inner_->run_timed(graph);
+    const double end = wall_seconds();
+    turn.unlock();
+    for (int index = 0; index < std::ssize(seconds); ++index) {
+      // The GPU's clock gives lengths alone, so the timeline has the nodes end to end.
+      const double next = std::min(end, start + seconds[index]);
+      add_call(graph, index, seconds[index], start, next);
+      start = next;
+    }
+    page_.cost("launches and copies", CostKind::launches).seconds += end - start;
+    in_nodes_ += end - asked;
+  }
+
+  void add_call(GraphId graph, int index, double seconds, double start, double end) {
+    const Node& node = program_.graphs[graph.id].nodes[index];
+    const Demand demand = counter_.demand_of(node);
+    Cost& cost = *costs_[graph.id][index];
+    cost.seconds += seconds;
+    cost.demand += demand;
+    ++cost.calls;
+    ledger_.add_node(page_, {node.name, start, end, static_cast<int>(demand.rows)});
+  }
+
   Cost& cost_of(const Graph& graph, const Node& node) {
     if (node.name.starts_with("features.")) return page_.cost("features", CostKind::kernel);
     Cost& cost = page_.cost(graph.name + "/" + counter_.kernel_name(node), CostKind::kernel);
-    cost.is_int8 = counter_.uses_int8(node);
+    cost.is_narrow = counter_.is_narrow(node);
     cost.is_linear = std::holds_alternative<op::Linear>(node.op);
     return cost;
   }
@@ -80,6 +116,7 @@ class MeteredExecutor final : public TeeExecutor {
   std::unique_ptr<Executor> inner_;
   Team& team_;
   Ledger& ledger_;
+  std::mutex* gpu_turn_;
   Page& page_;
   DemandCounter counter_;
   std::vector<std::vector<Cost*>> costs_;  // by graph and node
@@ -108,7 +145,8 @@ class MeteredRecognizer final : public Recognizer {
 
 class MeteredModel final : public SpeechModel, public Backend {
  public:
-  MeteredModel(LoadedModel inner, Ledger& ledger) : inner_(std::move(inner)), ledger_(ledger) {}
+  MeteredModel(LoadedModel inner, Ledger& ledger)
+      : inner_(std::move(inner)), ledger_(ledger), gpu_turns_(inner_.gpus.size()) {}
 
   const Program& program() const override { return inner_.model->program(); }
   BatchLimits limits() const override { return inner_.model->limits(); }
@@ -124,13 +162,21 @@ class MeteredModel final : public SpeechModel, public Backend {
   }
 
   std::unique_ptr<Executor> make_executor(Team& team, std::stop_token stop) const override {
-    return std::make_unique<MeteredExecutor>(inner_, inner_.backend->make_executor(team, std::move(stop)), team,
-                                             ledger_);
+    // The back end gives each executor the GPU that has fewest, so they go round.
+    std::mutex* turn = gpu_turns_.empty() ? nullptr : &gpu_turns_[executors_++ % gpu_turns_.size()];
+    const double start = wall_seconds();
+    auto executor = std::make_unique<MeteredExecutor>(inner_, inner_.backend->make_executor(team, std::move(stop)),
+                                                      team, ledger_, turn);
+    // They start one after another, while every GPU waits.
+    if (turn != nullptr) executor->note_start_up((wall_seconds() - start) * inner_.gpu_count());
+    return executor;
   }
 
  private:
   LoadedModel inner_;
   Ledger& ledger_;
+  mutable std::vector<std::mutex> gpu_turns_;
+  mutable std::atomic<std::size_t> executors_{0};
 };
 
 // From a source's opening to its end, its reader is either decoding or cutting chunks.
@@ -188,7 +234,10 @@ class MeteredSource final : public SampleSource {
 
 LoadedModel metered(const LoadedModel& model, Ledger& ledger) {
   const auto both = std::make_shared<const MeteredModel>(model, ledger);
-  return {model.identity, both, both};
+  LoadedModel copy = model;
+  copy.model = both;
+  copy.backend = both;
+  return copy;
 }
 
 Engine::SourceOpener metered(Engine::SourceOpener open, Ledger& ledger) {

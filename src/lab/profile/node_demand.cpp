@@ -44,11 +44,13 @@ Demand& Demand::operator+=(const Demand& other) {
   return *this;
 }
 
-DemandCounter::DemandCounter(const Program& program, bool is_narrow)
+DemandCounter::DemandCounter(const Program& program, Device device, Precision precision)
     : program_(program),
-      is_narrow_(is_narrow),
+      precision_(precision),
       extents_(program.space_capacities.size()),
-      listed_(program.tensors.size()) {}
+      listed_(program.tensors.size()) {
+  if (device == Device::cuda) layout_.emplace(program, cuda::format_of(precision));
+}
 
 void DemandCounter::set_lengths(Space space, std::span<const int> lengths) {
   Extent& extent = extents_[space.id] = {};
@@ -62,24 +64,37 @@ void DemandCounter::note_indices(Value input, std::span<const int> indices) {
   listed_[input.tensor] = static_cast<double>(std::ssize(indices) - std::ranges::count(indices, -1));
 }
 
-bool DemandCounter::uses_int8(const Node& node) const {
-  return is_narrow_ && may_narrow(program_, node) &&
-         (std::holds_alternative<op::Linear>(node.op) || std::holds_alternative<op::Attention>(node.op));
+bool DemandCounter::is_narrow(const Node& node) const {
+  if (precision_ == Precision::float32) return false;
+  if (const auto* attention = std::get_if<op::Attention>(&node.op)) {
+    return layout_ ? layout_->is_fused(*attention) : may_narrow(program_, node);
+  }
+  // Nearly all of its operations are in its pointwise products.
+  if (std::holds_alternative<op::Subsample>(node.op)) return layout_.has_value();
+  return std::holds_alternative<op::Linear>(node.op) && may_narrow(program_, node);
 }
 
 std::string DemandCounter::kernel_name(const Node& node) const {
-  return kOpNames[node.op.index()] + std::string(uses_int8(node) ? "_int8" : "");
+  const std::string name = kOpNames[node.op.index()];
+  return is_narrow(node) ? name + '_' + std::string(name_of(precision_)) : name;
+}
+
+int DemandCounter::number_size(Value value) const {
+  if (layout_) return cuda::size_of((*layout_)[value].format);
+  if (precision_ == Precision::float32) return 4;
+  const TensorKind kind = program_[value].kind;
+  return kind == TensorKind::matrix ? 1 : kind == TensorKind::cache ? 2 : 4;
 }
 
 double DemandCounter::bytes_of(Value value) const {
   if (!value || program_[value].kind != TensorKind::temporary) return 0;
-  return extent_of(value).rows * value.columns * sizeof(float);
+  return extent_of(value).rows * value.columns * number_size(value);
 }
 
 // Each query multiplies `columns` values of every row that it sees.
 Demand DemandCounter::cached(const op::CacheView& view, double columns) const {
   const double values = listed_[view.places.tensor] * view.run * columns;
-  return {.operations = 2 * values, .weight_bytes = values * (is_narrow_ ? 2 : 4)};
+  return {.operations = 2 * values, .weight_bytes = values * number_size(view.cache)};
 }
 
 Demand DemandCounter::demand_of(const Node& node) const {
@@ -89,7 +104,7 @@ Demand DemandCounter::demand_of(const Node& node) const {
   Demand demand{.operations = rows * made.columns};
   if (const auto* linear = std::get_if<op::Linear>(&node.op)) {
     const double weights = static_cast<double>(program_[linear->weight].rows) * linear->input.columns;
-    demand = {.operations = 2 * rows * weights, .weight_bytes = rows > 0 ? weights * (uses_int8(node) ? 1 : 4) : 0};
+    demand = {.operations = 2 * rows * weights, .weight_bytes = rows > 0 ? weights * number_size(linear->weight) : 0};
   } else if (const auto* attention = std::get_if<op::Attention>(&node.op)) {
     demand.operations = (attention->positions ? 6 : 4) * extent_of(made).pairs * made.columns;
   } else if (const auto* past = std::get_if<op::CachedAttention>(&node.op)) {

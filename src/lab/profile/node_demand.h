@@ -1,9 +1,11 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "backends/cuda/layout.h"
 #include "graph/program.h"
 
 namespace voxmill {
@@ -21,15 +23,17 @@ struct Demand {
 // Follows what an executor is told, to count what its nodes need.
 class DemandCounter {
  public:
-  DemandCounter(const Program& program, bool is_narrow);
+  DemandCounter(const Program& program, Device device, Precision precision);
 
   void set_lengths(Space space, std::span<const int> lengths);
   void note_indices(Value input, std::span<const int> indices);
 
   Demand demand_of(const Node& node) const;
-  bool uses_int8(const Node& node) const;
 
-  // Such as "layer_norm" or "linear_int8".
+  // Whether its arithmetic is in int8, or on tensor cores.
+  bool is_narrow(const Node& node) const;
+
+  // Such as "layer_norm", "linear_int8" or "linear_bfloat16".
   std::string kernel_name(const Node& node) const;
 
  private:
@@ -39,13 +43,15 @@ class DemandCounter {
   };
 
   Extent extent_of(Value value) const { return extents_[program_[value].space.id]; }
+  int number_size(Value value) const;
   double bytes_of(Value value) const;
   Demand cached(const op::CacheView& view, double columns) const;
 
   const Program& program_;
-  bool is_narrow_;
-  std::vector<Extent> extents_;  // by space
-  std::vector<double> listed_;   // by tensor: its indices that are not -1
+  Precision precision_;
+  std::optional<cuda::Layout> layout_;  // none on the CPU
+  std::vector<Extent> extents_;         // by space
+  std::vector<double> listed_;          // by tensor: its indices that are not -1
 };
 
 }  // namespace voxmill

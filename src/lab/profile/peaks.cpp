@@ -63,14 +63,14 @@ double reading_rate(const kernels::Kernels& kernels, int cores, std::size_t byte
 }  // namespace
 
 Peaks measure_peaks(const kernels::Kernels& kernels, int cores) {
-  return {.int8_operations = best_rate(cores, [&](int) { return kernels.repeat_int8(kTurns); }),
+  return {.narrow_operations = best_rate(cores, [&](int) { return kernels.repeat_int8(kTurns); }),
           .float_operations = best_rate(cores, [&](int) { return kernels.repeat_float(kTurns); }),
           .memory_bytes = reading_rate(kernels, cores, round_up(kAllMemoryBytes / cores, kLeastMemoryBytes), 1),
           .cache_bytes = reading_rate(kernels, cores, kCacheBytes, 256)};
 }
 
 Peaks highest_of(const Peaks& a, const Peaks& b) {
-  return {std::max(a.int8_operations, b.int8_operations), std::max(a.float_operations, b.float_operations),
+  return {std::max(a.narrow_operations, b.narrow_operations), std::max(a.float_operations, b.float_operations),
           std::max(a.memory_bytes, b.memory_bytes), std::max(a.cache_bytes, b.cache_bytes)};
 }
 

@@ -4,9 +4,9 @@
 
 namespace voxmill {
 
-// What one core does in a second while all the others do the same. A multiply-add is two operations.
+// What a GPU does in a second, or one core while all the others do the same. A multiply-add is two operations.
 struct Peaks {
-  double int8_operations = 0;
+  double narrow_operations = 0;  // in int8, or on a GPU's tensor cores
   double float_operations = 0;
   double memory_bytes = 0;  // read from main memory
   double cache_bytes = 0;   // read from the core's second-level cache

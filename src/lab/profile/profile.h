@@ -13,9 +13,9 @@
 
 namespace voxmill {
 
-enum class CostKind { kernel, loading, audio, search, queue_waits, idle, unused_cores, other_programs };
+enum class CostKind { kernel, loading, audio, search, launches, queue_waits, idle, unused_cores, other_programs };
 
-// A row of the breakdown. Its seconds are those of all cores, over the number of cores, so rows add up to wall time.
+// A row of the breakdown. Its seconds are those of all units, over the number of units, so rows add up to wall time.
 struct Cost {
   std::string name;
   CostKind kind = CostKind::kernel;
@@ -23,7 +23,7 @@ struct Cost {
 
   // The rest is for kernels.
   double calls = 0;
-  bool is_int8 = false;
+  bool is_narrow = false;
   bool is_linear = false;
   Demand demand;
 };
@@ -55,6 +55,11 @@ struct Profile {
   std::vector<Track> tracks;
   bool has_whole_tracks = true;  // a long run's end is left out of them, though not of the costs
   std::vector<std::string> failures;
+
+  bool is_on_gpu() const { return !model.gpus.empty(); }
+
+  // What the time is divided among: the GPUs, or else the cores.
+  int units() const { return is_on_gpu() ? model.gpu_count() : cores; }
 };
 
 // The least time that each resource allows a kernel's calls, in the seconds of a Cost.
@@ -68,13 +73,16 @@ struct Roofline {
 
 Roofline roofline_of(const Cost& cost, const Profile& profile);
 
-// How near the run came to what the cores' int8 peak allows. All are zero if no linear layer is int8.
-struct Int8Limit {
+// How near the run came to what the narrow peak allows. All are zero if no linear layer is narrow.
+struct NarrowLimit {
   double speed = 0;          // in audio seconds a second, if the linear layers ran at the peak and nothing else ran
   double linear_share = 0;   // of the peak, while they ran
   double process_share = 0;  // of that speed
 };
 
-Int8Limit int8_limit_of(const Profile& profile);
+NarrowLimit narrow_limit_of(const Profile& profile);
+
+// What does the narrow arithmetic: "int8" or "tensor core".
+const char* narrow_name(const Profile& profile);
 
 }  // namespace voxmill

@@ -1,26 +1,36 @@
 #include "lab/profile/profiler.h"
 
+#include <algorithm>
+
 #include "backends/cpu/cpu_backend.h"
 #include "base/cores.h"
+#include "lab/profile/gpu_peaks.h"
 #include "lab/profile/metering.h"
 
 namespace voxmill {
 
-Profile take_profile(const std::function<LoadedModel()>& load, const EngineOptions& options,
+Profile take_profile(Device device, const std::function<LoadedModel()>& load, const EngineOptions& options,
                      std::vector<TrialInput> inputs) {
   Profile profile{.cpu = cpu_name(), .instruction_set = chosen_kernels().name, .cores = usable_cores()};
-  profile.peaks = measure_peaks(chosen_kernels(), profile.cores);
+  if (device == Device::cpu) profile.peaks = measure_peaks(chosen_kernels(), profile.cores);
 
   const double origin = wall_seconds();
   profile.model = load();
-  profile.settings = with_defaults(options, profile.cores, profile.model.model->limits().usual_chunks);
+  const BatchLimits limits = profile.model.model->limits();
+  profile.settings = with_defaults(options, profile.cores, limits.usual_chunks, profile.model.gpu_count());
+  if (profile.is_on_gpu()) profile.settings.batch_size = std::min(profile.settings.batch_size, limits.chunks);
   Ledger ledger(origin, inputs.size());
   for (TrialInput& input : inputs) input.open = metered(std::move(input.open), ledger);
   const Trial trial = run_trial(metered(profile.model, ledger), profile.settings, inputs);
   profile.seconds = wall_seconds() - origin;
 
-  // Two virtual cores may share a real one for a while, which halves every peak and shows on no clock.
-  profile.peaks = highest_of(profile.peaks, measure_peaks(chosen_kernels(), profile.cores));
+  if (profile.is_on_gpu()) {
+    // Now the GPU is warm, and the replicas' memory is free again.
+    profile.peaks = measure_gpu_peaks(profile.model.identity.precision);
+  } else {
+    // Two virtual cores may share a real one for a while, which halves every peak and shows on no clock.
+    profile.peaks = highest_of(profile.peaks, measure_peaks(chosen_kernels(), profile.cores));
+  }
   profile.audio_seconds = trial.audio_seconds;
   profile.failures = failures_of(trial, inputs);
   ledger.close(profile);

@@ -5,8 +5,8 @@
 
 namespace voxmill {
 
-// Measures one run from the loading of the model to the last transcript, and the peaks before and after it.
-Profile take_profile(const std::function<LoadedModel()>& load, const EngineOptions& options,
+// Measures one run from the loading of the model to the last transcript, and the peaks of its device.
+Profile take_profile(Device device, const std::function<LoadedModel()>& load, const EngineOptions& options,
                      std::vector<TrialInput> inputs);
 
 }  // namespace voxmill

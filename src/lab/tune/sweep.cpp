@@ -19,6 +19,14 @@ double median_of(std::vector<double> values) {
   return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
 
+std::vector<Candidate> batch_candidates(int largest) {
+  std::vector<Candidate> candidates;
+  for (int size = 1; size <= largest; size *= 2) {
+    candidates.push_back({"batch_size", size, [size](EngineOptions& options) { options.batch_size = size; }});
+  }
+  return candidates;
+}
+
 class Sweeper {
  public:
   Sweeper(Sweep& sweep, double budget_seconds, const std::function<Measurement(const EngineOptions&)>& measure)
@@ -105,10 +113,7 @@ class Sweeper {
 }  // namespace
 
 std::vector<Candidate> candidates_for(int cores, int most_chunks, bool has_variants) {
-  std::vector<Candidate> candidates;
-  for (int size = 1; size <= std::min(most_chunks, kLargestSweptBatch); size *= 2) {
-    candidates.push_back({"batch_size", size, [size](EngineOptions& options) { options.batch_size = size; }});
-  }
+  std::vector<Candidate> candidates = batch_candidates(std::min(most_chunks, kLargestSweptBatch));
   for (int threads = 1; threads <= std::min(cores, kMostThreads); threads *= 2) {
     candidates.push_back({"threads", threads, [=](EngineOptions& options) {
                             options.replicas = cores / threads;
@@ -124,6 +129,15 @@ std::vector<Candidate> candidates_for(int cores, int most_chunks, bool has_varia
     vary("tile_rows", &KernelVariant::tile_rows, {4, 5, 6});
     vary("slab_rows", &KernelVariant::slab_rows, {132, 264, 516});
     vary("prefetch_blocks", &KernelVariant::prefetch_blocks, {0, 1, 2});
+  }
+  return candidates;
+}
+
+std::vector<Candidate> gpu_candidates_for(int gpus, int most_chunks) {
+  std::vector<Candidate> candidates = batch_candidates(most_chunks);
+  // A model leaves memory for twice the usual replicas.
+  for (int replicas = gpus; replicas <= 2 * EngineOptions::kReplicasPerGpu * gpus; replicas += gpus) {
+    candidates.push_back({"replicas", replicas, [replicas](EngineOptions& options) { options.replicas = replicas; }});
   }
   return candidates;
 }

@@ -11,17 +11,19 @@
 
 namespace voxmill {
 
-inline constexpr int kLargestSweptBatch = 128;
+inline constexpr int kLargestSweptBatch = 128;  // on the CPU
 
 struct Measurement {
   double seconds = 0;
   double speed = 0;
-  bool changes_output = false;
+  bool changes_output = false;    // in a way that rules the settings out
+  bool changes_words = false;     // as a GPU may, whose sums depend on what shares a batch
+  bool is_out_of_memory = false;  // and so has no speed
 };
 
 // The defaults with one thing changed.
 struct Candidate {
-  std::string setting;  // "batch_size", "threads", "tile_rows", "slab_rows" or "prefetch_blocks"
+  std::string setting;  // "batch_size", "replicas", "threads", "tile_rows", "slab_rows" or "prefetch_blocks"
   int value = 0;
   std::function<void(EngineOptions&)> apply;
   std::optional<Measurement> result;  // none if the time ran out
@@ -29,6 +31,7 @@ struct Candidate {
 };
 
 std::vector<Candidate> candidates_for(int cores, int most_chunks, bool has_variants);
+std::vector<Candidate> gpu_candidates_for(int gpus, int most_chunks);
 
 // How many measurements a whole sweep of them takes, at most.
 int measurements_for(const std::vector<Candidate>& candidates);

@@ -13,6 +13,7 @@ struct Tuning {
   double sample_seconds = 0;
   int sample_chunks = 0;
   Sweep sweep;
+  std::vector<std::string> gpus;  // none on the CPU
 };
 
 struct TuneObserver {

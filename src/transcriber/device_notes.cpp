@@ -1,0 +1,50 @@
+#include "transcriber/device_notes.h"
+
+#include <map>
+
+#include "backends/cuda/cuda_backend.h"
+#include "runtime/compiled_model.h"
+
+namespace voxmill {
+namespace {
+
+// What a GPU with memory to spare has room for.
+constexpr int kFullGpuBatch = 256;
+
+bool is_batch_cut_by_memory(const LoadedModel& model, int asked) {
+  const BatchLimits limits = model.model->limits();
+  if (model.room.gpu_chunks >= kFullGpuBatch) return false;
+  return asked > 0 ? asked > limits.chunks : limits.usual_chunks == limits.chunks;
+}
+
+}  // namespace
+
+void require_gpu_if_asked(const ModelOptions& options) {
+  if (device_named(options.device) == Device::cuda) cuda::find_gpus();
+}
+
+std::string device_text(std::span<const std::string> gpus) {
+  std::map<std::string, int> counts;
+  for (const std::string& name : gpus) ++counts[name];
+  std::string text;
+  for (const auto& [name, count] : counts) {
+    if (!text.empty()) text += " and ";
+    text += count > 1 ? fmt::format("{} x {}", count, name) : name;
+  }
+  return gpus.empty() ? "the CPU" : text;
+}
+
+std::vector<std::string> device_warnings(const LoadedModel& model, const EngineOptions& asked) {
+  if (model.gpus.empty()) return {};
+  std::vector<std::string> lines{
+      fmt::format("warning: running on {}, but --device cuda is untested on real GPUs; compare its words with the CPU's",
+                  device_text(model.gpus))};
+  if (is_batch_cut_by_memory(model, asked.batch_size)) {
+    lines.push_back(fmt::format("warning: GPU memory is short, so the batch size is at most {}; free some for more",
+                                model.model->limits().chunks));
+  }
+  if (asked.threads > 1) lines.emplace_back("warning: ignoring --threads, since one thread drives each replica of a GPU");
+  return lines;
+}
+
+}  // namespace voxmill

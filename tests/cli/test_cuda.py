@@ -1,0 +1,127 @@
+"""`--device cuda`: without a GPU, and on the stand-in for CUDA."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+from harness import Program, lines_of, rows_of, write_manifest, write_wav
+
+CUDA = ("--device", "cuda")
+
+
+@pytest.fixture
+def gpu(stand_in_binary, tiny_checkpoint, tmp_path):
+    write_wav(tmp_path / "a.wav", 1)
+    program = Program(stand_in_binary, tiny_checkpoint, tmp_path / "cache", tmp_path)
+    program.environment.pop("CUDA_VISIBLE_DEVICES", None)
+    return program
+
+
+def study(gpu, command, *arguments, **options):
+    """Checks that the user is warned once, and of nothing else."""
+    result = gpu.run(command, "-m", gpu.model, *CUDA, *arguments, **options)
+    (warning,) = lines_of(result, "warning")
+    assert "untested on real GPUs" in warning
+    return result
+
+
+def name_in(result):
+    return re.search(r"running on (.*), but", result.stderr)[1]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "transcribe gone.wav a.wav -f jsonl",
+        "transcribe a.wav -o out",
+        "eval set.jsonl",
+        "verify gone.wav",
+        "profile a.wav --html page.html",
+        "tune a.wav",
+        "models pull",
+    ],
+)
+def test_without_a_gpu_nothing_is_fetched_or_written(program, tmp_path, arguments):
+    write_wav(tmp_path / "a.wav", 1)
+    write_manifest(tmp_path / "set.jsonl", {"audio_filepath": "a.wav", "text": "a"})
+    program.environment |= {"CUDA_VISIBLE_DEVICES": "", "VOXMILL_CACHE": str(tmp_path / "cache")}
+    result = program.run(*arguments.split(), *CUDA, status=2)
+    (error,) = result.stderr.splitlines()
+    assert ("cuda" in error, "--device cpu" in error, result.stdout) == (True, True, "")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.wav", "set.jsonl"]
+
+
+def test_a_file_for_a_gpu_is_compiled_without_one_and_runs_only_there(program, gpu):
+    program.environment["CUDA_VISIBLE_DEVICES"] = ""
+    program.run("compile", program.model, "-o", "gpu.model", *CUDA, "--precision", "float16")
+    assert "use --device cuda" in gpu.run("transcribe", "a.wav", "-m", "gpu.model", status=2).stderr
+    gpu.model = "gpu.model"
+    assert rows_of(study(gpu, "transcribe", "a.wav", "-f", "jsonl"))[0]["model"].endswith(":float16")
+
+
+def test_auto_is_the_cpu_and_a_job_resumes_on_gpus(gpu, tmp_path):
+    gpu.environment["STAND_IN_GPUS"] = "2"
+    assert "untested on real GPUs" in gpu.run("--version").stdout
+    on_cpu = gpu.transcribe("a.wav", "-o", "out", "--precision", "float32")
+    assert (lines_of(on_cpu, "warning"), on_cpu.stderr.endswith(" real time on the CPU\n")) == ([], True)
+
+    (tmp_path / "b.wav").write_bytes((tmp_path / "a.wav").read_bytes())
+    result = study(gpu, "transcribe", "a.wav", "b.wav", "-o", "out", "--precision", "float32")
+    assert name_in(result).startswith("2 x ")
+    assert result.stderr.endswith(f" real time on {name_in(result)}; 1 already done\n")
+    assert (tmp_path / "out/b.wav.txt").read_text() == (tmp_path / "out/a.wav.txt").read_text()
+
+
+def test_short_memory_shrinks_the_batch_and_then_fails_clearly(gpu):
+    gpu.environment["STAND_IN_MEMORY_MIB"] = "450"
+    _, short = lines_of(gpu.transcribe("a.wav", *CUDA), "warning")
+    most = re.search(r"memory is short, so the batch size is at most (\d+)", short)[1]
+    study(gpu, "transcribe", "a.wav", "--batch-size", most)
+    gpu.environment["STAND_IN_MEMORY_MIB"] = "100"
+    result = gpu.transcribe("a.wav", *CUDA, status=2)
+    assert ("out of GPU memory" in result.stderr, result.stdout) == (True, "")
+
+
+def test_verify_names_the_gpu(gpu):
+    gpu.environment["STAND_IN_MEMORY_MIB"] = "450"
+    result = gpu.run("verify", "a.wav", "-m", gpu.model, *CUDA)
+    assert f":bfloat16 on {name_in(result)} (cuda)\n" in result.stdout
+    assert result.stdout.endswith("PASSED\n")
+
+
+@pytest.mark.parametrize(("precision", "linear"), [("bfloat16", "linear_bfloat16"), ("float32", "linear")])
+def test_a_profile_is_of_the_gpus(gpu, tmp_path, precision, linear):
+    gpu.environment["STAND_IN_GPUS"] = "2"
+    result = study(gpu, "profile", "a.wav", "a.wav", "--precision", precision, "--json", "--html", "page.html")
+    report = json.loads(result.stdout)
+    costs = {cost["name"]: cost for cost in report["costs"]}
+    assert {f"encoder/{linear}", f"joint/{linear}", "features", "launches and copies"} <= costs.keys()
+    assert sum(cost["seconds"] for cost in costs.values()) == pytest.approx(report["wall_seconds"], rel=0.01)
+    assert (len(report["gpus"]), report["settings"]) == (2, {"replicas": 6, "batch_size": 128})
+    assert min(report["peaks"].values()) > 0
+    is_narrow = precision != "float32"
+    assert ("tensor_core_operations_per_second" in report["peaks"]) == is_narrow
+    assert (report["int8_limit"], report["tensor_core_limit"] is not None) == (None, is_narrow)
+
+    page = (tmp_path / "page.html").read_text()
+    assert (f"GPU: {name_in(result)}" in page, "no CUDA graphs" in page) == (True, True)
+    assert re.findall(r"int8|--threads|\b(?:nan|inf)\b", page) == []
+
+
+def test_a_tuning_is_for_those_gpus_alone(gpu):
+    # Both devices have this precision, so the model's name does not keep them apart.
+    flags = ("a.wav", "--precision", "float32")
+    report = json.loads(study(gpu, "tune", *flags, "--budget", "1", "--json").stdout)
+    tried = [(each["setting"], each["value"]) for each in report["candidates"]]
+    assert tried == [("batch_size", 2**power) for power in range(9)] + [("replicas", n) for n in range(1, 7)]
+    assert (len(report["gpus"]), report["default_settings"]) == (1, {"replicas": 3, "batch_size": 128})
+
+    saved = Path(report["saved_in"])
+    odd = {"replicas": 5, "batch_size": 3}
+    saved.write_text(json.dumps(json.loads(saved.read_text()) | {"settings": odd}))
+    result = gpu.run("profile", "-m", gpu.model, *flags, *CUDA, "--threads", "2", "--json")
+    assert (json.loads(result.stdout)["settings"], "ignoring --threads" in result.stderr) == (odd, True)
+    assert "tuning in" not in gpu.transcribe(*flags).stderr
+    gpu.environment["STAND_IN_GPUS"] = "2"
+    assert "tuning in" not in gpu.transcribe(*flags, *CUDA).stderr
