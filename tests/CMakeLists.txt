@@ -43,6 +43,11 @@ if(VOXMILL_SANITIZE STREQUAL "thread")
   return()
 endif()
 
+add_executable(cuda_tests cuda/backend_test.cpp cuda/narrow_numbers_test.cpp)
+target_link_libraries(cuda_tests PRIVATE voxmill_lab tiny_checkpoint cuda_stand_in GTest::gmock_main)
+set_target_properties(cuda_tests PROPERTIES USES_STAND_IN ON)
+add_test(NAME cuda COMMAND cuda_tests)
+
 voxmill_tests(graph)
 voxmill_tests(transcript)
 voxmill_tests(models tiny_checkpoint voxmill_backends)

@@ -31,6 +31,9 @@ Value Builder::add_weight(Weight weight, TensorKind kind, bool is_paired) {
 Value Builder::add_vector(const std::string& node, std::optional<Weight> weight, int size) {
   if (!weight) throw Error(ErrorCode::internal, "{} needs a bias", node);
   require(weight->rows * weight->columns == size, node);
+  // One row, whatever its shape in the checkpoint, because a back end may pad each row.
+  weight->rows = 1;
+  weight->columns = size;
   return add_weight(*std::move(weight));
 }
 
@@ -105,7 +108,10 @@ Value Builder::floor(std::string name, Space result, const op::Floor& op) {
 
 Value Builder::subsample(Value input, Space result, Affine first, std::vector<SeparableConv>&& stages) {
   const int channels = first.weight.columns;
-  const auto taps_of = [&](Affine& layer) { return add_vector(layer.name, std::move(layer.weight), 9 * channels); };
+  const auto taps_of = [&](Affine& layer) {
+    require(layer.weight.rows == 9 && layer.weight.columns == channels, layer.name);
+    return add_weight(std::move(layer.weight));
+  };
   const auto bias_of = [&](Affine& layer) { return add_vector(layer.name, std::move(layer.bias), channels); };
   op::Subsample op{input, taps_of(first), bias_of(first)};
   for (auto& [depthwise, pointwise] : stages) {

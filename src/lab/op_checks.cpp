@@ -85,21 +85,21 @@ Value attention(OddProgram& t) {
                        qkv.slice(2 * kColumns, kColumns), 2);
 }
 
-// Queries, and their views of a full cache with two heads of kColumns. Query i sees up to 1 + i % `runs` runs.
-std::pair<Value, op::CacheView> cached(OddProgram& t, int runs, int run) {
+// Queries, and their views of a full cache with two heads of `size`. Query i sees up to 1 + i % `runs` runs.
+std::pair<Value, op::CacheView> cached(OddProgram& t, int runs, int run, int size = kColumns) {
   const Space rows = t.space();
-  const Value cache = t.g.cache("cache", kRows, 2 * kColumns, 2);
+  const Value cache = t.g.cache("cache", kRows, 2 * size, 2);
   const Value indices = t.countdown(rows);
-  t.g.store(t.input(rows, 4 * kColumns), cache, indices);
+  t.g.store(t.input(rows, 4 * size), cache, indices);
   const Value places = t.indices(rows, runs, [&](int row, int column) {
     return column > row % runs ? -1 : (row + 7 * column) % (kRows - run + 1);
   });
-  return {t.input(rows, 2 * kColumns), {cache, places, run}};
+  return {t.input(rows, 2 * size), {cache, places, run}};
 }
 
-template <int Runs, int Run>
+template <int Runs, int Run, int Size = kColumns>
 Value cached_attention(OddProgram& t) {
-  const auto [queries, view] = cached(t, Runs, Run);
+  const auto [queries, view] = cached(t, Runs, Run, Size);
   return t.g.cached_attention("attention", queries, view);
 }
 
@@ -111,10 +111,10 @@ Value attention_scores(OddProgram& t) {
 Value relative_attention(OddProgram& t) {
   constexpr int kHeads = 2;
   const Value qkv = t.input(t.space(), 3 * kColumns);
-  return t.g.relative_attention(qkv.slice(0, kColumns), qkv.slice(kColumns, kColumns),
-                                qkv.slice(2 * kColumns, kColumns),
-                                {"attention", kHeads, t.weight(1, kColumns), t.weight(1, kColumns),
-                                 t.weight(kHeads * (2 * kLongest - 1), kColumns / kHeads)});
+  return t.g.relative_attention(
+      qkv.slice(0, kColumns), qkv.slice(kColumns, kColumns), qkv.slice(2 * kColumns, kColumns),
+      {"attention", kHeads, t.weight(kHeads, kColumns / kHeads), t.weight(kHeads, kColumns / kHeads),
+       t.weight(kHeads * (2 * kLongest - 1), kColumns / kHeads)});
 }
 
 Value depthwise_conv1d(OddProgram& t) {
@@ -149,11 +149,44 @@ Value add_relu(OddProgram& t) {
 
 Value select(OddProgram& t) { return t.g.select("select", t.input(t.space()).slice(3, 65)); }
 
+template <int Columns>
 Value select_several(OddProgram& t) {
   const Space rows = t.space();
-  const Value masks = t.g.table(t.weight(kRows, kColumns, -5, 0));
+  const Value masks = t.g.table(t.weight(kRows, Columns, -5, 0));
   const Value mask_rows = t.countdown(rows);
-  return t.g.select("select", t.input(rows), {7, masks, mask_rows});
+  return t.g.select("select", t.input(rows, Columns), {7, masks, mask_rows});
+}
+
+// The cases below have round sizes and several nodes. There a back end may fuse, and keep what lies between narrow.
+constexpr int kRound = 64;
+
+Value round_linear(OddProgram& t, Value input, int outputs, const LinearOptions& options = {}) {
+  return t.g.linear(input, t.layer(outputs, input.columns, outputs), options);
+}
+
+Value round_relu(OddProgram& t) { return round_linear(t, t.input(t.space(), kRound), kRound, {Activation::relu}); }
+
+template <Activation Kind>
+Value feed_forward(OddProgram& t) {
+  const Value input = t.input(t.space(), kRound);
+  const Value normed = t.g.layer_norm(input, {"norm", t.weight(1, kRound, 1, 2), t.weight(1, kRound)}, 1e-5F);
+  return round_linear(t, round_linear(t, normed, 2 * kRound, {Kind}), kRound, {.scale = 0.5F, .residual = input});
+}
+
+Value convolution(OddProgram& t) {
+  const Value gated = round_linear(t, t.input(t.space(), kRound), 2 * kRound, {Activation::glu});
+  return round_linear(t, t.g.depthwise_conv1d(gated, t.layer(9, kRound, kRound)), kRound);
+}
+
+template <int HeadSize, bool IsRelative>
+Value self_attention(OddProgram& t) {
+  constexpr int kSize = 2 * HeadSize;
+  const Value qkv = round_linear(t, t.input(t.space([](int length) { return 4 * length; }), kRound), 3 * kSize);
+  const auto part = [&](int number) { return qkv.slice(number * kSize, kSize); };
+  if (!IsRelative) return round_linear(t, t.g.attention("attention", part(0), part(1), part(2), 2), kRound);
+  AttentionWeights weights{"attention", 2, t.weight(1, kSize), t.weight(1, kSize),
+                           t.weight(2 * (8 * kLongest - 1), HeadSize, -1, 1)};
+  return round_linear(t, t.g.relative_attention(part(0), part(1), part(2), std::move(weights)), kRound);
 }
 
 struct Case {
@@ -181,6 +214,7 @@ constexpr Case kCases[] = {
     {"attention, relative", relative_attention},
     {"cached, one run", cached_attention<1, 37>},
     {"cached, listed rows", cached_attention<21, 1>},
+    {"cached, long", cached_attention<9, 37, 64>},
     {"attention_scores", attention_scores},
     {"depthwise_conv1d", depthwise_conv1d},
     {"store and gather", store_and_gather},
@@ -188,7 +222,16 @@ constexpr Case kCases[] = {
     {"lstm_cell", lstm_cell},
     {"add_relu", add_relu},
     {"select", select},
-    {"select, several", select_several},
+    {"select, several", select_several<kColumns>},
+    {"select, among many", select_several<8500>},
+    {"round linear, relu", round_relu},
+    {"feed-forward, relu", feed_forward<Activation::relu>},
+    {"feed-forward, silu", feed_forward<Activation::silu>},
+    {"feed-forward, gelu", feed_forward<Activation::gelu>},
+    {"convolution", convolution},
+    {"heads of 64", self_attention<64, false>},
+    {"heads of 128", self_attention<128, false>},
+    {"heads of 128, relative", self_attention<128, true>},
 };
 
 double least_decibels_of(Precision precision) {

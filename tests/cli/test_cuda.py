@@ -2,6 +2,8 @@
 
 import json
 import re
+import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -50,6 +52,15 @@ def test_without_a_gpu_nothing_is_fetched_or_written(program, tmp_path, argument
     (error,) = result.stderr.splitlines()
     assert ("cuda" in error, "--device cpu" in error, result.stdout) == (True, True, "")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a.wav", "set.jsonl"]
+
+
+@pytest.mark.skipif(not shutil.which("nvcc"), reason="there is no CUDA toolkit")
+def test_the_program_has_code_for_three_gpus_and_needs_no_library_of_theirs(voxmill_binary):
+    needed = subprocess.check_output(["readelf", "--dynamic", voxmill_binary], text=True)
+    if "libasan" in needed:
+        pytest.skip("a build with sanitizers leaves CUDA out")
+    assert set(re.findall(rb"-arch (sm_\d+)", voxmill_binary.read_bytes())) == {b"sm_80", b"sm_89", b"sm_90"}
+    assert [name for name in re.findall(r"NEEDED.*\[(.*)\]", needed) if re.match("libcu(da|blas)", name)] == []
 
 
 def test_a_file_for_a_gpu_is_compiled_without_one_and_runs_only_there(program, gpu):

@@ -9,6 +9,8 @@
 namespace voxmill::cuda {
 namespace {
 
+constexpr std::uint16_t kNarrowNan = 0x7FFF;  // in both formats
+
 std::uint16_t nearest_bfloat16(float value) {
   const auto bits = std::bit_cast<std::uint32_t>(value);
   return (bits + 0x7FFFU + (bits >> 16 & 1U)) >> 16;
@@ -42,7 +44,8 @@ void encode(std::span<const float> values, Format format, std::byte* to) {
     return;
   }
   for (const float value : values) {
-    const std::uint16_t bits = format == Format::bfloat16 ? nearest_bfloat16(value) : nearest_float16(value);
+    const std::uint16_t nearest = format == Format::bfloat16 ? nearest_bfloat16(value) : nearest_float16(value);
+    const std::uint16_t bits = std::isnan(value) ? kNarrowNan : nearest;
     std::memcpy(to, &bits, sizeof bits);
     to += sizeof bits;
   }

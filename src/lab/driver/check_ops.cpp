@@ -15,7 +15,7 @@ bool run_op_checks(const Arguments& arguments) {
                                               : make_uncached_backend(program, precision, chosen_kernels());
     };
     for (const OpCheck& check : check_ops(make, precision)) {
-      fmt::print("{:8} {:20} {:6.1f} dB  {}{}\n", name_of(precision), check.name, check.decibels,
+      fmt::print("{:8} {:22} {:6.1f} dB  {}{}\n", name_of(precision), check.name, check.decibels,
                  check.passed() ? "pass" : "FAIL", check.ignores_threads ? "" : ", and two runs differ");
       all_passed &= check.passed();
     }

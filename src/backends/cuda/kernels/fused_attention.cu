@@ -33,18 +33,41 @@ struct BlockMemory {
   WarpMemory warps[kFusedWarps];
 };
 
-// Rows beyond the span's length, and columns beyond the view's, become zeros. `bias` may be absent.
-template <Format Narrow, int Size>
-VOXMILL_DEVICE void stage_rows(const View& view, Span span, const View& bias, int count,
-                               unsigned short (*to)[Size + 8]) {
-  for (int at = thread_number(); at < count * (Size / 4); at += kFusedWarps * kWarp) {
-    const int row = at / (Size / 4);
-    const int column = at % (Size / 4) * 4;
-    Quad quad = row < span.length ? load_quad(view, span.first + row, column) : Quad{};
-    if (bias.data != nullptr) quad = quad + load_quad(bias, 0, column);
-    *reinterpret_cast<NarrowQuad*>(&to[row][column]) = narrowed(quad, Narrow);
+// A thread's part of `Count` rows on their way to shared memory. All their loads are started before any is needed.
+template <Format Narrow, int Size, int Count>
+struct RowsUnderWay {
+  static constexpr int kRowsAtOnce = kFusedWarps * kWarp / (Size / 4);
+  NarrowQuad quads[Count / kRowsAtOnce];
+
+  static VOXMILL_DEVICE int own_row(int turn) { return thread_number() / (Size / 4) + turn * kRowsAtOnce; }
+  static VOXMILL_DEVICE int own_column() { return thread_number() % (Size / 4) * 4; }
+
+  template <typename Load>
+  VOXMILL_DEVICE void fetch_by(Span span, const Load& load_row) {
+#pragma unroll
+    for (int turn = 0; turn < Count / kRowsAtOnce; ++turn) {
+      quads[turn] = own_row(turn) < span.length ? load_row(span.first + own_row(turn)) : NarrowQuad{};
+    }
   }
-}
+
+  // Rows beyond the span's length, and columns beyond the view's, become zeros.
+  VOXMILL_DEVICE void fetch(const View& view, Span span) {
+    if (own_column() >= view.columns) span.length = 0;
+    if (has_narrow_quads(view))
+      return fetch_by(span, [&](int row) { return load_narrow_quad(view, row, own_column()); });
+    fetch_by(span, [&](int row) { return narrowed(load_quad(view, row, own_column()), Narrow); });
+  }
+
+  // `bias` may be absent.
+  VOXMILL_DEVICE void put(unsigned short (*to)[Size + 8], const View& bias = {}) const {
+    const Quad added = bias.data != nullptr ? load_quad(bias, 0, own_column()) : Quad{};
+#pragma unroll
+    for (int turn = 0; turn < Count / kRowsAtOnce; ++turn) {
+      *reinterpret_cast<NarrowQuad*>(&to[own_row(turn)][own_column()]) =
+          bias.data != nullptr ? narrowed(widened(quads[turn], Narrow) + added, Narrow) : quads[turn];
+    }
+  }
+};
 
 // A warp's queries and their sums so far. In the softmax, two lanes share a query and take its keys in turn.
 template <Format Narrow, int Size, bool HasPositions>
@@ -192,9 +215,10 @@ __global__ __launch_bounds__(kFusedWarps* kWarp) void fused_attention_kernel(job
   WarpMemory& memory = block.warps[warp];
   using Queries = WarpQueries<Narrow, Size, HasPositions>;
   Queries queries;
+  RowsUnderWay<Narrow, Size, kBlockQueries> query_rows;
+  query_rows.fetch(of_head(job.queries), rest_of(span, first_query));
   const auto load_queries = [&](const View& bias, auto& fragments) {
-    stage_rows<Narrow, Size>(of_head(job.queries), rest_of(span, first_query), of_head(bias), kBlockQueries,
-                             block.rows);
+    query_rows.put(block.rows, of_head(bias));
     __syncthreads();
     Queries::load_queries(fragments, block.rows[std::ptrdiff_t{warp} * kTile]);
     __syncthreads();
@@ -205,11 +229,18 @@ __global__ __launch_bounds__(kFusedWarps* kWarp) void fused_attention_kernel(job
 
   const float scale = rsqrtf(static_cast<float>(size));
   const int centre = block_y() * job.position_rows + job.position_rows / 2;
+  RowsUnderWay<Narrow, Size, kStepKeys> keys;
+  RowsUnderWay<Narrow, Size, kStepKeys> values;
+  const auto fetch_step = [&](int first_key) {
+    keys.fetch(of_head(job.keys), rest_of(span, first_key));
+    values.fetch(of_head(job.values), rest_of(span, first_key));
+  };
+  fetch_step(0);
   for (int first_key = 0; first_key < span.length; first_key += kStepKeys) {
-    const Span keys = rest_of(span, first_key);
-    stage_rows<Narrow, Size>(of_head(job.keys), keys, View{}, kStepKeys, block.rows);
-    stage_rows<Narrow, Size>(of_head(job.values), keys, View{}, kStepKeys, block.rows + kStepKeys);
+    keys.put(block.rows);
+    values.put(block.rows + kStepKeys);
     __syncthreads();
+    fetch_step(first_key + kStepKeys);  // which arrives while this one is computed
     if (own_first < span.length) {
       Queries::template score<kStepKeys>(queries.for_content, block.rows[0], Queries::kStride, memory.scores[0]);
       if constexpr (HasPositions) {
@@ -219,7 +250,7 @@ __global__ __launch_bounds__(kFusedWarps* kWarp) void fused_attention_kernel(job
                                                 kWidestFusedHead, memory.position_scores[0]);
       }
       __syncwarp();
-      queries.rescale(memory, queries.weigh(memory, keys.length, scale));
+      queries.rescale(memory, queries.weigh(memory, span.length - first_key, scale));
       queries.add_values(memory, block.rows[kStepKeys]);
     }
     __syncthreads();

@@ -18,7 +18,7 @@ struct alignas(16) Quad {
 };
 
 struct alignas(8) NarrowQuad {
-  unsigned short at[4];
+  unsigned pairs[2];  // each in one register, with the earlier number in its low half
 };
 
 __host__ VOXMILL_DEVICE int quads_in(int columns) { return (columns + 3) / 4; }
@@ -60,8 +60,14 @@ VOXMILL_DEVICE unsigned short narrowed(float value, Format format) {
 }
 
 VOXMILL_DEVICE NarrowQuad narrowed(const Quad& quad, Format format) {
-  return {{narrowed(quad.at[0], format), narrowed(quad.at[1], format), narrowed(quad.at[2], format),
-           narrowed(quad.at[3], format)}};
+  const auto pair = [&](int i) {
+    return narrowed(quad.at[i], format) | unsigned{narrowed(quad.at[i + 1], format)} << 16;
+  };
+  return {{pair(0), pair(2)}};
+}
+
+VOXMILL_DEVICE Quad widened(const NarrowQuad& bits, Format format) {
+  return quad_of([&](int i) { return widened(static_cast<unsigned short>(bits.pairs[i / 2] >> i % 2 * 16), format); });
 }
 
 template <typename Number>
@@ -92,14 +98,22 @@ VOXMILL_DEVICE void store(const View& view, int row, int column, float value) {
   }
 }
 
+// Whether any quad can be read by load_narrow_quad. That has no branch, so a thread can have many such loads under way.
+VOXMILL_DEVICE bool has_narrow_quads(const View& view) {
+  return view.format != Format::float32 && view.has_whole_quads && view.columns % 4 == 0;
+}
+
+VOXMILL_DEVICE NarrowQuad load_narrow_quad(const View& view, int row, int column) {
+  return *reinterpret_cast<const NarrowQuad*>(address<unsigned short>(view, row, column));
+}
+
 // `column` is a multiple of four. Beyond the view's columns lie zeros.
 VOXMILL_DEVICE Quad load_quad(const View& view, int row, int column) {
   if (!view.has_whole_quads || column + 4 > view.columns) {
     return quad_of([&](int i) { return column + i < view.columns ? load(view, row, column + i) : 0; });
   }
   if (view.format == Format::float32) return *reinterpret_cast<const Quad*>(address<float>(view, row, column));
-  const NarrowQuad bits = *reinterpret_cast<const NarrowQuad*>(address<unsigned short>(view, row, column));
-  return quad_of([&](int i) { return widened(bits.at[i], view.format); });
+  return widened(load_narrow_quad(view, row, column), view.format);
 }
 
 VOXMILL_DEVICE void store_quad(const View& view, int row, int column, const Quad& quad) {

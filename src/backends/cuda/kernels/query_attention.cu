@@ -6,13 +6,14 @@
 namespace voxmill::cuda {
 namespace {
 
-constexpr int kQueryThreads = 128;
+constexpr int kQueryThreads = 256;
 
 struct QueryMemory {
   Quad for_content[kWidestHead / 4];
   Quad for_position[kWidestHead / 4];
   Quad parts[kQueryThreads];
   float scores[kMostKeys];
+  int rows[kMostKeys];  // of the keys
 };
 
 // Divided by the root of its size, as the scores must be. `bias` may be absent.
@@ -24,18 +25,43 @@ VOXMILL_DEVICE void stage_query(const View& queries, int row, const View& bias, 
   to[thread_number()] = query * (1 / sqrtf(static_cast<float>(queries.columns)));
 }
 
-VOXMILL_DEVICE float dot(const Quad* query, const View& keys, int row) {
-  Quad sums{};
-  for (int quad = 0; quad < quads_in(keys.columns); ++quad) sums = sums + query[quad] * load_quad(keys, row, 4 * quad);
-  return sum_of(sums);
+// The sum of term(i, the quad at cell_of(i)) for i = first, first + step, ... below `end`. Several loads are under way
+// at once, since a decoder's step has too few threads to hide the wait for each.
+template <typename CellOf, typename Term>
+VOXMILL_DEVICE Quad sum_over_quads(const View& view, int first, int end, int step, const CellOf& cell_of,
+                                   const Term& term) {
+  constexpr int kAtOnce = 8;
+  Quad sum{};
+  for (; has_narrow_quads(view) && first + (kAtOnce - 1) * step < end; first += kAtOnce * step) {
+    NarrowQuad quads[kAtOnce];
+#pragma unroll
+    for (int at = 0; at < kAtOnce; ++at) {
+      const Cell cell = cell_of(first + at * step);
+      quads[at] = load_narrow_quad(view, cell.row, cell.column);
+    }
+#pragma unroll
+    for (int at = 0; at < kAtOnce; ++at) sum = sum + term(first + at * step, widened(quads[at], view.format));
+  }
+  for (; first < end; first += step)
+    sum = sum + term(first, load_quad(view, cell_of(first).row, cell_of(first).column));
+  return sum;
 }
 
-// The softmax of score(key) over `count` keys, times the values at row_of(key).
+VOXMILL_DEVICE float dot(const Quad* query, const View& keys, int row) {
+  const auto cell_of = [&](int quad) { return Cell{row, 4 * quad}; };
+  const auto term = [&](int quad, const Quad& key) { return query[quad] * key; };
+  return sum_of(sum_over_quads(keys, 0, quads_in(keys.columns), 1, cell_of, term));
+}
+
+// The softmax of score(row_of(key)) over `count` keys, times the values in those rows.
 template <typename Score, typename RowOf>
 VOXMILL_DEVICE void attend(QueryMemory& memory, int count, const Score& score, const RowOf& row_of, const View& values,
                            const View& result, int row) {
   float top = -INFINITY;
-  for (int key = thread_number(); key < count; key += kQueryThreads) top = fmaxf(top, memory.scores[key] = score(key));
+  for (int key = thread_number(); key < count; key += kQueryThreads) {
+    memory.rows[key] = row_of(key);
+    top = fmaxf(top, memory.scores[key] = score(memory.rows[key]));
+  }
   top = join_block(top, Largest());
   float total = 0;
   for (int key = thread_number(); key < count; key += kQueryThreads) {
@@ -48,12 +74,9 @@ VOXMILL_DEVICE void attend(QueryMemory& memory, int count, const Score& score, c
   const int groups = kQueryThreads / quads;
   const int group = thread_number() / quads;
   const int column = thread_number() % quads * 4;
-  Quad sum{};
-  if (group < groups) {
-    for (int key = group; key < count; key += groups) {
-      sum = sum + load_quad(values, row_of(key), column) * memory.scores[key];
-    }
-  }
+  const auto cell_of = [&](int key) { return Cell{memory.rows[key], column}; };
+  const auto term = [&](int key, const Quad& value) { return value * memory.scores[key]; };
+  Quad sum = sum_over_quads(values, group, group < groups ? count : 0, groups, cell_of, term);
   memory.parts[thread_number()] = sum;
   __syncthreads();
   if (group > 0) return;
@@ -76,9 +99,9 @@ __global__ void attention_kernel(job::Attention job, Sequences rows) {
   const View keys = of_head(job.keys);
   const int centre = block_y() * job.position_rows + job.position_rows / 2;
   const auto row_of = [&](int key) { return span.first + key; };
-  const auto score = [&](int key) {
-    const float content = dot(memory.for_content, keys, row_of(key));
-    return has_positions ? content + dot(memory.for_position, job.positions, centre + row_of(key) - row) : content;
+  const auto score = [&](int key_row) {
+    const float content = dot(memory.for_content, keys, key_row);
+    return has_positions ? content + dot(memory.for_position, job.positions, centre + key_row - row) : content;
   };
   attend(memory, span.length, score, row_of, of_head(job.values), of_head(job.result), row);
 }
@@ -98,7 +121,7 @@ __global__ void cached_attention_kernel(job::CachedAttention job, Sequences rows
 
   const View keys = slice(job.cache, first, size);
   const auto row_of = [&](int key) { return index_at(job.places, row, key / job.run) + key % job.run; };
-  const auto score = [&](int key) { return dot(memory.for_content, keys, row_of(key)); };
+  const auto score = [&](int key_row) { return dot(memory.for_content, keys, key_row); };
   attend(memory, runs * job.run, score, row_of, slice(job.cache, job.queries.columns + first, size),
          slice(job.result, first, size), row);
 }

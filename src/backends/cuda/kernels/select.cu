@@ -16,7 +16,7 @@ VOXMILL_DEVICE int index_of(Rank rank) { return static_cast<int>(~static_cast<un
 
 constexpr int kMostSelectingThreads = 1024;
 
-// A block has a row. Each thread offers its best logit, and only the one whose offer was taken looks for its next.
+// A block has a row. Each thread offers its best logit, and when an offer is taken, its warp finds that thread's next.
 __global__ __launch_bounds__(kMostSelectingThreads) void select_kernel(job::Select job, Sequences rows) {
   const int row = block_x();
   if (row >= row_count(rows)) return;
@@ -25,9 +25,9 @@ __global__ __launch_bounds__(kMostSelectingThreads) void select_kernel(job::Sele
   const auto logit = [&](int index) {
     return load(job.logits, row, index) + (has_masks ? load(job.masks, mask, index) : 0);
   };
-  const auto own_best_below = [&](Rank limit) {
+  const auto best_below = [&](Rank limit, int first, int step) {
     Rank best = 0;
-    for (int index = thread_number(); index < job.logits.columns; index += block_threads()) {
+    for (int index = first; index < job.logits.columns; index += step) {
       const Rank rank = rank_of(logit(index), index);
       if (rank < limit && rank > best) best = rank;
     }
@@ -36,7 +36,7 @@ __global__ __launch_bounds__(kMostSelectingThreads) void select_kernel(job::Sele
 
   // Zero is no rank at all, and a limit of all ones would shut out one kind of NaN.
   const auto checked_index = [&](Rank rank) { return rank == 0 ? 0 : index_of(rank); };
-  Rank offer = own_best_below(~Rank{0});
+  Rank offer = best_below(~Rank{0}, thread_number(), block_threads());
   Rank chosen = join_block(offer, Largest());
   const float top = logit(checked_index(chosen));
   float total = 0;
@@ -47,7 +47,12 @@ __global__ __launch_bounds__(kMostSelectingThreads) void select_kernel(job::Sele
 
   for (int column = 0; column < job.result.columns; column += 2) {
     if (column > 0) {
-      if (offer == chosen) offer = own_best_below(chosen);
+      const int owner = checked_index(chosen) % block_threads();
+      if (owner / kWarp == thread_number() / kWarp) {
+        const int first = owner + thread_number() % kWarp * block_threads();
+        const Rank next = join_warp(best_below(chosen, first, kWarp * block_threads()), Largest());
+        if (thread_number() == owner) offer = next;
+      }
       chosen = join_block(offer, Largest());
     }
     if (thread_number() != 0) continue;

@@ -107,10 +107,12 @@ void Multiplier::queue(const Product& product, cudaStream_t stream) {
   if (known == plans_.end()) known = plans_.emplace(shape, plan_for(product)).first;
   const Plan& plan = known->second;
   if (product.bias.data != nullptr) set(plan, CUBLASLT_MATMUL_DESC_BIAS_POINTER, product.bias.data);
-  const float kept = product.residual.data != nullptr ? 1 : 0;
+  const bool adds = product.residual.data != nullptr;
+  const float kept = adds ? 1 : 0;
+  const auto& addend = adds ? plan.residual : plan.result;  // one matrix must have one descriptor
   blas_.check(
       blas_.Matmul(handle_.get(), plan.operation.get(), &product.scale, product.weight.data, plan.weight.get(),
-                   product.input.data, plan.input.get(), &kept, addend_of(product).data, plan.residual.get(),
+                   product.input.data, plan.input.get(), &kept, addend_of(product).data, addend.get(),
                    product.result.data, plan.result.get(), &plan.algorithm, workspace_.get(), kWorkspaceBytes, stream),
       "multiplying");
 }

@@ -10,12 +10,17 @@ constexpr std::size_t kMostReplays = 256;
 }  // namespace
 
 void Replayer::queue(const std::vector<int>& key, const std::function<void()>& queue_work) {
-  const auto [place, is_new] = entries_.try_emplace(key);
-  Entry& entry = place->second;
+  const auto known = entries_.find(key);
+  if (known == entries_.end()) {
+    queue_work();
+    entries_[key].last_use = ++uses_;
+    if (entries_.size() > kMostReplays) forget_oldest();
+    return;
+  }
+  Entry& entry = known->second;
   entry.last_use = ++uses_;
-  if (entries_.size() > kMostReplays) forget_oldest();
-  if (is_new) return queue_work();
   if (!entry.replay) entry.replay = capture(queue_work);
+  if (!entry.replay) return queue_work();
   check(cudaGraphLaunch(entry.replay.get(), stream_), "launching a graph");
 }
 
@@ -26,22 +31,21 @@ void Replayer::forget_oldest() {
 }
 
 Replayer::Replay Replayer::capture(const std::function<void()>& queue_work) const {
-  using Recording = Owned<cudaGraph_t, cudaGraphDestroy>;
   // In this mode the other replicas' threads may go on waiting for their own streams.
   check(cudaStreamBeginCapture(stream_, cudaStreamCaptureModeThreadLocal), "starting a capture");
-  cudaGraph_t graph = nullptr;
+  bool is_whole = true;
   try {
     queue_work();
-  } catch (...) {
-    cudaStreamEndCapture(stream_, &graph);
-    const Recording dropped(graph);
-    throw;
+  } catch (const std::exception&) {
+    is_whole = false;  // a fault of the work's own comes again when it is queued plainly
   }
-  check(cudaStreamEndCapture(stream_, &graph), "ending a capture");
-  const Recording recording(graph);
+  cudaGraph_t graph = nullptr;
+  is_whole = cudaStreamEndCapture(stream_, &graph) == cudaSuccess && is_whole;
+  const Owned<cudaGraph_t, cudaGraphDestroy> recording(graph);
   cudaGraphExec_t replay = nullptr;
-  check(cudaGraphInstantiate(&replay, graph, 0), "preparing a graph");
-  return Replay(replay);
+  if (is_whole && cudaGraphInstantiate(&replay, graph, 0) == cudaSuccess) return Replay(replay);
+  cudaGetLastError();
+  return nullptr;
 }
 
 }  // namespace voxmill::cuda

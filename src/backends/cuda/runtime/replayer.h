@@ -25,6 +25,7 @@ class Replayer {
     std::size_t last_use = 0;
   };
 
+  // Null if memory is short, or if another user of the GPU in this process spoilt the capture.
   Replay capture(const std::function<void()>& queue_work) const;
   void forget_oldest();
 
