@@ -36,14 +36,15 @@ std::string device_text(std::span<const std::string> gpus) {
 
 std::vector<std::string> device_warnings(const LoadedModel& model, const EngineOptions& asked) {
   if (model.gpus.empty()) return {};
-  std::vector<std::string> lines{
-      fmt::format("warning: running on {}, but --device cuda is untested on real GPUs; compare its words with the CPU's",
-                  device_text(model.gpus))};
+  std::vector<std::string> lines{fmt::format(
+      "warning: running on {}, but --device cuda is untested on real GPUs; compare its words with the CPU's",
+      device_text(model.gpus))};
   if (is_batch_cut_by_memory(model, asked.batch_size)) {
     lines.push_back(fmt::format("warning: GPU memory is short, so the batch size is at most {}; free some for more",
                                 model.model->limits().chunks));
   }
-  if (asked.threads > 1) lines.emplace_back("warning: ignoring --threads, since one thread drives each replica of a GPU");
+  if (asked.threads > 1)
+    lines.emplace_back("warning: ignoring --threads, since one thread drives each replica of a GPU");
   return lines;
 }
 

@@ -25,14 +25,17 @@ std::string as_file_name(std::string text) {
 
 // Machines of several kinds may share a cache.
 std::filesystem::path path_for(const LoadedModel& model) {
-  const std::string machine = model.gpus.empty() ? fmt::format("{}-{}-{}", cpu_name(), instruction_set_in_use(), usable_cores()) : device_text(model.gpus) + "-cuda";
+  const std::string machine = model.gpus.empty()
+                                  ? fmt::format("{}-{}-{}", cpu_name(), instruction_set_in_use(), usable_cores())
+                                  : device_text(model.gpus) + "-cuda";
   return ModelCache(ModelCache::default_root()).tuning_folder() / as_file_name(machine) /
          (as_file_name(model.identity.label()) + ".json");
 }
 
 // Written and read again, so that a name that is not UTF-8 is as it would be in the file.
 nlohmann::json header_for(const LoadedModel& model) {
-  nlohmann::json header{{"format", "voxmill-tuning"}, {"format_version", kFormatVersion}, {"model", model.identity.label()}};
+  nlohmann::json header{
+      {"format", "voxmill-tuning"}, {"format_version", kFormatVersion}, {"model", model.identity.label()}};
   if (model.gpus.empty()) {
     header.update({{"cpu", cpu_name()}, {"cores", usable_cores()}, {"instruction_set", instruction_set_in_use()}});
   } else {
@@ -80,7 +83,8 @@ bool has_saved_tuning(const LoadedModel& model) {
 
 std::filesystem::path save_tuning(const LoadedModel& model, const EngineOptions& settings) {
   nlohmann::json content = header_for(model);
-  for (const auto& [name, value] : settings_that_count(settings, !model.gpus.empty())) content["settings"][name] = value;
+  for (const auto& [name, value] : settings_that_count(settings, !model.gpus.empty()))
+    content["settings"][name] = value;
   std::filesystem::path path = path_for(model);
   AtomicFile file(path);
   file.write(content.dump(2) + '\n');

@@ -66,14 +66,14 @@ TEST(Diagnosis, OneReplicaLeavesItsHelperIdle) {
 
 // These figures are made up.
 TEST(Diagnosis, GpusShareTheRooflineAndGetTheirOwnAdvice) {
-  const auto found = diagnose(
-      {.model = {.gpus = {"a", "b"}},
-       .cores = 16,
-       .peaks = {1e14, 1e13, 1e12, 1e12},
-       .seconds = 2,
-       .costs = {{"encoder/linear_bfloat16", CostKind::kernel, 1, 100, true, true, {1.8e14, 1e9, 1e10, 8e5}},
-                 {"search on the host", CostKind::search, 0.5},
-                 {"launches and copies", CostKind::launches, 0.5}}});
+  const auto found =
+      diagnose({.model = {.gpus = {"a", "b"}},
+                .cores = 16,
+                .peaks = {1e14, 1e13, 1e12, 1e12},
+                .seconds = 2,
+                .costs = {{"encoder/linear_bfloat16", CostKind::kernel, 1, 100, true, true, {1.8e14, 1e9, 1e10, 8e5}},
+                          {"search on the host", CostKind::search, 0.5},
+                          {"launches and copies", CostKind::launches, 0.5}}});
   ASSERT_THAT(bounds_of(found), ElementsAre("arithmetic", "host_code", "launches"));
   EXPECT_THAT(found[0].evidence, HasSubstr("90% of the tensor core peak"));
   EXPECT_THAT(found[0].advice, HasSubstr("GPUs"));

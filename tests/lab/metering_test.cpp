@@ -97,7 +97,8 @@ TEST(Ledger, ChargesGpusOnlyForHostWorkThatNothingHid) {
     return costs;
   };
   using testing::Pair;
-  EXPECT_THAT(costs_with(1), testing::ElementsAre(Pair("idle replicas", 3), Pair("search on the host", 1), Pair("work", 6)));
+  EXPECT_THAT(costs_with(1),
+              testing::ElementsAre(Pair("idle replicas", 3), Pair("search on the host", 1), Pair("work", 6)));
   EXPECT_THAT(costs_with(9), testing::ElementsAre(Pair("search on the host", 4), Pair("work", 6)));
 }
 
