@@ -13,6 +13,8 @@ std::string_view name_of(ErrorCode code) {
       return "bad_model";
     case ErrorCode::no_device:
       return "no_device";
+    case ErrorCode::device_failed:
+      return "device_failed";
     case ErrorCode::download_failed:
       return "download_failed";
     case ErrorCode::not_found:

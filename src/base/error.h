@@ -14,6 +14,7 @@ enum class ErrorCode {
   usage,
   bad_model,
   no_device,
+  device_failed,
   download_failed,
   not_found,
   unreadable,

@@ -82,7 +82,7 @@ class Subject {
     return files;
   }
 
-  LoadedModel load() const { return load_model(study_.model, StepDisplay(console_)); }
+  LoadedModel load(int replicas = 0) const { return load_model(study_.model, StepDisplay(console_), replicas); }
 
   std::vector<TrialInput> inputs_for(const LoadedModel& model) {
     checked_options(model, study_.recognition);
@@ -141,7 +141,7 @@ int run(const ProfileCommand& command, Console& console) {
   std::vector<TrialInput> inputs;
   Device device = Device::cpu;
   {
-    const LoadedModel model = subject.load();
+    const LoadedModel model = subject.load(options.replicas);
     inputs = subject.inputs_for(model);
     device = model.identity.device;
     if (const std::string note = apply_saved_tuning(model, options); !note.empty()) console.log(note);
@@ -149,7 +149,7 @@ int run(const ProfileCommand& command, Console& console) {
   }
   console.set_status("profiling");
   Profile profile = take_profile(
-      device, [&] { return subject.load(); }, options, std::move(inputs));
+      device, [&] { return subject.load(command.engine.replicas); }, options, std::move(inputs));
   console.set_status("");
   for (const std::string& failure : profile.failures) subject.fail(failure);
   if (profile.audio_seconds == 0 && subject.exit_status() != 0) return 1;
@@ -177,8 +177,9 @@ int run(const TuneCommand& command, Console& console) {
   if (subject.is_empty()) return 1;
 
   const LoadedModel model = subject.load();
-  for (const std::string& line : device_warnings(model, {.batch_size = EngineOptions::kMaxBatchSize}))
+  for (const std::string& line : device_warnings(model, {.batch_size = EngineOptions::kMaxBatchSize})) {
     console.log(line);
+  }
   if (report.prices && report.prices->other) {
     const OtherMachine& other = *report.prices->other;
     if (other.model != model.identity.label()) {

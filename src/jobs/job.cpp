@@ -182,6 +182,10 @@ class JobRun {
   void write_results() {
     while (const std::optional<Result> result = results_.take()) {
       const auto* cause = std::get_if<Error>(&result->outcome);
+      // A GPU that has failed would take every other input and fail that too.
+      if (cause != nullptr && cause->code() == ErrorCode::device_failed) {
+        throw Error(cause->code(), "{}; the run stops here, and with -o the same command resumes it", cause->what());
+      }
       try {
         if (cause != nullptr) {
           write_failure(result->input, *cause);

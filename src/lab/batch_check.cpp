@@ -13,7 +13,7 @@ constexpr std::size_t kExcerptSamples = SampleSource::kSampleRate;
 // A model that pads every chunk pays for 30 s with each excerpt.
 std::vector<int> batch_sizes_for(const SpeechModel& model) {
   if (model.rows_for(kExcerptSamples) == model.rows_for(kMaxChunkSamples)) return {7};
-  if (model.limits().chunks >= 256) return {7, 32, 128, 256};
+  if (model.limits().chunks >= Room::kMostGpuChunks) return {7, 32, 128, Room::kMostGpuChunks};
   return {7, 32, 128};
 }
 

@@ -1,17 +1,19 @@
 #include "lab/trial.h"
 
+#include <deque>
 #include <latch>
 
 #include "base/clocks.h"
 
 namespace voxmill {
 
-Trial run_trial(const LoadedModel& model, const EngineOptions& options, std::span<const TrialInput> inputs) {
+Trial run_trial(const LoadedModel& model, const EngineOptions& options, std::span<const TrialInput> inputs,
+                int rounds) {
   Trial trial{.outcomes = std::vector<Outcome>(inputs.size())};
-  std::latch unfinished(std::ssize(inputs));
-  {
-    // Replicas are made once for a job of any size, and on a GPU that takes long beside a short trial.
-    Engine engine(model, options);
+  std::deque<std::latch> ends;  // of the rounds; they outlive the threads that count them down
+  // Replicas are made once for a job of any size, and on a GPU that takes long beside a short trial.
+  for (Engine engine(model, options); rounds > 0; --rounds) {
+    std::latch& unfinished = ends.emplace_back(std::ssize(inputs));
     const double start = wall_seconds();
     for (Outcome* place = trial.outcomes.data(); const TrialInput& input : inputs) {
       engine.submit(input.open, input.options, {.on_done = [&, own = place++](Outcome outcome) {

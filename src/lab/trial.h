@@ -21,7 +21,9 @@ struct Trial {
   std::vector<Outcome> outcomes;  // by input
 };
 
-Trial run_trial(const LoadedModel& model, const EngineOptions& options, std::span<const TrialInput> inputs);
+// With several rounds, one engine takes the inputs that often, and only the last round counts.
+Trial run_trial(const LoadedModel& model, const EngineOptions& options, std::span<const TrialInput> inputs,
+                int rounds = 1);
 
 // A sentence for each input that failed.
 std::vector<std::string> failures_of(const Trial& trial, std::span<const TrialInput> inputs);

@@ -25,6 +25,8 @@ struct BatchLimits {
 
 // What a model's graphs are sized for. It changes no weight.
 struct Room {
+  static constexpr int kMostGpuChunks = 256;
+
   int gpu_chunks = 0;  // that one replica may search together; none means the sizes that suit a CPU
 };
 

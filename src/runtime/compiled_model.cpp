@@ -53,7 +53,7 @@ void compile_checkpoint(const std::filesystem::path& folder, const ModelIdentity
 }
 
 LoadedModel load_compiled(const std::filesystem::path& path, const kernels::Kernels& kernels, Damage damage,
-                          Device device) {
+                          Device device, int replicas) {
   const Safetensors file(path);
   Metadata metadata = file.metadata();
   LoadedModel loaded{read_identity(metadata)};
@@ -64,7 +64,8 @@ LoadedModel load_compiled(const std::filesystem::path& path, const kernels::Kern
   const Precision precision = loaded.identity.precision;
   if (device == Device::cuda) {
     const std::vector<cuda::Gpu> gpus = cuda::find_gpus();
-    loaded.room = room_on(gpus, metadata["description"], precision);
+    loaded.room = room_on(gpus, metadata["description"], precision, replicas);
+    loaded.wanted_chunks = build_model(metadata["description"], nullptr, {Room::kMostGpuChunks})->limits().usual_chunks;
     for (const cuda::Gpu& gpu : gpus) loaded.gpus.push_back(gpu.name);
   }
   loaded.model = build_model(metadata["description"], nullptr, loaded.room);

@@ -34,6 +34,7 @@ struct LoadedModel {
   std::shared_ptr<const Backend> backend;
   bool is_intact = true;  // false only if damage was tolerated
   Room room;
+  int wanted_chunks = 0;          // the usual batch of a GPU with memory to spare
   std::vector<std::string> gpus;  // their names; none on the CPU
 
   int gpu_count() const { return static_cast<int>(gpus.size()); }
@@ -49,8 +50,8 @@ void compile_checkpoint(const std::filesystem::path& folder, const ModelIdentity
 enum class Damage { refuse, tolerate };
 
 // Maps the weights, and checks the header, the sizes and the checksum. It must have been compiled for `device`.
-// On GPUs it uploads them, and takes the most room that the free memory allows; if there is none, it throws no_device.
+// On GPUs it uploads them, and takes the most room that the free memory allows that many replicas; see room_on.
 LoadedModel load_compiled(const std::filesystem::path& path, const kernels::Kernels& kernels,
-                          Damage damage = Damage::refuse, Device device = Device::cpu);
+                          Damage damage = Damage::refuse, Device device = Device::cpu, int replicas = 0);
 
 }  // namespace voxmill

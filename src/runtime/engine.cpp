@@ -30,9 +30,10 @@ Engine::Engine(LoadedModel model, const EngineOptions& options)
       options_(with_defaults(options, cores_, model_.model->limits().usual_chunks, model_.gpu_count())),
       queue_(options_.replicas, options_.replicas * kQueuedPassesPerReplica * model_.model->limits().pass_rows),
       crew_(std::make_unique<Crew>(model_, queue_, options_, model_.gpus.empty() ? cores_ : 1)) {
-  // With two, a slow pipe does not hold up the other inputs. A GPU leaves them every core that drives no replica.
+  // With two, a slow pipe does not hold up the other inputs. A GPU leaves them every core that drives no replica,
+  // and at least half.
   const int beside_cpu = std::min(cores_, options_.replicas * options_.threads) / kThreadsPerReader;
-  const int readers = std::max(2, model_.gpus.empty() ? beside_cpu : cores_ - options_.replicas);
+  const int readers = std::max(2, model_.gpus.empty() ? beside_cpu : std::max(cores_ / 2, cores_ - options_.replicas));
   for (int index = 0; index < readers; ++index) {
     readers_.emplace_back([this](const std::stop_token& stop) { read_inputs(stop); });
   }

@@ -15,6 +15,7 @@ struct EngineOptions {
 
   // While one replica waits for its tokens, the encoders of the others keep the GPU busy.
   static constexpr int kReplicasPerGpu = 3;
+  static constexpr int kMostTunedReplicasPerGpu = 2 * kReplicasPerGpu;
 
   int replicas = 0;
   int threads = 0;     // in each replica

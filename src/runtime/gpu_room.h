@@ -8,7 +8,8 @@
 
 namespace voxmill {
 
-// The largest batch for which the fullest GPU holds the weights and the usual replicas. Throws no_device if none fits.
-Room room_on(std::span<const cuda::Gpu> gpus, const std::string& description, Precision precision);
+// The largest batch for which the fullest GPU holds the weights and its share of the replicas, of which zero means the
+// usual number. Throws no_device if none fits.
+Room room_on(std::span<const cuda::Gpu> gpus, const std::string& description, Precision precision, int replicas);
 
 }  // namespace voxmill

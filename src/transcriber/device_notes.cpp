@@ -1,5 +1,6 @@
 #include "transcriber/device_notes.h"
 
+#include <algorithm>
 #include <map>
 
 #include "backends/cuda/cuda_backend.h"
@@ -8,13 +9,8 @@
 namespace voxmill {
 namespace {
 
-// What a GPU with memory to spare has room for.
-constexpr int kFullGpuBatch = 256;
-
 bool is_batch_cut_by_memory(const LoadedModel& model, int asked) {
-  const BatchLimits limits = model.model->limits();
-  if (model.room.gpu_chunks >= kFullGpuBatch) return false;
-  return asked > 0 ? asked > limits.chunks : limits.usual_chunks == limits.chunks;
+  return std::min(asked > 0 ? asked : model.wanted_chunks, Room::kMostGpuChunks) > model.model->limits().chunks;
 }
 
 }  // namespace
@@ -40,11 +36,13 @@ std::vector<std::string> device_warnings(const LoadedModel& model, const EngineO
       "warning: running on {}, but --device cuda is untested on real GPUs; compare its words with the CPU's",
       device_text(model.gpus))};
   if (is_batch_cut_by_memory(model, asked.batch_size)) {
-    lines.push_back(fmt::format("warning: GPU memory is short, so the batch size is at most {}; free some for more",
-                                model.model->limits().chunks));
+    lines.push_back(
+        fmt::format("warning: GPU memory is short, so the batch size is at most {}; use fewer replicas, or free some",
+                    model.model->limits().chunks));
   }
-  if (asked.threads > 1)
+  if (asked.threads > 1) {
     lines.emplace_back("warning: ignoring --threads, since one thread drives each replica of a GPU");
+  }
   return lines;
 }
 

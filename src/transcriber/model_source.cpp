@@ -27,6 +27,7 @@ struct FoundCheckpoint {
 struct Target {
   Device device = Device::cpu;
   Precision precision = Precision::int8;
+  int replicas = 0;
 };
 
 // `auto` is the CPU, until the CUDA back end has given the CPU's words on a real GPU.
@@ -112,6 +113,10 @@ std::size_t stamp_of(const fs::path& folder) {
   return std::hash<std::string>()(facts);
 }
 
+LoadedModel load_for(Target target, const fs::path& path, Damage damage = Damage::refuse) {
+  return load_compiled(path, chosen_kernels(), damage, target.device, target.replicas);
+}
+
 LoadedModel load_through_cache(const FoundCheckpoint& checkpoint, Target target, const StepObserver& observer) {
   const std::string kind =
       fmt::format("{}-{}-v{}", name_of(target.device), name_of(target.precision), kCompiledFormatVersion);
@@ -119,7 +124,7 @@ LoadedModel load_through_cache(const FoundCheckpoint& checkpoint, Target target,
   const fs::path path = checkpoint.compiled_folder / (kind + stamp + ".safetensors");
   const auto load_if_whole = [&]() -> std::optional<LoadedModel> {
     try {
-      return load_compiled(path, chosen_kernels(), Damage::refuse, target.device);
+      return load_for(target, path);
     } catch (const Error& error) {
       if (error.code() != ErrorCode::bad_model) throw;
       return std::nullopt;
@@ -135,19 +140,20 @@ LoadedModel load_through_cache(const FoundCheckpoint& checkpoint, Target target,
     const bool is_outdated = file != path && file.filename().string().starts_with(kind + "-");
     if (is_outdated && file.extension() == path.extension()) fs::remove(file, ignored);
   }
-  return load_compiled(path, chosen_kernels(), Damage::refuse, target.device);
+  return load_for(target, path);
 }
 
 }  // namespace
 
-LoadedModel load_model(const ModelOptions& options, const StepObserver& observer, Damage damage) {
-  const Target target = checked_target(options);
+LoadedModel load_model(const ModelOptions& options, const StepObserver& observer, int replicas, Damage damage) {
+  Target target = checked_target(options);
+  target.replicas = replicas;
   if (target.device == Device::cuda) cuda::find_gpus();  // to refuse before a download
   return naming_the_model(options, [&] {
     if (!is_compiled_file(options.model)) {
       return load_through_cache(find_checkpoint(options.model, observer), target, observer);
     }
-    LoadedModel loaded = load_compiled(options.model, chosen_kernels(), damage, target.device);
+    LoadedModel loaded = load_for(target, options.model, damage);
     if (options.precision != "auto" && target.precision != loaded.identity.precision) {
       throw Error(ErrorCode::bad_model, "it was compiled for {}; leave out --precision, or compile it for {}",
                   name_of(loaded.identity.precision), name_of(target.precision));
@@ -158,7 +164,7 @@ LoadedModel load_model(const ModelOptions& options, const StepObserver& observer
 
 ModelAndCheckpoint load_with_checkpoint(const ModelOptions& options, std::string checkpoint,
                                         const StepObserver& observer) {
-  LoadedModel loaded = load_model(options, observer, Damage::tolerate);
+  LoadedModel loaded = load_model(options, observer, 0, Damage::tolerate);
   if (checkpoint.empty() && !is_compiled_file(options.model)) checkpoint = options.model;
   if (checkpoint.empty()) {
     checkpoint = fmt::format("{}@{}", loaded.identity.name, loaded.identity.revision);

@@ -6,7 +6,9 @@
 namespace voxmill {
 
 // Finds what the options name, fetches and compiles it into the cache if need be, and loads it. Errors name the model.
-LoadedModel load_model(const ModelOptions& options, const StepObserver& observer, Damage damage = Damage::refuse);
+// On GPUs its batches are sized for that many replicas, or for the usual number.
+LoadedModel load_model(const ModelOptions& options, const StepObserver& observer, int replicas = 0,
+                       Damage damage = Damage::refuse);
 
 struct ModelAndCheckpoint {
   LoadedModel loaded;

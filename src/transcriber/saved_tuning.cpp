@@ -53,8 +53,13 @@ EngineOptions read_tuning(const std::filesystem::path& path, const LoadedModel& 
   }
   const Settings saved = file.section("settings");
   if (!model.gpus.empty()) {
-    return {.replicas = saved.integer("replicas", 1, 2 * EngineOptions::kReplicasPerGpu * model.gpu_count()),
-            .batch_size = saved.integer("batch_size", 1, EngineOptions::kMaxBatchSize)};
+    int batch_size = saved.integer("batch_size", 1, EngineOptions::kMaxBatchSize);
+    // Then the memory that was free at the time chose it, and no measurement did.
+    if (batch_size == file.integer("largest_batch_size", 1, EngineOptions::kMaxBatchSize)) {
+      batch_size = std::max(batch_size, model.model->limits().usual_chunks);
+    }
+    return {.replicas = saved.integer("replicas", 1, EngineOptions::kMostTunedReplicasPerGpu * model.gpu_count()),
+            .batch_size = batch_size};
   }
   return {saved.integer("replicas", 1, usable_cores()),
           saved.integer("threads", 1, EngineOptions::kMaxThreads),
@@ -83,8 +88,10 @@ bool has_saved_tuning(const LoadedModel& model) {
 
 std::filesystem::path save_tuning(const LoadedModel& model, const EngineOptions& settings) {
   nlohmann::json content = header_for(model);
-  for (const auto& [name, value] : settings_that_count(settings, !model.gpus.empty()))
+  for (const auto& [name, value] : settings_that_count(settings, !model.gpus.empty())) {
     content["settings"][name] = value;
+  }
+  if (!model.gpus.empty()) content["largest_batch_size"] = model.model->limits().chunks;
   std::filesystem::path path = path_for(model);
   AtomicFile file(path);
   file.write(content.dump(2) + '\n');

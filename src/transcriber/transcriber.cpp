@@ -18,7 +18,7 @@ constexpr int kDownloadsAhead = 8;
 
 Transcriber::Transcriber(const ModelOptions& model, EngineOptions engine, const StepObserver& observer)
     : prefetcher_(kDownloadsAhead + usable_cores() / 2) {
-  LoadedModel loaded = load_model(model, observer);
+  LoadedModel loaded = load_model(model, observer, engine.replicas);
   model_name_ = loaded.identity.name + '@' + loaded.identity.revision;
   takes_language_ = loaded.model->takes_language();
   device_ = device_text(loaded.gpus);

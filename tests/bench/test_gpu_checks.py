@@ -77,7 +77,7 @@ def test_the_engines_must_do_the_same_work_though_batches_may_differ(run_step, p
 
 def test_the_ratio_is_of_each_engines_best_batch_and_says_if_a_sweep_was_cut_short(capsys):
     def sweep(status, *speeds):
-        row = {"replicas": 3, "precision": "bfloat16", "steps_per_second": 5, "heard": 1}
+        row = {"replicas": 3, "precision": "bfloat16", "steps_per_second": 5, "heard": 1, "smallest_batch": 1}
         batches = [{**row, "batch_size": 2**at, "speed": speed} for at, speed in enumerate(speeds)]
         return {"status": status, "took_seconds": 1, "batches": batches}
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from voxbench import BenchError
-from voxbench.gpu.runner import Runner, Skipped, Step, choose_steps
+from voxbench.gpu.runner import Runner, Skipped, Step, choose_steps, seconds_for
 
 
 def succeed(_, result):
@@ -85,6 +85,17 @@ def test_a_hung_step_keeps_its_rows_loses_its_children_and_leaves_the_rest_their
 def test_a_step_gets_the_time_that_earlier_ones_left(tmp_path):
     passed, _ = run(tmp_path, [Step("quick", 59.9, succeed), Step("slow", 0.1, calling("sleep 0.5"))])
     assert passed
+
+
+def test_a_step_that_others_need_may_borrow_and_they_share_the_rest():
+    build, sweep, last = (
+        Step("build", 100, succeed),
+        Step("sweep", 100, succeed, ("build",)),
+        Step("last", 300, succeed),
+    )
+    assert seconds_for(build, [sweep, last], 500, 1) == 300
+    assert seconds_for(sweep, [last], 200, 1) == 50
+    assert seconds_for(sweep, [last], 450, 1) == 150
 
 
 def test_results_survive_a_run_that_is_ended(tmp_path):

@@ -89,9 +89,49 @@ def test_short_memory_shrinks_the_batch_and_then_fails_clearly(gpu):
     _, short = lines_of(gpu.transcribe("a.wav", *CUDA), "warning")
     most = re.search(r"memory is short, so the batch size is at most (\d+)", short)[1]
     study(gpu, "transcribe", "a.wav", "--batch-size", most)
+    study(gpu, "transcribe", "a.wav", "--replicas", "1")
     gpu.environment["STAND_IN_MEMORY_MIB"] = "100"
+    assert gpu.transcribe("a.wav", *CUDA, "--replicas", "1").stdout
     result = gpu.transcribe("a.wav", *CUDA, status=2)
     assert ("out of GPU memory" in result.stderr, result.stdout) == (True, "")
+
+
+def test_a_gpu_that_fails_stops_the_job_and_the_next_run_finishes_it(gpu, tmp_path):
+    (tmp_path / "in").mkdir()
+    for number in range(30):
+        write_wav(tmp_path / f"in/{number}.wav", 1)
+    flags = ("in", "-o", "out", *CUDA, "--replicas", "1", "--batch-size", "1")
+    gpu.environment["STAND_IN_KERNELS"] = "5000"
+    (error,) = lines_of(gpu.transcribe(*flags, status=2), "error")
+    assert ("CUDA failed" in error, "resumes" in error) == (True, True)
+    done = len(list(tmp_path.glob("out/**/*.txt")))
+    assert 0 < done < 30
+    del gpu.environment["STAND_IN_KERNELS"]
+    assert f"{done} already done" in gpu.transcribe(*flags).stderr
+    assert len(list(tmp_path.glob("out/**/*.txt"))) == 30
+
+
+@pytest.mark.parametrize(("kind", "flags"), [("tdt", ()), ("whisper", ("--beam-size", "5", "-l", "en"))])
+def test_searches_of_many_rows_give_the_words_of_the_cpu_in_little_room(gpu, checkpoint_maker, tmp_path, kind, flags):
+    gpu.model = tmp_path / kind
+    subprocess.run([checkpoint_maker, gpu.model, kind], check=True)
+    flags = ("a.wav", "a.wav", "-f", "jsonl", "--precision", "float32", *flags)
+    flags += ("--keyterm", rows_of(gpu.transcribe(*flags))[0]["words"][0]["word"][:3] + "ana")
+
+    def words_in(result):
+        return [(word["word"], word["start"], word["end"]) for row in rows_of(result) for word in row["words"]]
+
+    gpu.environment["STAND_IN_MEMORY_MIB"] = "300"
+    assert words_in(gpu.transcribe(*flags, *CUDA)) == words_in(gpu.transcribe(*flags))
+
+
+def test_a_tuning_in_short_memory_does_not_hold_later_runs_to_its_batch(gpu):
+    flags = ("a.wav", "-m", gpu.model, *CUDA, "--json")
+    gpu.environment["STAND_IN_MEMORY_MIB"] = "230"
+    assert json.loads(gpu.run("tune", *flags, "--budget", "1").stdout)["default_settings"]["batch_size"] == 1
+    del gpu.environment["STAND_IN_MEMORY_MIB"]
+    result = gpu.run("profile", *flags)
+    assert ("using the tuning" in result.stderr, json.loads(result.stdout)["settings"]["batch_size"]) == (True, 128)
 
 
 def test_verify_names_the_gpu(gpu):

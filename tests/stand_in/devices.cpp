@@ -29,6 +29,11 @@ int current_device() { return chosen_device; }
 int device_major() { return setting("STAND_IN_MAJOR", 9); }
 size_t device_bytes() { return static_cast<size_t>(setting("STAND_IN_MEMORY_MIB", 16384)) << 20; }
 
+bool has_faulted() {
+  const int most = setting("STAND_IN_KERNELS", -1);
+  return most >= 0 && counts().kernels_run > most;
+}
+
 void tally(int64_t Counts::*counter, size_t amount) {
   const std::lock_guard lock(totals_mutex);
   totals.*counter += static_cast<int64_t>(amount);

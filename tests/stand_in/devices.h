@@ -9,6 +9,7 @@ int device_count();
 int current_device();
 int device_major();
 size_t device_bytes();
+bool has_faulted();
 void tally(int64_t Counts::*counter, size_t amount = 1);
 
 }  // namespace stand_in

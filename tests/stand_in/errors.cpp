@@ -54,6 +54,8 @@ const char* cudaGetErrorString(cudaError_t error) {
       return "no kernel was compiled for this device";
     case cudaErrorInvalidResourceHandle:
       return "invalid handle";
+    case cudaErrorIllegalAddress:
+      return "an illegal address was used";
     case cudaErrorIllegalState:
       return "not possible in this state";
     case cudaErrorNotReady:

@@ -84,5 +84,5 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   if (const cudaError_t error = open.forbid_capture("waiting for a stream that is being captured")) return error;
   tally(&Counts::synchronisations);
   open->finish();
-  return cudaSuccess;
+  return has_faulted() ? fail(cudaErrorIllegalAddress) : cudaSuccess;
 }

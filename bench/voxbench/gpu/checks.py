@@ -46,6 +46,8 @@ def sanitizer(rig: Rig, result: Result) -> None:
     checked = (rig.program, "--check-ops", "--device", "cuda", "--precision")
     sanitized = ("compute-sanitizer", "--error-exitcode", 99, "--print-limit", 10, "--tool")
     ends = rig.runner.call_together([(*sanitized, tool, *SANITIZERS[tool], *checked, name) for tool, name in runs])
+    if all("Device not supported" in ended.output for ended in ends):
+        raise Skipped("compute-sanitizer does not support this GPU, or the sandbox around it")
     problems = []
     for (tool, precision), ended in zip(runs, ends, strict=True):
         summary = re.search(r"[A-Z]+ SUMMARY: .*", ended.output)

@@ -47,16 +47,26 @@ class Peer:
         seconds = sum(len(clip) for group in groups for clip in group.values()) / RATE
         return {"tokens": [tokens[number] for number in sorted(tokens)], "steps": steps, "audio_seconds": seconds}
 
+    def warm_batches(self, clips: list[Any], size: int) -> list[Any]:
+        """`size` clips, in as few batches as can run."""
+        try:
+            self.generate(batch := self.batch_of(clips, size))
+        except RuntimeError:  # too large for the memory, or for a convolution's 32-bit indices
+            if size == 1:
+                raise
+        else:
+            return [batch]
+        return 2 * self.warm_batches(clips, size // 2)
+
     def time(self, groups: list[dict[int, Any]], size: int, least_seconds: float) -> Result:
-        batches = [self.batch_of(list(group.values()), size) for group in groups]
-        for batch in batches:
-            self.generate(batch)
+        batches = [batch for group in groups for batch in self.warm_batches(list(group.values()), size)]
         start, samples = time.perf_counter(), 0
         while samples == 0 or time.perf_counter() - start < least_seconds:
             for batch in batches:
                 self.generate(batch)
                 samples += batch.numel()
-        return {"audio_seconds": samples / RATE, "seconds": time.perf_counter() - start}
+        seconds = time.perf_counter() - start
+        return {"audio_seconds": samples / RATE, "seconds": seconds, "smallest_batch": min(map(len, batches))}
 
 
 def main(checkpoint: str, device: str, sizes: str, seconds: str, *clips: str) -> None:
@@ -68,7 +78,7 @@ def main(checkpoint: str, device: str, sizes: str, seconds: str, *clips: str) ->
     for size in map(int, sizes.split(",")):
         try:
             row = peer.time(groups, size, float(seconds))
-        except RuntimeError as error:  # too large for the memory, or for a convolution's 32-bit indices
+        except RuntimeError as error:
             row = {"error": str(error).partition("\n")[0]}
         print(json.dumps({"batch_size": size, **row}), flush=True)
 

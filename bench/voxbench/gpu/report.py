@@ -60,7 +60,8 @@ def print_encoder(step: Result) -> None:
 
 def print_transformers(step: Result) -> None:
     rows = sorted(step.get("batches", []), key=lambda row: row["batch_size"])
-    print_table(["Batch", "Times real time"], [[str(row["batch_size"]), f"{row['speed']:,.0f}"] for row in rows])
+    cells = [[str(row["batch_size"]), str(row["smallest_batch"]), f"{row['speed']:,.0f}"] for row in rows]
+    print_table(["Batch", "For the longest clips", "Times real time"], cells)
     for row in step.get("unfit", []):
         print(f"Batches of {row['batch_size']} could not run: {row['error']}")
 
@@ -110,6 +111,8 @@ def print_comparison(steps: Result) -> None:
         print(f"transformers, bfloat16: {describe_speed(theirs)}")
         is_whole = steps["sweep"]["status"] == steps["transformers"]["status"] == "passed"
         print(f"The ratio: {ours['speed'] / theirs['speed']:.2f}{'' if is_whole else ', from an UNFINISHED sweep'}")
+        if theirs["batch_size"] == max(row["batch_size"] for row in steps["transformers"]["batches"]):
+            print("transformers was fastest at the largest batch that it ran, so a larger one may be faster still")
 
 
 def print_report(results: Result) -> None:

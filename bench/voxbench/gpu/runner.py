@@ -63,6 +63,13 @@ def choose_steps(steps: Sequence[Step[Context]], names: Sequence[str]) -> list[S
     return [step for step in steps if step.name in wanted or not names]
 
 
+def seconds_for(step: Step[Context], later: Sequence[Step[Context]], left: float, stretch: float) -> float:
+    """One that others need may take half of the later steps' time, and those then share what is left."""
+    kept = sum(other.seconds for other in later)
+    is_needed = any(step.name in other.needs for other in later)
+    return max(left - stretch * kept / (2 if is_needed else 1), left * step.seconds / (step.seconds + kept))
+
+
 class Runner:
     def __init__(self, folder: Path, facts: Result) -> None:
         self.results: Result = {**facts, "steps": {}}
@@ -79,7 +86,7 @@ class Runner:
         end = time.monotonic() + seconds
         for number, step in enumerate(steps):
             start = time.monotonic()
-            self._deadline = end - stretch * sum(later.seconds for later in steps[number + 1 :])
+            self._deadline = start + seconds_for(step, steps[number + 1 :], end - start, stretch)
             say(f"{step.name}, within {self._deadline - start:.0f} s")
             result: Result = {"status": "unfinished"}
             self.results["steps"][step.name] = result

@@ -66,7 +66,7 @@ LoadedModel Arguments::load_model() const {
   const std::string& path = paths.front();
   try {
     if (std::filesystem::is_directory(path)) return load_uncached(path, precisions.front(), chosen_kernels(), device);
-    LoadedModel loaded = load_compiled(path, chosen_kernels(), Damage::refuse, device);
+    LoadedModel loaded = load_compiled(path, chosen_kernels(), Damage::refuse, device, replicas);
     if (std::ranges::count(precisions, loaded.identity.precision) == 0) {
       throw Error(ErrorCode::bad_model, "it was compiled in {}", name_of(loaded.identity.precision));
     }

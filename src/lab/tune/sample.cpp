@@ -39,12 +39,12 @@ int samples_in(const TrialInput& input) {
 }  // namespace
 
 Sample take_sample(std::vector<TrialInput>& inputs, double audio_seconds, int chunks,
-                   std::vector<std::string>& failures) {
+                   std::vector<std::string>& failures, int piece_chunks) {
   Sample sample;
   for (std::size_t next = 0; !inputs.empty() && sample.audio_seconds < audio_seconds && sample.chunks < chunks;) {
     next %= inputs.size();
     const double wanted = (audio_seconds - sample.audio_seconds) * SampleSource::kSampleRate;
-    const double most_chunks = std::min(chunks - sample.chunks, 1024);
+    const double most_chunks = std::min(chunks - sample.chunks, piece_chunks);
     const auto most =
         static_cast<std::size_t>(std::clamp(wanted / kMaxChunkSamples, 1.0, most_chunks) * kMaxChunkSamples);
     TrialInput piece = inputs[next];

@@ -11,9 +11,11 @@ struct Sample {
   int chunks = 0;  // at most
 };
 
+inline constexpr int kMostPieceChunks = 1024;
+
 // Takes inputs in order until it has either amount, and starts again from the first if they run out. A long one is cut
-// short. One that cannot be read leaves `inputs`, and gets a sentence in `failures`.
+// short, to at most `piece_chunks`. One that cannot be read leaves `inputs`, and gets a sentence in `failures`.
 Sample take_sample(std::vector<TrialInput>& inputs, double audio_seconds, int chunks,
-                   std::vector<std::string>& failures);
+                   std::vector<std::string>& failures, int piece_chunks = kMostPieceChunks);
 
 }  // namespace voxmill

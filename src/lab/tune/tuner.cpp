@@ -17,6 +17,9 @@ constexpr double kWarmUpSeconds = 15;
 // Between two such runs. Silence takes no time, so a quiet start says little of what follows.
 constexpr double kMostGrowth = 4;
 
+// An input has one reader, so it takes many at once to keep a GPU busy.
+constexpr int kGpuPieceChunks = 8;
+
 bool is_same(const Outcome& a, const Outcome& b) {
   const auto* first = std::get_if<Transcript>(&a);
   const auto* second = std::get_if<Transcript>(&b);
@@ -52,12 +55,14 @@ std::optional<Tuning> tune(const LoadedModel& model, std::vector<TrialInput> inp
   const BatchLimits limits = model.model->limits();
   const EngineOptions defaults = with_defaults({}, cores, limits.usual_chunks, model.gpu_count());
   const bool is_on_gpu = !model.gpus.empty();
+  const int rounds = is_on_gpu ? 2 : 1;  // in the first, a GPU's replicas choose their kernels and capture their graphs
   std::vector<Candidate> candidates =
       is_on_gpu ? gpu_candidates_for(model.gpu_count(), limits.chunks)
                 : candidates_for(cores, limits.chunks, model.identity.precision == Precision::int8);
   const auto sample_of = [&](double audio_seconds, int chunks) {
     std::vector<std::string> failures;
-    Sample sample = take_sample(inputs, audio_seconds, chunks, failures);
+    Sample sample =
+        take_sample(inputs, audio_seconds, chunks, failures, is_on_gpu ? kGpuPieceChunks : kMostPieceChunks);
     std::ranges::for_each(failures, observer.on_failure);
     return sample;
   };
@@ -69,7 +74,7 @@ std::optional<Tuning> tune(const LoadedModel& model, std::vector<TrialInput> inp
   for (bool is_growing = true; is_growing;) {
     // Unlike a trial's speed, the budget counts the starting of the replicas.
     const double before = wall_seconds();
-    run_trial(model, defaults, sample.inputs);
+    run_trial(model, defaults, sample.inputs, rounds);
     const double speed = sample.audio_seconds / (wall_seconds() - before);
     const double wanted = speed * (budget_seconds - (wall_seconds() - start)) / measurements_for(candidates);
     const double most = kMostGrowth * sample.audio_seconds;
@@ -86,7 +91,7 @@ std::optional<Tuning> tune(const LoadedModel& model, std::vector<TrialInput> inp
     observer.on_progress((before - start) / budget_seconds);
     Measurement result;
     try {
-      const Trial trial = run_trial(model, settings, sample.inputs);
+      const Trial trial = run_trial(model, settings, sample.inputs, rounds);
       if (!expected) {
         std::ranges::for_each(failures_of(trial, sample.inputs), observer.on_failure);
         expected = trial.outcomes;

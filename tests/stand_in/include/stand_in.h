@@ -2,6 +2,7 @@
 //   STAND_IN_GPUS        how many GPUs there are (1)
 //   STAND_IN_MEMORY_MIB  the memory of each (16384)
 //   STAND_IN_MAJOR       their major compute capability (9)
+//   STAND_IN_KERNELS     how many kernels run before every wait for a stream fails (no limit)
 #pragma once
 
 #include <cstddef>

@@ -33,38 +33,42 @@ struct BlockMemory {
   WarpMemory warps[kFusedWarps];
 };
 
-// A thread's part of `Count` rows on their way to shared memory. All their loads are started before any is needed.
+// A thread's part of the first `Count` rows of a span, on their way to shared memory. All their loads are started
+// before any is needed. Rows beyond the span's length, and columns beyond the view's, become zeros.
 template <Format Narrow, int Size, int Count>
 struct RowsUnderWay {
   static constexpr int kRowsAtOnce = kFusedWarps * kWarp / (Size / 4);
-  NarrowQuad quads[Count / kRowsAtOnce];
+  static constexpr int kTurns = Count / kRowsAtOnce;
+  NarrowQuad quads[kTurns];
 
   static VOXMILL_DEVICE int own_row(int turn) { return thread_number() / (Size / 4) + turn * kRowsAtOnce; }
   static VOXMILL_DEVICE int own_column() { return thread_number() % (Size / 4) * 4; }
 
-  template <typename Load>
-  VOXMILL_DEVICE void fetch_by(Span span, const Load& load_row) {
+  VOXMILL_DEVICE void fetch(const View& view, Span span) {
+    const int length = has_narrow_quads(view) && own_column() < view.columns ? span.length : 0;
 #pragma unroll
-    for (int turn = 0; turn < Count / kRowsAtOnce; ++turn) {
-      quads[turn] = own_row(turn) < span.length ? load_row(span.first + own_row(turn)) : NarrowQuad{};
+    for (int turn = 0; turn < kTurns; ++turn) {
+      quads[turn] =
+          own_row(turn) < length ? load_narrow_quad(view, span.first + own_row(turn), own_column()) : NarrowQuad{};
     }
   }
 
-  // Rows beyond the span's length, and columns beyond the view's, become zeros.
-  VOXMILL_DEVICE void fetch(const View& view, Span span) {
-    if (own_column() >= view.columns) span.length = 0;
-    if (has_narrow_quads(view))
-      return fetch_by(span, [&](int row) { return load_narrow_quad(view, row, own_column()); });
-    fetch_by(span, [&](int row) { return narrowed(load_quad(view, row, own_column()), Narrow); });
-  }
-
-  // `bias` may be absent.
-  VOXMILL_DEVICE void put(unsigned short (*to)[Size + 8], const View& bias = {}) const {
+  // What could not be fetched is read only now. `bias` may be absent.
+  VOXMILL_DEVICE void put(const View& view, Span span, unsigned short (*to)[Size + 8], const View& bias = {}) const {
     const Quad added = bias.data != nullptr ? load_quad(bias, 0, own_column()) : Quad{};
+    const auto place = [&](int turn) { return reinterpret_cast<NarrowQuad*>(&to[own_row(turn)][own_column()]); };
+    if (has_narrow_quads(view)) {
 #pragma unroll
-    for (int turn = 0; turn < Count / kRowsAtOnce; ++turn) {
-      *reinterpret_cast<NarrowQuad*>(&to[own_row(turn)][own_column()]) =
-          bias.data != nullptr ? narrowed(widened(quads[turn], Narrow) + added, Narrow) : quads[turn];
+      for (int turn = 0; turn < kTurns; ++turn) {
+        *place(turn) = bias.data != nullptr ? narrowed(widened(quads[turn], Narrow) + added, Narrow) : quads[turn];
+      }
+      return;
+    }
+#pragma unroll 1
+    for (int turn = 0; turn < kTurns; ++turn) {
+      const Quad quad =
+          own_row(turn) < span.length ? load_quad(view, span.first + own_row(turn), own_column()) : Quad{};
+      *place(turn) = narrowed(quad + added, Narrow);
     }
   }
 };
@@ -218,7 +222,7 @@ __global__ __launch_bounds__(kFusedWarps* kWarp) void fused_attention_kernel(job
   RowsUnderWay<Narrow, Size, kBlockQueries> query_rows;
   query_rows.fetch(of_head(job.queries), rest_of(span, first_query));
   const auto load_queries = [&](const View& bias, auto& fragments) {
-    query_rows.put(block.rows, of_head(bias));
+    query_rows.put(of_head(job.queries), rest_of(span, first_query), block.rows, of_head(bias));
     __syncthreads();
     Queries::load_queries(fragments, block.rows[std::ptrdiff_t{warp} * kTile]);
     __syncthreads();
@@ -237,8 +241,8 @@ __global__ __launch_bounds__(kFusedWarps* kWarp) void fused_attention_kernel(job
   };
   fetch_step(0);
   for (int first_key = 0; first_key < span.length; first_key += kStepKeys) {
-    keys.put(block.rows);
-    values.put(block.rows + kStepKeys);
+    keys.put(of_head(job.keys), rest_of(span, first_key), block.rows);
+    values.put(of_head(job.values), rest_of(span, first_key), block.rows + kStepKeys);
     __syncthreads();
     fetch_step(first_key + kStepKeys);  // which arrives while this one is computed
     if (own_first < span.length) {

@@ -34,7 +34,7 @@ void BlasLibrary::check(cublasStatus_t status, const char* action) const {
   if (status == CUBLAS_STATUS_ALLOC_FAILED) {
     throw Error(ErrorCode::no_device, "out of GPU memory while {}; use fewer replicas, or free some", action);
   }
-  throw Error(ErrorCode::internal, "cuBLASLt failed while {}: {}", action, GetStatusString(status));
+  throw Error(ErrorCode::device_failed, "cuBLASLt failed while {}: {}", action, GetStatusString(status));
 }
 
 }  // namespace voxmill::cuda

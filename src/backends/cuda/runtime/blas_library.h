@@ -20,6 +20,7 @@ class BlasLibrary {
   void* library_;
 
  public:
+  // NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is declared
 #define VOXMILL_BLAS(name) decltype(&cublasLt##name) name = reinterpret_cast<decltype(name)>(find("cublasLt" #name))
   VOXMILL_BLAS(Create);
   VOXMILL_BLAS(Destroy);

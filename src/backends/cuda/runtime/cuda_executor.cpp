@@ -1,6 +1,7 @@
 #include "backends/cuda/runtime/cuda_executor.h"
 
 #include <algorithm>
+#include <set>
 
 #include "backends/cuda/narrow_numbers.h"
 #include "base/error.h"

@@ -59,7 +59,8 @@ void GraphGuards::guard_indices(const Graph& graph, const Node& node, Value tabl
   const auto is_it = [&](Value input) { return input.tensor == indices.tensor && input.columns == indices.columns; };
   require_kernel(std::ranges::any_of(graph.inputs, is_it), node, "indices that are not a whole input");
   const Tensor& tensor = layout_.program()[table];
-  index_rules_.insert({indices.tensor, tensor.rows, tensor.space.id, run});
+  const IndexRule rule{indices.tensor, tensor.rows, tensor.space.id, run};
+  if (std::ranges::count(index_rules_, rule) == 0) index_rules_.push_back(rule);
 }
 
 void GraphGuards::check_inputs(const RowSpaces& spaces, const Indices& indices) const {

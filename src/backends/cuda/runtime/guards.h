@@ -3,7 +3,6 @@
 // Kernels check nothing, and one stray access ends all work on a GPU. So what they rely on is checked on the host.
 
 #include <map>
-#include <set>
 #include <span>
 #include <vector>
 
@@ -29,7 +28,7 @@ class GraphGuards {
     int space = -1;
     int run = 1;  // rows that are read from each index on
 
-    auto operator<=>(const IndexRule&) const = default;
+    bool operator==(const IndexRule&) const = default;
   };
 
   void guard(const Graph& graph, const Node& node);
@@ -38,8 +37,8 @@ class GraphGuards {
   void guard_indices(const Graph& graph, const Node& node, Value table, Value indices, int run = 1);
 
   const Layout& layout_;
-  std::set<IndexRule> index_rules_;  // layers that repeat a rule cost nothing more
-  std::map<int, int> longest_;       // by space
+  std::vector<IndexRule> index_rules_;  // each once, though many layers have it
+  std::map<int, int> longest_;          // by space
 };
 
 }  // namespace voxmill::cuda

@@ -12,7 +12,7 @@ void check(cudaError_t status, std::string_view action) {
   if (status == cudaErrorMemoryAllocation) {
     throw Error(ErrorCode::no_device, "out of GPU memory while {}; use fewer replicas, or free some", action);
   }
-  throw Error(ErrorCode::internal, "CUDA failed while {}: {}", action, cudaGetErrorString(status));
+  throw Error(ErrorCode::device_failed, "CUDA failed while {}: {}", action, cudaGetErrorString(status));
 }
 
 void use_gpu(int number) { check(cudaSetDevice(number), "choosing a GPU"); }

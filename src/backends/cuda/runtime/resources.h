@@ -11,7 +11,7 @@
 
 namespace voxmill::cuda {
 
-// Throws no_device if memory ran out, and `internal` for any other failure.
+// Throws no_device if memory ran out, and device_failed for any other failure.
 void check(cudaError_t status, std::string_view action);
 
 // For this thread's calls from now on.
