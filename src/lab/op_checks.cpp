@@ -64,6 +64,12 @@ Value linear(OddProgram& t) {
 
 Value normalize(OddProgram& t) { return t.g.normalize("normalize", t.input(t.space()), 1e-5F); }
 
+// Like the mel bins above a telephone's band.
+Value normalize_faint(OddProgram& t) {
+  const Value table = t.g.table(t.weight(kRows, kColumns, -16.636F, -16.635F));
+  return t.g.normalize("normalize", t.g.gather(table, t.countdown(t.space())), 1e-5F);
+}
+
 Value subsample(OddProgram& t) {
   constexpr int kChannels = 19;
   const auto conv = [&] { return t.layer(9, kChannels, kChannels); };
@@ -207,6 +213,7 @@ constexpr Case kCases[] = {
     {"float linear, power", linear<Activation::power, true>},
     {"float linear, log", linear<Activation::log, true>},
     {"normalize", normalize},
+    {"normalize, faint", normalize_faint},
     {"floor", floor},
     {"subsample", subsample},
     {"layer_norm", layer_norm},

@@ -68,11 +68,12 @@ __global__ void multiply(float* out, const __half* a, const __half* b, unsigned 
   wmma::fragment<wmma::matrix_a, 16, 16, 16, __half, wmma::row_major> left;
   wmma::fragment<wmma::matrix_b, 16, 16, 16, __half, wmma::col_major> right;
   wmma::fragment<wmma::accumulator, 16, 16, 16, float> sums;
+  const int own_elements = sums.num_elements;
   wmma::fill_fragment(sums, 1);
   wmma::load_matrix_sync(left, a, stride);
   wmma::load_matrix_sync(right, b, stride);
   wmma::mma_sync(sums, left, right, sums);
-  for (int i = 0; i < sums.num_elements; ++i) sums.x[i] *= 2;
+  for (int i = 0; i < own_elements; ++i) sums.x[i] *= 2;
   wmma::store_matrix_sync(out, sums, 16, wmma::mem_row_major);
 }
 

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -129,7 +130,7 @@ template <class... Parameters, class... Arguments>
 cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(Parameters...),
                                Arguments&&... arguments) {
   static_assert((std::is_trivially_copyable_v<Parameters> && ...), "a kernel's arguments travel as bytes");
-  static_assert((sizeof(Parameters) + ... + 0) <= 4096, "a kernel's arguments must fit in 4 KiB");
+  static_assert(sizeof(std::tuple<Parameters...>) <= 4096, "a kernel's arguments must fit in 4 KiB");
   const auto coerced = [&](Parameters... values) {
     return stand_in::launch(config, [=] { kernel(values...); }, {stand_in::as_pointer(values)...});
   };

@@ -43,13 +43,14 @@ __global__ __launch_bounds__(kNormalizingWarps* kWarp) void normalize_kernel(job
     __syncthreads();
     return total;
   };
-  // Sums start from the first row, so that a column that never changes has exactly its value for a mean.
+  // All is measured from the first row, or a column that hardly changes would be lost in the rounding of its mean.
   const float origin = span.first < end ? load(job.input, span.first, column) : 0;
-  const float mean = origin + total_of([&](float x) { return x - origin; }) / static_cast<float>(max(1, span.length));
-  const float squares = total_of([&](float x) { return (x - mean) * (x - mean); });
+  const float mean = total_of([&](float x) { return x - origin; }) / static_cast<float>(max(1, span.length));
+  const auto centred = [&](float x) { return (x - origin) - mean; };
+  const float squares = total_of([&](float x) { return centred(x) * centred(x); });
   const float deviation = sqrtf(squares / static_cast<float>(max(1, span.length - 1))) + job.epsilon;
   for (int row = span.first + warp; row < end; row += kNormalizingWarps) {
-    store(job.result, row, column, (load(job.input, row, column) - mean) / deviation);
+    store(job.result, row, column, centred(load(job.input, row, column)) / deviation);
   }
 }
 
