@@ -1,7 +1,10 @@
 # A stand-in for the CUDA runtime and cuBLASLt that runs on the CPU, and the CUDA back end built on it.
 
 find_package(Threads REQUIRED)
-set(optimise $<IF:$<BOOL:${VOXMILL_SANITIZE}>,-O2,-O3> -fno-strict-aliasing)
+set(optimise -O3 -fno-strict-aliasing)
+if(VOXMILL_SANITIZE)
+  set(optimise -O1 -fno-strict-aliasing)  # which builds far sooner
+endif()
 
 # Shared, because the back end opens cuBLASLt by name.
 add_library(cuda_stand_in SHARED allocations.cpp blocks.cpp copies.cpp cublas_lt.cpp devices.cpp errors.cpp
