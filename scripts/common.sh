@@ -61,6 +61,10 @@ install_test_packages() {
     python3-venv "$@"
 }
 
+install_tidy_packages() {
+  install_test_packages clang-tidy-14 clang-tidy-22
+}
+
 # install_python FOLDER REQUIREMENTS makes or updates a virtual environment. One that is up to date needs no network.
 install_python() {
   install_packages ca-certificates python3-venv

@@ -90,7 +90,7 @@ struct Exchange {
   bool take_header(std::string_view line) {
     curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &response.status);
     line = line.substr(0, line.find_last_not_of(" \t\r\n") + 1);
-    if (line.empty()) return !(response.status / 100 == 3 && is_enough && is_enough(response));
+    if (line.empty()) return response.status / 100 != 3 || !is_enough || !is_enough(response);
     if (line.starts_with("HTTP/")) {
       std::erase_if(response.headers, [](const auto& header) { return !header.first.starts_with("x-"); });
     } else if (const std::size_t colon = line.find(':'); colon != std::string_view::npos) {

@@ -186,7 +186,7 @@ HubName parse_name(std::string_view text) {
 bool is_hub_name(std::string_view text) { return HubName::parse(text).has_value(); }
 
 fs::path ModelCache::default_root() {
-  if (const std::string root = environment_value("VOXMILL_CACHE"); !root.empty()) return root;
+  if (std::string root = environment_value("VOXMILL_CACHE"); !root.empty()) return root;
   if (const fs::path caches = environment_value("XDG_CACHE_HOME"); caches.is_absolute()) return caches / "voxmill";
   if (const fs::path home = environment_value("HOME"); !home.empty()) return home / ".cache" / "voxmill";
   throw Error(ErrorCode::usage, "there is no folder for the cache, because HOME is not set; set VOXMILL_CACHE");

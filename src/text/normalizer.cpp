@@ -97,7 +97,7 @@ std::u32string without_punctuation(std::u32string_view text, bool english, bool 
     } else if (in_number && character == ':' && text.substr(at + 1, 2) == U"00") {
       result += ' ';
       at += 2;
-    } else if (!(in_number && character == ',' && begins_group_of_three(text.substr(at + 1)))) {
+    } else if (!in_number || character != ',' || !begins_group_of_three(text.substr(at + 1))) {
       result += ' ';
     }
   }

@@ -11,6 +11,11 @@
 #include <simde/arm/neon/dot.h>
 #include <simde/arm/neon/fma.h>
 #else
+#if defined(__clang__) && defined(__SSE2__)
+// SIMDe 0.7 declares this name, which a recent clang has taken.
+#include <emmintrin.h>
+#define __m128bh unused_m128bh  // NOLINT(bugprone-reserved-identifier)
+#endif
 #include <simde/x86/avx512/dpbusd.h>
 #include <simde/x86/avx512/fmadd.h>
 #include <simde/x86/avx512/madd.h>

@@ -242,6 +242,7 @@ void Window::finish_text() { stage_ = options_.needs_word_times && !text_.tokens
 
 Recognized Window::result() const {
   std::vector<Token> tokens;
+  tokens.reserve(text_.tokens.size());
   for (std::size_t at = 0; at < text_.tokens.size(); ++at) {
     tokens.push_back({vocabulary_.bytes_of(text_.tokens[at]), times_.empty() ? 0 : times_[at],
                       times_.empty() ? seconds_ : times_[at + 1], text_.log_probabilities[at]});
