@@ -17,8 +17,11 @@ if(CUDAToolkit_FOUND AND CUDAToolkit_NVCC_EXECUTABLE AND TARGET CUDA::cublasLt)
   set(CMAKE_CUDA_STANDARD 20)
   enable_language(CUDA)
 
-  file(GLOB sources CONFIGURE_DEPENDS ${cuda_folder}/runtime/*.cpp ${cuda_folder}/kernels/*.cu)
-  add_library(voxmill_cuda_device STATIC ${sources})
+  file(GLOB runtime CONFIGURE_DEPENDS ${cuda_folder}/runtime/*.cpp)
+  file(GLOB kernels CONFIGURE_DEPENDS ${cuda_folder}/kernels/*.cu)
+  add_library(voxmill_cuda_device STATIC ${runtime} ${kernels})
+  # They share few headers, so joining them would only keep cores idle.
+  set_source_files_properties(${kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   # The runtime is linked in and opens the driver when first called. cuBLASLt is opened by name, so a machine with
   # neither still starts the program.
   target_link_libraries(voxmill_cuda_device PUBLIC voxmill_backends PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})

@@ -93,7 +93,12 @@ configure() {
   (cd "$repository" && cmake --log-level=WARNING --preset "$@") >&2 </dev/null
 }
 
+# with_huge_pages COMMAND... saves a compiler a tenth of its time.
+with_huge_pages() {
+  GLIBC_TUNABLES=glibc.malloc.hugetlb=1 "$@"
+}
+
 # build PRESET [CMAKE_ARGUMENT...]
 build() {
-  (cd "$repository" && cmake --build --preset "$@") >&2 </dev/null
+  (cd "$repository" && with_huge_pages cmake --build --preset "$@") >&2 </dev/null
 }

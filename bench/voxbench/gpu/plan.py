@@ -42,7 +42,7 @@ DRY_RUN = Plan(
     is_dry_run=True,
     build_folder="build-gpu-stand-in",
     program="voxmill-core-stand-in",
-    cmake_flags=("-DVOXMILL_CUDA=OFF", "-DVOXMILL_STAND_IN=ON", "-DCMAKE_UNITY_BUILD=ON"),
+    cmake_flags=("-DVOXMILL_CUDA=OFF", "-DVOXMILL_STAND_IN=ON"),
     torch_device="cpu",
     clip_seconds=(3, 6),
     clips_of_each_length=4,
