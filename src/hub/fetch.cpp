@@ -41,12 +41,17 @@ void sleep_for(std::chrono::milliseconds time, const std::stop_token& stop) {
   std::condition_variable_any().wait_for(lock, stop, time, [] { return false; });
 }
 
+std::string server_in(const std::string& url) { return url.substr(0, url.find_first_of("/?#", url.find("://") + 3)); }
+
 class Download {
  public:
+  explicit Download(const FetchLimits& limits) : limits_(limits) {}
+
   FileDescriptor run(const std::string& url, const std::stop_token& stop) && {
-    const std::string server = url.substr(0, url.find_first_of("/?#", url.find("://") + 3));
+    const std::string server = server_in(url);
     const std::string path = url.substr(server.size());
     HttpClient client(server, "", kSilentServerSeconds, stop);
+    if (limits_.may_connect) client.confine(limits_.may_connect);
     std::uint64_t furthest = 0;
     for (int failures = 0; !stop.stop_requested();) {
       const HttpResponse response = client.get(
@@ -70,8 +75,9 @@ class Download {
   void keep(std::uint64_t position, std::string_view bytes) {
     if (position != size_) clear();
     write_all(file_.get(), bytes, name_);
-    if ((size_ += bytes.size()) > kMaxUnnamedGigabytes * 1'000'000'000) {
-      throw Error(ErrorCode::limit_exceeded, "is over {} GB, the limit for a URL", kMaxUnnamedGigabytes);
+    if ((size_ += bytes.size()) > limits_.most_bytes) {
+      throw Error(ErrorCode::limit_exceeded, "is over {:g} GB, the limit for a URL",
+                  static_cast<double>(limits_.most_bytes) / 1e9);
     }
   }
 
@@ -80,6 +86,7 @@ class Download {
     size_ = 0;
   }
 
+  const FetchLimits& limits_;
   std::string name_ = in_temporary_folder("the download");
   FileDescriptor file_ = unnamed_file(name_);
   std::uint64_t size_ = 0;
@@ -88,11 +95,24 @@ class Download {
 
 }  // namespace
 
-FileDescriptor fetch(const std::string& url, const std::stop_token& stop) {
+FileDescriptor fetch(const std::string& url, const std::stop_token& stop, const FetchLimits& limits) {
   try {
-    return Download().run(escaped(url), stop);
+    return Download(limits).run(escaped(url), stop);
   } catch (const std::invalid_argument&) {
     throw Error(ErrorCode::unreadable, "is not a valid address");
+  }
+}
+
+HttpResponse send_json(const std::string& method, const std::string& url, std::string_view json,
+                       const AddressCheck& may_connect, const std::stop_token& stop) {
+  const std::string address = escaped(url);
+  const std::string server = server_in(address);
+  try {
+    HttpClient client(server, "", kSilentServerSeconds, stop);
+    client.confine(may_connect);
+    return client.send_json(method, address.substr(server.size()), json);
+  } catch (const std::invalid_argument&) {
+    return {.failure = "it is not a valid address"};
   }
 }
 

@@ -4,10 +4,21 @@
 #include <string>
 
 #include "base/file_descriptor.h"
+#include "base/unnamed_file.h"
+#include "hub/http_client.h"
 
 namespace voxmill {
 
+struct FetchLimits {
+  AddressCheck may_connect;  // empty for any address
+  std::uint64_t most_bytes = kMaxUnnamedGigabytes * 1'000'000'000;
+};
+
 // Downloads an HTTP or HTTPS address into an unnamed file. A broken transfer is resumed. No error quotes the address.
-FileDescriptor fetch(const std::string& url, const std::stop_token& stop);
+FileDescriptor fetch(const std::string& url, const std::stop_token& stop, const FetchLimits& limits = {});
+
+// One try. A bad address is a failed response.
+HttpResponse send_json(const std::string& method, const std::string& url, std::string_view json,
+                       const AddressCheck& may_connect, const std::stop_token& stop);
 
 }  // namespace voxmill

@@ -19,17 +19,14 @@ void check(int status) {
   if (status != 1) throw Error(ErrorCode::internal, "OpenSSL cannot compute a file's hash");
 }
 
-[[noreturn]] void fail_to_read(const std::filesystem::path& path, int number) {
-  throw Error(ErrorCode::unreadable, "cannot read {}: {}", path.native(), describe_errno(number));
+[[noreturn]] void fail_to_read(std::string_view name, int number) {
+  throw Error(ErrorCode::unreadable, "cannot read {}: {}", name, describe_errno(number));
 }
 
-}  // namespace
-
-std::string hash_file(const std::filesystem::path& path, HashKind kind,
-                      const std::function<void(std::uint64_t)>& on_progress) {
-  const FileDescriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+std::string hash_of(const FileDescriptor& file, std::string_view name, HashKind kind,
+                    const std::function<void(std::uint64_t)>& on_progress) {
   struct stat status {};
-  if (!file || ::fstat(file.get(), &status) != 0) fail_to_read(path, errno);
+  if (!file || ::fstat(file.get(), &status) != 0) fail_to_read(name, errno);
 
   const std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> state(EVP_MD_CTX_new(), EVP_MD_CTX_free);
   if (!state) throw std::bad_alloc();
@@ -41,9 +38,9 @@ std::string hash_file(const std::filesystem::path& path, HashKind kind,
 
   std::vector<char> buffer(1 << 16);
   std::uint64_t done = 0;
-  while (const ssize_t count = ::read(file.get(), buffer.data(), buffer.size())) {
+  while (const ssize_t count = ::pread(file.get(), buffer.data(), buffer.size(), static_cast<off_t>(done))) {
     if (count < 0 && errno == EINTR) continue;
-    if (count < 0) fail_to_read(path, errno);
+    if (count < 0) fail_to_read(name, errno);
     check(EVP_DigestUpdate(state.get(), buffer.data(), count));
     on_progress(done += count);
   }
@@ -54,6 +51,17 @@ std::string hash_file(const std::filesystem::path& path, HashKind kind,
   std::string text;
   for (unsigned i = 0; i < size; ++i) text += fmt::format("{:02x}", digest[i]);
   return text;
+}
+
+}  // namespace
+
+std::string hash_file(const std::filesystem::path& path, HashKind kind,
+                      const std::function<void(std::uint64_t)>& on_progress) {
+  return hash_of(FileDescriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC)), path.native(), kind, on_progress);
+}
+
+std::string sha256_of(const FileDescriptor& file, std::string_view name) {
+  return hash_of(file, name, HashKind::sha256, [](std::uint64_t) {});
 }
 
 std::uint64_t short_hash(std::string_view text) {

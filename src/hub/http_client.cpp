@@ -13,6 +13,7 @@
 
 #include "base/error.h"
 #include "hub/environment.h"
+#include "hub/url.h"
 
 namespace voxmill {
 namespace {
@@ -20,6 +21,7 @@ namespace {
 constexpr long kConnectSeconds = 15;
 constexpr long kMostRedirects = 10;
 constexpr long kLongestWaitSeconds = 60;
+constexpr long kTrickleBytesPerSecond = 1000;
 
 template <typename Value>
 void set(CURL* curl, CURLoption option, Value value) {
@@ -27,17 +29,6 @@ void set(CURL* curl, CURLoption option, Value value) {
     throw Error(ErrorCode::download_failed, "libcurl refuses option {}: {}", static_cast<int>(option),
                 curl_easy_strerror(code));
   }
-}
-
-std::string part_of(const std::string& address, CURLUPart which) {
-  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> url(curl_url(), curl_url_cleanup);
-  char* found = nullptr;
-  if (!url || curl_url_set(url.get(), CURLUPART_URL, address.c_str(), 0) != CURLUE_OK ||
-      curl_url_get(url.get(), which, &found, 0) != CURLUE_OK) {
-    return "";
-  }
-  const std::unique_ptr<char, decltype(&curl_free)> part(found, curl_free);
-  return part.get();
 }
 
 // Tools disagree on which of these variables comes first, so all are trusted. The library itself reads none.
@@ -102,7 +93,7 @@ struct Exchange {
   }
 
   bool take_body(std::string_view bytes) {
-    if (response.status / 100 != 2) return false;
+    if (response.status / 100 != 2 || !sink) return false;
     sink((response.status == 206 ? from : 0) + received, bytes);
     received += bytes.size();
     return true;
@@ -138,7 +129,7 @@ struct Exchange {
       std::erase_if(response.failure, [](char c) { return c < ' ' || c > '~'; });
       response.may_pass = is_passing(code);
     } else {
-      if (stopped && !sink) response.status = 200;
+      if (stopped && is_enough) response.status = 200;
       response.may_pass = response.status == 408 || response.status == 429 || response.status >= 500;
       curl_off_t seconds = 0;
       curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &seconds);
@@ -168,13 +159,33 @@ struct HttpClient::Session {
   std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers{nullptr, curl_slist_free_all};
   std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> curl{curl_easy_init(), curl_easy_cleanup};
 
-  void set_headers(const std::string& version) {
-    curl_slist* list = nullptr;
+  AddressCheck may_connect;
+  bool was_refused = false;
+
+  void set_headers(const std::string& version, bool sends_json = false) {
+    curl_slist* list = sends_json
+                           ? curl_slist_append(curl_slist_append(nullptr, "Content-Type: application/json"), "Expect:")
+                           : nullptr;
     // libcurl drops this header when a redirect changes the host, the port or the scheme.
     if (!token.empty()) list = curl_slist_append(list, ("Authorization: Bearer " + token).c_str());
     if (!version.empty()) list = curl_slist_append(list, ("If-Range: " + version).c_str());
     headers.reset(list);
     set(curl.get(), CURLOPT_HTTPHEADER, list);
+  }
+
+  HttpResponse perform(Exchange exchange, const std::string& path) {
+    was_refused = false;
+    HttpResponse response = exchange.perform(base_url + path);
+    if (!was_refused || response.failure.empty()) return response;
+    return {.failure = "it leads to a private address, which this server may not reach"};
+  }
+
+  static curl_socket_t open_socket(void* self, curlsocktype /*purpose*/, curl_sockaddr* address) {
+    Session& session = *static_cast<Session*>(self);
+    if (session.may_connect(address->addr))
+      return ::socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
+    session.was_refused = true;
+    return CURL_SOCKET_BAD;
   }
 
   static int is_stopped(void* self, curl_off_t /*total*/, curl_off_t /*done*/, curl_off_t /*total_up*/,
@@ -185,10 +196,10 @@ struct HttpClient::Session {
 
 HttpClient::HttpClient(const std::string& base_url, const std::string& token, long stall_seconds, std::stop_token stop)
     : session_(std::make_unique<Session>()) {
-  const std::string scheme = part_of(base_url, CURLUPART_SCHEME);
+  const std::string scheme = scheme_in_url(base_url);
   if (scheme != "http" && scheme != "https") throw std::invalid_argument("not an HTTP or HTTPS address");
   session_->base_url = base_url.substr(0, base_url.find_last_not_of('/') + 1);
-  session_->host = part_of(base_url, CURLUPART_HOST);
+  session_->host = host_in_url(base_url);
   session_->token = token;
   session_->stop = std::move(stop);
 
@@ -221,12 +232,31 @@ HttpClient::~HttpClient() = default;
 
 const std::string& HttpClient::host() const { return session_->host; }
 
+void HttpClient::confine(AddressCheck may_connect) {
+  CURL* curl = session_->curl.get();
+  session_->may_connect = std::move(may_connect);
+  set(curl, CURLOPT_PROXY, "");
+  set(curl, CURLOPT_OPENSOCKETFUNCTION, Session::open_socket);
+  set(curl, CURLOPT_OPENSOCKETDATA, session_.get());
+  set(curl, CURLOPT_LOW_SPEED_LIMIT, kTrickleBytesPerSecond);
+}
+
+HttpResponse HttpClient::send_json(const std::string& method, const std::string& path, std::string_view json) {
+  CURL* curl = session_->curl.get();
+  session_->set_headers("", true);
+  set(curl, CURLOPT_FOLLOWLOCATION, 0L);
+  set(curl, CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(json.size()));
+  set(curl, CURLOPT_POSTFIELDS, json.data());
+  set(curl, CURLOPT_CUSTOMREQUEST, method.c_str());
+  return session_->perform({.curl = curl}, path);
+}
+
 HttpResponse HttpClient::head(const std::string& path, const std::function<bool(const HttpResponse&)>& is_enough) {
   CURL* curl = session_->curl.get();
   session_->set_headers("");
   set(curl, CURLOPT_NOBODY, 1L);
   set(curl, CURLOPT_RANGE, static_cast<const char*>(nullptr));
-  return Exchange{.curl = curl, .is_enough = is_enough}.perform(session_->base_url + path);
+  return session_->perform({.curl = curl, .is_enough = is_enough}, path);
 }
 
 HttpResponse HttpClient::get(const std::string& path, std::uint64_t from, const BodySink& sink,
@@ -236,7 +266,7 @@ HttpResponse HttpClient::get(const std::string& path, std::uint64_t from, const 
   set(curl, CURLOPT_HTTPGET, 1L);
   const std::string range = fmt::format("{}-", from);
   set(curl, CURLOPT_RANGE, from > 0 ? range.c_str() : nullptr);
-  return Exchange{.curl = curl, .sink = sink, .from = from}.perform(session_->base_url + path);
+  return session_->perform({.curl = curl, .sink = sink, .from = from}, path);
 }
 
 }  // namespace voxmill

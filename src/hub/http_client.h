@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/socket.h>
+
 #include <chrono>
 #include <cstdint>
 #include <functional>
@@ -24,6 +26,8 @@ struct HttpResponse {
   bool succeeded() const { return failure.empty() && status >= 200 && status < 300; }
 };
 
+using AddressCheck = std::function<bool(const sockaddr&)>;
+
 // Requests to one server, through the proxy and with the certificates that the environment names. It follows
 // redirects, but never from HTTPS to HTTP, and the token goes to no other host or port.
 class HttpClient {
@@ -34,6 +38,13 @@ class HttpClient {
 
   // The server, without any password that its address holds.
   const std::string& host() const;
+
+  // For an address that a stranger gave. Every connection, a redirect's too, must pass the check, no proxy is used,
+  // and a server that only trickles counts as stalled.
+  void confine(AddressCheck may_connect);
+
+  // Follows no redirect, and ignores the reply's body.
+  HttpResponse send_json(const std::string& method, const std::string& path, std::string_view json);
 
   // Stops at a redirect, and counts it a success, if `is_enough` accepts it.
   HttpResponse head(const std::string& path, const std::function<bool(const HttpResponse&)>& is_enough);

@@ -24,6 +24,17 @@ struct PublicParts {
   }
 };
 
+std::string url_part(const std::string& address, CURLUPart which) {
+  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> url(curl_url(), curl_url_cleanup);
+  char* found = nullptr;
+  if (!url || curl_url_set(url.get(), CURLUPART_URL, address.c_str(), 0) != CURLUE_OK ||
+      curl_url_get(url.get(), which, &found, 0) != CURLUE_OK) {
+    return "";
+  }
+  const std::unique_ptr<char, decltype(&curl_free)> part(found, curl_free);
+  return part.get();
+}
+
 }  // namespace
 
 bool is_url(std::string_view text) {
@@ -42,13 +53,24 @@ std::string public_url(std::string_view url) {
   return std::string(parts.scheme).append(kAfterScheme).append(parts.host).append(parts.path);
 }
 
-std::string path_in_url(std::string_view url) {
-  const std::string path(PublicParts(url).path);
+std::string scheme_in_url(const std::string& url) { return url_part(url, CURLUPART_SCHEME); }
+
+std::string host_in_url(const std::string& url) {
+  std::string host = url_part(url, CURLUPART_HOST);
+  std::erase_if(host, [](char c) { return c == '[' || c == ']'; });
+  return host;
+}
+
+std::string percent_decoded(const std::string& text) {
   int size = 0;
-  const std::unique_ptr<char, decltype(&curl_free)> decoded(curl_easy_unescape(nullptr, path.c_str(), 0, &size),
+  const std::unique_ptr<char, decltype(&curl_free)> decoded(curl_easy_unescape(nullptr, text.c_str(), 0, &size),
                                                             curl_free);
   if (!decoded) throw std::bad_alloc();
-  std::string name(decoded.get(), size);
+  return {decoded.get(), static_cast<std::size_t>(size)};
+}
+
+std::string path_in_url(std::string_view url) {
+  std::string name = percent_decoded(std::string(PublicParts(url).path));
   // No file's name can hold it.
   std::ranges::replace(name, '\0', '_');
   return name;

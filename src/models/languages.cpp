@@ -68,6 +68,12 @@ std::optional<std::string> language_code(std::string_view text) {
   return std::nullopt;
 }
 
+std::vector<std::string> all_language_codes() {
+  std::vector<std::string> codes;
+  for (const Language& language : kLanguages) codes.emplace_back(language.code);
+  return codes;
+}
+
 bool leaves_language_open(std::string_view text) {
   return text.find_first_not_of(' ') == std::string_view::npos ||
          std::ranges::any_of(std::array{"auto", "multi", "und", "unknown"},

@@ -37,6 +37,12 @@ void Crew::announce_work() {
   changed_.notify_all();
 }
 
+EngineLoad Crew::load() const {
+  EngineLoad load{.busy_replicas = busy_, .queued_chunks = queue_.size()};
+  for (const Replica& replica : replicas_) replica.add_to(load);
+  return load;
+}
+
 int Crew::helpers_wanted() const {
   const int busy = busy_;
   return std::max(0, std::min(cores_ - busy, busy * (kWidestTeam - 1)));

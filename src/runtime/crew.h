@@ -25,6 +25,8 @@ class Crew {
   // Call it after each push to the queue.
   void announce_work();
 
+  EngineLoad load() const;
+
  private:
   void work(int thread);
   void help(int thread);

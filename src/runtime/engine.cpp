@@ -1,6 +1,7 @@
 #include "runtime/engine.h"
 
 #include <algorithm>
+#include <future>
 #include <utility>
 
 #include "base/cores.h"
@@ -59,6 +60,17 @@ void Engine::submit(SourceOpener open, RecognitionOptions options, Listener list
   changed_.notify_all();
 }
 
+Outcome Engine::transcribe(SourceOpener open, RecognitionOptions options, Urgency urgency,
+                           const std::stop_token& stop) {
+  const auto promise = std::make_shared<std::promise<Outcome>>();
+  std::future<Outcome> outcome = promise->get_future();
+  const auto input = std::make_shared<OpenInput>(
+      model_.identity.label(), Listener{.on_done = [promise](Outcome done) { promise->set_value(std::move(done)); }});
+  const std::stop_callback on_stop(stop, [&] { input->abandon(cancelled()); });
+  read({std::move(open), std::move(options), input, urgency}, stop);
+  return outcome.get();
+}
+
 void Engine::read_inputs(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   while (changed_.wait(lock, stop, [&] { return !unread_.empty(); }) && !stop.stop_requested()) {
@@ -71,9 +83,10 @@ void Engine::read_inputs(const std::stop_token& stop) {
   }
 }
 
-std::size_t Engine::read_channel(SampleSource& source, const std::shared_ptr<OpenInput>& input,
-                                 RecognitionOptions& options, const std::stop_token& stop) {
+std::size_t Engine::read_channel(SampleSource& source, const Submission& submission, RecognitionOptions& options,
+                                 const std::stop_token& stop) {
   const SpeechModel& model = *model_.model;
+  const std::shared_ptr<OpenInput>& input = submission.input;
   Chunker chunker([&](Chunk chunk) {
     // Chunks go one at a time until one settles the language, so which does so never depends on timing.
     if (options.language.empty() && model.detects_language()) options.language = input->await_language(stop);
@@ -81,7 +94,9 @@ std::size_t Engine::read_channel(SampleSource& source, const std::shared_ptr<Ope
     options.needs_word_times |= source.channels() > 1;
     const int rows = model.rows_for(chunk.samples.size());
     const std::size_t number = input->add_chunk(chunk.times.end());
-    queue_.push({Hearing(std::move(chunk), options, model.has_rough_times()), rows, input, number}, stop);
+    const bool is_urgent =
+        submission.urgency == Urgency::urgent && number < static_cast<std::size_t>(source.channels());
+    queue_.push({Hearing(std::move(chunk), options, model.has_rough_times()), rows, input, number, is_urgent}, stop);
     crew_->announce_work();
   });
   std::size_t total = 0;
@@ -105,12 +120,12 @@ void Engine::read(const Submission& submission, const std::stop_token& stop) {
     if (!options.language.empty()) input.set_language(options.language);
     const std::unique_ptr<SampleSource> source = submission.open();
     input.start_reading(*source);
-    total = read_channel(*source, submission.input, options, stop);
+    total = read_channel(*source, submission, options, stop);
     warnings = source->warnings();
     for (int channel = 1; channel < source->channels(); ++channel) {
       source->start_channel(channel);
       input.start_channel();
-      read_channel(*source, submission.input, options, stop);
+      read_channel(*source, submission, options, stop);
     }
   } catch (...) {
     return input.fail_part(current_error());

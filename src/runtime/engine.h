@@ -32,18 +32,24 @@ class Engine {
   // Waits while the queue of inputs is full. Options that the model refuses fail this input alone.
   void submit(SourceOpener open, RecognitionOptions options, Listener listener);
 
+  // Reads on the caller's thread, and so behind no other input, and waits. The engine must outlive the call.
+  Outcome transcribe(SourceOpener open, RecognitionOptions options, Urgency urgency, const std::stop_token& stop);
+
+  EngineLoad load() const { return crew_->load(); }
+
  private:
   struct Submission {
     SourceOpener open;
     RecognitionOptions options;
     std::shared_ptr<OpenInput> input;
+    Urgency urgency = Urgency::ordinary;
   };
 
   void read_inputs(const std::stop_token& stop);
   void read(const Submission& submission, const std::stop_token& stop);
 
   // Returns how many samples it had. The options gain the language once that is settled.
-  std::size_t read_channel(SampleSource& source, const std::shared_ptr<OpenInput>& input, RecognitionOptions& options,
+  std::size_t read_channel(SampleSource& source, const Submission& submission, RecognitionOptions& options,
                            const std::stop_token& stop);
 
   LoadedModel model_;

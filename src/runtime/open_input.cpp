@@ -68,6 +68,11 @@ void OpenInput::fail_part(const Error& error) {
   end_part(std::move(lock));
 }
 
+void OpenInput::abandon(const Error& error) {
+  const std::lock_guard lock(mutex_);
+  if (unfinished_parts_ > 0 && !error_) error_ = error;
+}
+
 void OpenInput::end_part(std::unique_lock<std::mutex> lock) {
   if (--unfinished_parts_ > 0) return changed_.notify_all();
   lock.unlock();

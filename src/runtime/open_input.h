@@ -37,6 +37,9 @@ class OpenInput {
   // Ends the reading or a chunk, in place of its finish.
   void fail_part(const Error& error);
 
+  // Makes this the outcome, unless there is one already. Chunks that have not begun are then dropped.
+  void abandon(const Error& error);
+
  private:
   struct ChunkResult {
     double seconds = 0;  // of the recording, with the pauses before it

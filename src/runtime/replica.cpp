@@ -24,6 +24,8 @@ void Replica::run_batch(WorkQueue& queue) {
     while (true) {
       if (encode_pass(queue)) continue;
       if (batch_.empty()) return;
+      ++batches_;
+      batched_chunks_ += batch_.size();
       for (Recognized& result : recognizer_->search()) report(std::move(result));
     }
   } catch (...) {
@@ -35,8 +37,18 @@ void Replica::run_batch(WorkQueue& queue) {
   }
 }
 
+void Replica::add_to(EngineLoad& load) const {
+  ++load.replicas;
+  load.batch_size = limits_.chunks;
+  load.batches += batches_;
+  load.batched_chunks += batched_chunks_;
+}
+
 std::optional<Work> Replica::next_work(WorkQueue& queue, int most_rows) {
-  if (retries_.empty() || retries_.front().rows > most_rows) return queue.take(lane_, most_rows);
+  const bool is_hurried = std::ranges::any_of(batch_, [](const auto& entry) { return entry.second.is_urgent; });
+  if (retries_.empty() || retries_.front().rows > most_rows || (is_hurried && !retries_.front().is_urgent)) {
+    return is_hurried ? queue.take_urgent(most_rows) : queue.take(lane_, most_rows);
+  }
   Work work = std::move(retries_.front());
   retries_.pop_front();
   return work;
@@ -48,6 +60,10 @@ bool Replica::encode_pass(WorkQueue& queue) {
   while (std::ssize(batch_) < limits_.chunks) {
     std::optional<Work> taken = next_work(queue, row_limit - batch_rows_);
     if (!taken) break;
+    if (taken->input->has_failed()) {
+      taken->input->fail_part(Error(ErrorCode::cancelled, "cancelled"));
+      continue;
+    }
     const Work& work = batch_[++last_ticket_] = *std::move(taken);
     batch_rows_ += work.rows;
     chunks.push_back({last_ticket_, work.hearing.samples(), work.hearing.options(),
@@ -65,7 +81,8 @@ void Replica::report(Recognized result) {
   batch_rows_ -= work.rows;
   if (work.hearing.take(std::move(result))) {
     work.rows = std::max(1, model_.rows_for(work.hearing.samples().size()));
-    retries_.push_back(std::move(work));
+    const auto place = work.is_urgent ? retries_.begin() : retries_.end();
+    retries_.insert(place, std::move(work));
   } else {
     work.input->finish_chunk(work.number, std::move(work.hearing).finish());
   }

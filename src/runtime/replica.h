@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <map>
 #include <memory>
@@ -7,6 +8,7 @@
 #include <string>
 
 #include "runtime/compiled_model.h"
+#include "runtime/engine_load.h"
 #include "runtime/engine_options.h"
 #include "runtime/work_queue.h"
 
@@ -21,8 +23,10 @@ class Replica {
 
   // Encodes waiting chunks pass by pass until the batch is full or the queue is empty, searches them together and
   // reports to their inputs. It refills the batch as chunks finish, and returns when both are empty.
-  // Taking a pass at a time leaves the rest for other replicas.
+  // Taking a pass at a time leaves the rest for other replicas. An urgent chunk waits for no ordinary one to join it.
   void run_batch(WorkQueue& queue);
+
+  void add_to(EngineLoad& load) const;
 
  private:
   bool encode_pass(WorkQueue& queue);
@@ -40,6 +44,8 @@ class Replica {
   std::deque<Work> retries_;
   std::size_t last_ticket_ = 0;
   int batch_rows_ = 0;
+  std::atomic<std::uint64_t> batches_{0};
+  std::atomic<std::uint64_t> batched_chunks_{0};
 };
 
 }  // namespace voxmill

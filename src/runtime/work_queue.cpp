@@ -7,23 +7,50 @@ namespace voxmill {
 void WorkQueue::push(Work work, const std::stop_token& stop) {
   work.rows = std::max(1, work.rows);
   std::unique_lock lock(mutex_);
-  has_room_.wait(lock, stop, [&] { return rows_ < capacity_rows_; });
-  Lane& lane = *std::ranges::min_element(lanes_, {}, &Lane::rows);
-  const int rows = lane.work.emplace_back(std::move(work)).rows;
-  lane.rows += rows;
-  rows_ += rows;
+  if (!work.is_urgent) {
+    has_room_.wait(lock, stop, [&] { return ordinary_rows_ < capacity_rows_; });
+    ordinary_rows_ += work.rows;
+  }
+  Lane& lane = work.is_urgent ? urgent_ : *std::ranges::min_element(lanes_, {}, &Lane::rows);
+  lane.rows += work.rows;
+  lane.work.push_back(std::move(work));
+  ++chunks_;
 }
 
 std::optional<Work> WorkQueue::take(int lane, int most_rows) {
   const std::lock_guard lock(mutex_);
+  const bool is_overdue = overtaking_rows_ >= capacity_rows_;
+  if (std::optional<Work> work = is_overdue ? pop_ordinary(lane, most_rows) : pop_urgent(most_rows)) return work;
+  return is_overdue ? pop_urgent(most_rows) : pop_ordinary(lane, most_rows);
+}
+
+std::optional<Work> WorkQueue::take_urgent(int most_rows) {
+  const std::lock_guard lock(mutex_);
+  return pop_urgent(most_rows);
+}
+
+std::optional<Work> WorkQueue::pop(Lane& lane, int most_rows) {
+  const auto found = std::ranges::find_if(lane.work, [&](const Work& work) { return work.rows <= most_rows; });
+  if (found == lane.work.end()) return std::nullopt;
+  Work work = std::move(*found);
+  lane.work.erase(found);
+  lane.rows -= work.rows;
+  --chunks_;
+  return work;
+}
+
+std::optional<Work> WorkQueue::pop_urgent(int most_rows) {
+  std::optional<Work> work = pop(urgent_, most_rows);
+  if (work && ordinary_rows_ > 0) overtaking_rows_ += work->rows;
+  return work;
+}
+
+std::optional<Work> WorkQueue::pop_ordinary(int lane, int most_rows) {
   for (std::size_t step = 0; step < lanes_.size(); ++step) {
-    Lane& from = lanes_[(lane + step) % lanes_.size()];
-    const auto found = std::ranges::find_if(from.work, [&](const Work& work) { return work.rows <= most_rows; });
-    if (found == from.work.end()) continue;
-    Work work = std::move(*found);
-    from.work.erase(found);
-    from.rows -= work.rows;
-    rows_ -= work.rows;
+    std::optional<Work> work = pop(lanes_[(lane + step) % lanes_.size()], most_rows);
+    if (!work) continue;
+    ordinary_rows_ -= work->rows;
+    overtaking_rows_ = 0;
     has_room_.notify_all();
     return work;
   }

@@ -20,6 +20,7 @@ struct Work {
   int rows = 0;  // of the encoder, which is what it costs
   std::shared_ptr<OpenInput> input;
   std::size_t number = 0;  // within its input
+  bool is_urgent = false;
 };
 
 // A lane of chunks for each replica. A chunk joins the shortest lane, and a replica that finds nothing in its own
@@ -28,13 +29,16 @@ class WorkQueue {
  public:
   WorkQueue(int lanes, int capacity_rows) : lanes_(lanes), capacity_rows_(capacity_rows) {}
 
-  // Waits while the queue is full, unless `stop` is requested. Either way the work is queued.
+  // Waits while the queue is full, unless the work is urgent or `stop` is requested. Either way the work is queued.
   void push(Work work, const std::stop_token& stop);
 
   // The oldest chunk of at most `most_rows`, from this lane if it has one. It never waits.
+  // Urgent chunks come first, until they have kept the others waiting for as many rows as the queue holds.
   std::optional<Work> take(int lane, int most_rows);
+  std::optional<Work> take_urgent(int most_rows);
 
-  bool is_empty() const { return rows_.load() == 0; }
+  bool is_empty() const { return chunks_.load() == 0; }
+  int size() const { return chunks_.load(); }
 
  private:
   struct Lane {
@@ -42,11 +46,18 @@ class WorkQueue {
     int rows = 0;
   };
 
+  std::optional<Work> pop(Lane& lane, int most_rows);
+  std::optional<Work> pop_urgent(int most_rows);
+  std::optional<Work> pop_ordinary(int lane, int most_rows);
+
   std::mutex mutex_;
   std::condition_variable_any has_room_;
   std::vector<Lane> lanes_;
+  Lane urgent_;
   int capacity_rows_;
-  std::atomic<int> rows_{0};
+  int ordinary_rows_ = 0;
+  int overtaking_rows_ = 0;
+  std::atomic<int> chunks_{0};
 };
 
 }  // namespace voxmill

@@ -22,25 +22,15 @@ bool ends_paragraph(double columns, double pause) {
   return pause >= kPauseAfterShortParagraph * (kFullParagraph - columns) / (kFullParagraph - kShortParagraph);
 }
 
+// Who dictates the layout pauses to think, not to end a paragraph.
+bool is_laid_out(std::span<const Word> words) {
+  return std::ranges::any_of(words, [](const Word& word) { return word.line_breaks > 0; });
+}
+
 std::string paragraphs_of(std::span<const Word> words) {
   std::string text;
-  double columns = 0;
-  for (const Segment& segment : segments_of(words)) {
-    for (const Word& word : segment.words) {
-      if (&word != words.data()) {
-        const bool may_end = &word == segment.words.data() || columns >= kOverfullParagraph;
-        if (may_end && ends_paragraph(columns, std::max(0.0, word.start - (&word)[-1].end))) {
-          text += "\n\n";
-          columns = 0;
-        } else if (!word.follows_closely) {
-          text += ' ';
-          ++columns;
-        }
-      }
-      text += word.text;
-      columns += static_cast<double>(display_width(word.text));
-    }
-  }
+  for (const std::span<const Word> paragraph : paragraphs_in(words))
+    text += (text.empty() ? "" : "\n\n") + text_of(paragraph);
   return text + '\n';
 }
 
@@ -57,11 +47,31 @@ std::string turns_of(std::span<const Word> words, std::span<const std::string> l
 
 }  // namespace
 
+std::vector<std::span<const Word>> paragraphs_in(std::span<const Word> words) {
+  const bool is_dictated = is_laid_out(words);
+  std::vector<std::span<const Word>> paragraphs;
+  double columns = 0;
+  for (const Segment& segment : segments_of(words)) {
+    for (const Word& word : segment.words) {
+      const bool may_end = &word == segment.words.data() || columns >= kOverfullParagraph;
+      if (paragraphs.empty() || word.line_breaks > 1 ||
+          (!is_dictated && may_end && ends_paragraph(columns, std::max(0.0, word.start - (&word)[-1].end)))) {
+        paragraphs.emplace_back(&word, 1);
+        columns = 0;
+      } else {
+        paragraphs.back() = {paragraphs.back().data(), &word + 1};
+        if (!word.follows_closely) ++columns;
+      }
+      columns += static_cast<double>(display_width(word.text));
+    }
+  }
+  return paragraphs;
+}
+
 std::string plain_text(const Transcript& transcript, std::span<const std::string> labels) {
   if (!labels.empty() && !transcript.words.empty()) return turns_of(transcript.words, labels);
-  // Who dictates the layout pauses to think, not to end a paragraph.
-  const bool is_laid_out = std::ranges::any_of(transcript.words, [](const Word& word) { return word.line_breaks > 0; });
-  if (transcript.duration > kLongestSingleLineSeconds && !is_laid_out) return paragraphs_of(transcript.words);
+  if (transcript.duration > kLongestSingleLineSeconds && !is_laid_out(transcript.words))
+    return paragraphs_of(transcript.words);
   return text_of(transcript.words) + '\n';
 }
 

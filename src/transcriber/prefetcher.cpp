@@ -18,7 +18,9 @@ Prefetcher::Download Prefetcher::start(const std::string& url) {
     const std::lock_guard held(mutex_);
     released_.notify_all();
   };
-  download = {new std::shared_future(std::async(std::launch::async, fetch, url, stop_.get_token()).share()), release};
+  download = {
+      new std::shared_future(std::async(std::launch::async, fetch, url, stop_.get_token(), FetchLimits()).share()),
+      release};
   held_[url] = download;
   return download;
 }

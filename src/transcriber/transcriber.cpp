@@ -56,4 +56,17 @@ void Transcriber::submit(AudioInput input, RecognitionOptions options, TextRules
   engine_->submit(std::move(open), std::move(options), std::move(listener));
 }
 
+Transcript Transcriber::transcribe(const FileDescriptor& file, const Wishes& wishes, Urgency urgency,
+                                   const std::stop_token& stop) {
+  ::lseek(file.get(), 0, SEEK_SET);
+  const auto open = [&] { return open_audio({.options = wishes.audio}, &file); };
+  Outcome outcome = engine_->transcribe(open, wishes.recognition, urgency, stop);
+  if (const Error* error = std::get_if<Error>(&outcome)) throw *error;
+  Transcript transcript = std::get<Transcript>(std::move(outcome));
+  apply_text_rules(wishes.rules, wishes.recognition.key_terms, wishes.recognition.translate, transcript);
+  return transcript;
+}
+
+EngineLoad Transcriber::load() const { return engine_->load(); }
+
 }  // namespace voxmill

@@ -6,6 +6,7 @@
 
 #include "audio/audio_input.h"
 #include "models/recognition_options.h"
+#include "runtime/engine_load.h"
 #include "runtime/engine_options.h"
 #include "runtime/listener.h"
 #include "text/rules/text_rules.h"
@@ -15,6 +16,13 @@
 namespace voxmill {
 
 class Engine;
+
+// All that a user may ask for one recording.
+struct Wishes {
+  AudioOptions audio;
+  RecognitionOptions recognition;
+  TextRules rules;
+};
 
 // Audio in, transcripts out. Chunks of all inputs share the replicas, so inputs finish in any order.
 class Transcriber {
@@ -44,6 +52,11 @@ class Transcriber {
 
   // Waits while the queue of inputs is full. A bad input is reported to the listener, not thrown.
   void submit(AudioInput input, RecognitionOptions options, TextRules rules, Listener listener);
+
+  // Reads all of an open file on the caller's thread, and waits for its words. Throws Error.
+  Transcript transcribe(const FileDescriptor& file, const Wishes& wishes, Urgency urgency, const std::stop_token& stop);
+
+  EngineLoad load() const;
 
  private:
   std::string model_name_;

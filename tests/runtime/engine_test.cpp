@@ -103,6 +103,22 @@ TEST_F(EngineTest, ClosingCancelsEveryUnfinishedInputOnce) {
   for (std::future<Outcome>& outcome : outcomes) EXPECT_EQ(std::get<Error>(outcome.get()).code(), ErrorCode::cancelled);
 }
 
+TEST_F(EngineTest, ACallerIsServedWhileEndlessInputsHoldEveryReaderAndCanGiveUp) {
+  const Sound sound = Sound(0.001F).talk(2);
+  Engine engine(model(), {1, 1, 2});
+  const std::vector<Word> expected = words_of(submit(engine, sound));
+  for (int reader = 0; reader < 2; ++reader) submit(engine, sound, Ending::never);
+  const auto call = [&](Ending ending, const std::stop_token& stop) {
+    return engine.transcribe([&] { return std::make_unique<MemorySource>(sound.samples, ending); }, {}, Urgency::urgent,
+                             stop);
+  };
+  std::stop_source hung_up;
+  std::future<Outcome> endless = std::async(std::launch::async, call, Ending::never, hung_up.get_token());
+  EXPECT_TRUE(std::get<Transcript>(call(Ending::clean, {})).words == expected);
+  hung_up.request_stop();
+  EXPECT_EQ(std::get<Error>(endless.get()).code(), ErrorCode::cancelled);
+}
+
 TEST_F(EngineTest, RefusesACompiledModelOfALaterFormat) {
   std::string bytes = test::read_file(folder_ / "compiled");
   const std::string key = R"("format_version":")";
@@ -119,6 +135,16 @@ TEST(WorkQueue, AReplicaTakesItsOwnWorkAndThenSteals) {
   for (const int room : {95, 500, 500, 500}) taken.push_back(queue.take(1, room).value_or(Work{}).rows);
   EXPECT_THAT(taken, testing::ElementsAre(90, 100, 80, 300));
   EXPECT_TRUE(queue.is_empty());
+}
+
+TEST(WorkQueue, UrgentWorkPassesAFullQueueButCannotStarveIt) {
+  WorkQueue queue(1, 200);
+  queue.push({.rows = 300}, {});
+  EXPECT_FALSE(queue.take_urgent(500));
+  for (const int rows : {110, 120, 130}) queue.push({.rows = rows, .is_urgent = true}, {});
+  std::vector<int> taken;
+  while (const std::optional<Work> work = queue.take(0, 500)) taken.push_back(work->rows);
+  EXPECT_THAT(taken, testing::ElementsAre(110, 120, 300, 130));
 }
 
 }  // namespace

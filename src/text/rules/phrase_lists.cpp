@@ -90,6 +90,12 @@ std::shared_ptr<const Phrases> key_terms_of(std::span<const std::string> terms) 
   return std::move(list).finish();
 }
 
+std::shared_ptr<const Phrases> replacements_of(std::span<const std::pair<std::string, std::string>> pairs) {
+  PhraseCollector list;
+  for (const auto& [phrase, text] : pairs) list.add_replacement(tidy_phrase(phrase), tidy_phrase(text));
+  return std::move(list).finish();
+}
+
 std::shared_ptr<const Phrases> read_key_terms(const std::filesystem::path& file) {
   PhraseCollector list;
   visit_list_file(file, [&](std::string_view line) {

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+
+namespace voxmill {
+
+// An urgent input's first chunk, or one for each channel, goes first: a short recording does not wait behind a long
+// one.
+enum class Urgency { ordinary, urgent };
+
+struct EngineLoad {
+  int replicas = 0;
+  int busy_replicas = 0;
+  int batch_size = 0;
+  int queued_chunks = 0;
+  std::uint64_t batches = 0;  // these two count from the start
+  std::uint64_t batched_chunks = 0;
+};
+
+}  // namespace voxmill
