@@ -52,7 +52,7 @@ install_packages() {
 install_build_packages() {
   install_packages ca-certificates cmake g++ ninja-build pkg-config libavcodec-dev libavformat-dev libavutil-dev \
     libswresample-dev libcli11-dev libcurl4-openssl-dev libfmt-dev libspdlog-dev libssl-dev libutf8proc-dev \
-    nlohmann-json3-dev "$@"
+    libboost-dev libsqlite3-dev nlohmann-json3-dev prometheus-cpp-dev "$@"
 }
 
 # install_test_packages [PACKAGE...] does the same for the program and its tests.
@@ -93,12 +93,7 @@ configure() {
   (cd "$repository" && cmake --log-level=WARNING --preset "$@") >&2 </dev/null
 }
 
-# with_huge_pages COMMAND... saves a compiler a tenth of its time.
-with_huge_pages() {
-  GLIBC_TUNABLES=glibc.malloc.hugetlb=1 "$@"
-}
-
 # build PRESET [CMAKE_ARGUMENT...]
 build() {
-  (cd "$repository" && with_huge_pages cmake --build --preset "$@") >&2 </dev/null
+  (cd "$repository" && cmake --build --preset "$@") >&2 </dev/null
 }

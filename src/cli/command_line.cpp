@@ -1,5 +1,6 @@
 #include "cli/command_line.h"
 
+#include "cli/serve_options.h"
 #include "cli/transcribe_options.h"
 
 namespace voxmill {
@@ -250,6 +251,7 @@ Command parse_command_line(int argc, const char* const* argv) {
                "Print the version, the instruction set in use, and whether CUDA is built in");
   app.require_subcommand(0, 1)->footer(kMainFooter);
   Job job;
+  ServerOptions server;
   EvalCommand eval;
   CompileCommand compile;
   VerifyCommand verify;
@@ -257,6 +259,7 @@ Command parse_command_line(int argc, const char* const* argv) {
   TuneCommand tune;
   ModelsCommand models;
   const CLI::App* transcribe_command = add_transcribe(app, job);
+  const CLI::App* serve_command = add_serve(app, server);
   const CLI::App* eval_command = add_eval(app, eval);
   const CLI::App* compile_command = add_compile(app, compile);
   const CLI::App* verify_command = add_verify(app, verify);
@@ -273,14 +276,16 @@ Command parse_command_line(int argc, const char* const* argv) {
   }
   if (wants_version) return PrintCommand{version_text()};
   if (transcribe_command->parsed()) return job;
+  if (serve_command->parsed()) return server;
   if (eval_command->parsed()) return eval;
   if (compile_command->parsed()) return compile;
   if (verify_command->parsed()) return verify;
   if (profile_command->parsed()) return profile;
   if (tune_command->parsed()) return tune;
   if (models_command->parsed()) return models;
-  throw Error(ErrorCode::usage,
-              "name a subcommand: transcribe, eval, compile, verify, profile, tune or models; see 'voxmill --help'");
+  throw Error(
+      ErrorCode::usage,
+      "name a subcommand: transcribe, serve, eval, compile, verify, profile, tune or models; see 'voxmill --help'");
 }
 
 }  // namespace voxmill

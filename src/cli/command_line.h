@@ -9,6 +9,7 @@
 #include "cli/speed_commands.h"
 #include "cli/verify_command.h"
 #include "jobs/job.h"
+#include "server/server.h"
 
 namespace voxmill {
 
@@ -22,8 +23,8 @@ struct PrintCommand {
   std::string text;
 };
 
-using Command = std::variant<Job, EvalCommand, CompileCommand, VerifyCommand, ProfileCommand, TuneCommand,
-                             ModelsCommand, PrintCommand>;
+using Command = std::variant<Job, ServerOptions, EvalCommand, CompileCommand, VerifyCommand, ProfileCommand,
+                             TuneCommand, ModelsCommand, PrintCommand>;
 
 // Throws `usage`.
 Command parse_command_line(int argc, const char* const* argv);

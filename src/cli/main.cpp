@@ -34,6 +34,11 @@ int run(const CompileCommand& command, Console& console) {
   return 0;
 }
 
+int run(const ServerOptions& options, Console& console) {
+  run_server(options, StepDisplay(console), [&](std::string_view line) { console.log(line); });
+  return 0;
+}
+
 int run(const ModelsCommand& command, Console& console) { return run(command, StepObserver(StepDisplay(console))); }
 
 int run(const PrintCommand& command, Console& console) {

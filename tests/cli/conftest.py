@@ -1,9 +1,13 @@
 import contextlib
 import shutil
 import subprocess
+import wave
 
 import pytest
 from harness import Program, Terminal, write_wav
+
+from voxbench.receiver import Receiver
+from voxbench.server import Server
 
 
 @pytest.fixture(scope="session")
@@ -54,3 +58,38 @@ def small_disk(tmp_path):
         return command
 
     return launcher
+
+
+@pytest.fixture
+def serve(program, tmp_path):
+    """Starts a server with the tiny model. One that the test does not kill must stop cleanly."""
+    with contextlib.ExitStack() as servers:
+
+        def start(*flags):
+            command = [program.binary, "serve", "-m", program.model, "--port", "0", "--state-dir", tmp_path / "state"]
+            return servers.enter_context(Server([*command, *flags], program.environment))
+
+        yield start
+
+
+@pytest.fixture
+def receiver():
+    with Receiver() as opened:
+        yield opened
+
+
+@pytest.fixture
+def wav(tmp_path):
+    return write_wav(tmp_path / "a.wav", 1).read_bytes()
+
+
+@pytest.fixture(scope="session")
+def hour_wav(tmp_path_factory):
+    """A request that takes many batches: an hour, at so low a rate that it is small."""
+    path = write_wav(tmp_path_factory.mktemp("hour") / "long.wav", 5)
+    with wave.open(str(path)) as sound:
+        frames = sound.readframes(sound.getnframes())
+    with wave.open(str(path), "wb") as sound:
+        sound.setparams((1, 2, 4000, 0, "NONE", ""))
+        sound.writeframes(frames * 180)
+    return path.read_bytes()

@@ -1,10 +1,11 @@
-"""The pages of `profile` and `tune`, in Chromium."""
+"""The pages of `profile`, `tune` and `serve`, in Chromium."""
 
 import json
 import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
+from harness import PATIENCE, write_wav
+from playwright.sync_api import expect, sync_playwright
 
 pytestmark = pytest.mark.browser
 
@@ -85,3 +86,55 @@ def test_the_tuning_has_its_prices(show, tmp_path):
     rates = [report["audio_hours_per_dollar"], 12.5, 1 / 0.24]
     shares = [width / max(bars.values()) for width in bars.values()]
     assert shares == pytest.approx([rate / max(rates) for rate in rates], abs=0.005)
+
+
+def test_the_servers_page_shows_plays_and_saves_a_transcript_that_is_markup(
+    browser, program, checkpoint, serve, tmp_path
+):
+    tokenizer = json.loads((checkpoint / "tokenizer.json").read_text())
+    tokenizer["model"]["vocab"] = {
+        f"{piece}x<b>{MARKUP[:28].replace(' ', '/')}": number for piece, number in tokenizer["model"]["vocab"].items()
+    }
+    (checkpoint / "tokenizer.json").write_text(json.dumps(tokenizer))
+    recording = write_wav(tmp_path / f"{MARKUP}.wav", 4, channels=2)
+    row = json.loads(program.transcribe(recording, "--multichannel", "-f", "json").stdout)
+    assert "<img" in row["text"]
+
+    server = serve("--api-key", "secret")
+    page = browser.new_page(viewport={"width": 420, "height": 800})
+    requests, events = [], []
+    page.on("request", lambda request: requests.append(request.url))
+    for event in ("pageerror", "dialog"):
+        page.on(event, lambda what: events.append(what))
+    page.goto(server.url)
+    page.get_by_label("Each channel").check()
+    page.locator("#file").set_input_files(recording)
+    page.get_by_label("API key").fill("secret")
+    page.get_by_role("button", name="Transcribe again").click()
+    expect(page.get_by_role("heading", level=2)).to_have_text(recording.name, timeout=PATIENCE * 1000)
+
+    words = page.locator("#turns .word")
+    assert words.all_text_contents() == [word["word"] for word in row["words"]]
+    assert page.locator("#turns .doubtful").count() == sum(word["confidence"] < 0.6 for word in row["words"])
+    assert page.locator(".turn").count() > page.locator(".turn.other").count() > 0
+    assert (page.locator("img, b").count(), events) == (0, [])
+    assert all(url.removeprefix("blob:").startswith(server.url) for url in requests)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 420
+
+    page.evaluate("() => { player.onseeking = () => player.dataset.from = player.currentTime }")
+    words.last.click()
+    expect(page.locator("#player[data-from]")).to_have_count(1)
+    assert float(page.locator("#player").get_attribute("data-from")) == pytest.approx(
+        row["words"][-1]["start"], abs=0.5
+    )
+    for name in ("txt", "srt", "vtt"):
+        with page.expect_download() as download:
+            page.get_by_role("link", name=name, exact=True).click()
+        assert download.value.path().read_text() == program.transcribe(recording, "--multichannel", "-f", name).stdout
+
+    bad = page.evaluate_handle(
+        "() => { const d = new DataTransfer(); d.items.add(new File(['hello'], 'x.wav')); return d }"
+    )
+    page.dispatch_event("#drop", "drop", {"dataTransfer": bad})
+    expect(page.get_by_role("status")).to_contain_text("x.wav: ")
+    expect(page.locator("#result")).to_be_hidden()

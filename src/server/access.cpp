@@ -1,0 +1,68 @@
+#include "server/access.h"
+
+#include <openssl/crypto.h>
+#include <openssl/sha.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "hub/url.h"
+#include "server/http/fields.h"
+#include "text/rules/list_file.h"
+
+namespace voxmill {
+namespace {
+
+// Digests are all of one size, so comparing them does not even tell a key's length.
+std::array<unsigned char, 32> digest_of_key(std::string_view key) {
+  std::array<unsigned char, 32> digest{};
+  SHA256(reinterpret_cast<const unsigned char*>(key.data()), key.size(), digest.data());
+  return digest;
+}
+
+std::string_view without_spaces_around(std::string_view text) {
+  text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t\r\n")));
+  return text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
+}
+
+}  // namespace
+
+Access::Access(std::span<const std::string> keys, const std::string& key_file, bool is_on_loopback)
+    : is_on_loopback_(is_on_loopback) {
+  if (!key_file.empty()) {
+    visit_list_file(key_file, [this](std::string_view line) { add(line); });
+    if (digests_.empty()) throw Error(ErrorCode::usage, "{} holds no API key; write one a line", key_file);
+  }
+  for (const std::string& key : keys) add(key);
+}
+
+void Access::add(std::string_view key) {
+  key = without_spaces_around(key);
+  if (key.empty() || std::ranges::any_of(key, [](unsigned char byte) { return byte <= ' ' || byte > '~'; })) {
+    throw Error(ErrorCode::usage, "an API key must be printable ASCII, with no spaces");
+  }
+  digests_.push_back(digest_of_key(key));
+}
+
+void Access::admit(const Request& request) const {
+  if (!has_keys()) return refuse_other_sites(request);
+  const std::string header = request.header("authorization");
+  const std::string scheme = lower_case(header.substr(0, header.find(' ')));
+  const auto given = digest_of_key(without_spaces_around(std::string_view(header).substr(scheme.size())));
+  bool is_known = false;
+  for (const auto& digest : digests_) is_known |= CRYPTO_memcmp(digest.data(), given.data(), given.size()) == 0;
+  if (is_known && (scheme == "token" || scheme == "bearer")) return;
+  throw HttpError(401, "invalid_api_key", "the API key is missing or wrong; send 'Authorization: Bearer KEY'");
+}
+
+// With no key, any page in a browser could post here, even under a name of its own that resolves to this machine.
+void Access::refuse_other_sites(const Request& request) const {
+  const std::string origin = lower_case(request.header("origin"));
+  if (origin.empty()) return;
+  const std::string host = host_in_url(origin);
+  const bool is_local = host == "localhost" || host == "127.0.0.1" || host == "::1";
+  if (origin.ends_with("://" + lower_case(request.header("host"))) && (is_local || !is_on_loopback_)) return;
+  throw HttpError(403, "foreign_origin", "a page of another site may not use a server that has no API key");
+}
+
+}  // namespace voxmill

@@ -1,0 +1,62 @@
+#include "server/deepgram/listen.h"
+
+#include "base/atomic_file.h"
+#include "hub/file_hash.h"
+#include "server/deepgram/listen_reply.h"
+#include "server/http/fields.h"
+#include "server/json.h"
+
+namespace voxmill {
+namespace {
+
+constexpr std::uint64_t kMostJsonBytes = 65536;
+constexpr int kMostJsonDepth = 16;
+
+std::string url_in_body(const Request& request) {
+  std::string text;
+  request.read_body(kMostJsonBytes, [&](std::string_view bytes) { text += bytes; });
+  const auto limit_depth = [](int depth, nlohmann::json::parse_event_t, const nlohmann::json&) {
+    if (depth > kMostJsonDepth) throw HttpError(400, "invalid_json", "the JSON is nested more than 16 deep");
+    return true;
+  };
+  const nlohmann::json body = nlohmann::json::parse(text, limit_depth, false);
+  if (body.contains("url") && body["url"].is_string()) return body["url"];
+  throw HttpError(400, "invalid_json",
+                  R"(with Content-Type application/json, the body must be {"url": "https://..."})");
+}
+
+std::string transcribed_reply(const FileDescriptor& audio, const ListenOptions& options, Urgency urgency,
+                              const std::stop_token& stop, Record& record) {
+  const Transcript transcript = transcribe_and_record(*options.model, audio, options.wishes, urgency, stop, record);
+  return listen_reply(transcript, options, record.id, sha256_of(audio, "the audio"));
+}
+
+}  // namespace
+
+Response answer_listen(const Service& service, JobRunner& jobs, const Request& request, const std::string& query,
+                       Record& record) {
+  const ListenOptions options = parse_listen_options(query, service.models);
+  if (!options.callback.empty()) service.addresses.check_url(options.callback, "callback");
+  std::string url;
+  if (lower_case(request.header("content-type")).starts_with("application/json")) {
+    url = url_in_body(request);
+    service.addresses.check_url(url, "url");
+  }
+  if (options.callback.empty()) {
+    const FileDescriptor audio = url.empty() ? service.spool(request) : service.download(url, request.hung_up);
+    return {.body = transcribed_reply(audio, options, Urgency::urgent, request.hung_up, record)};
+  }
+  jobs.add({record.id, query, url, options.callback, options.callback_method}, [&](AtomicFile& audio) {
+    request.read_body(service.most_audio_bytes, [&](std::string_view bytes) { audio.write(bytes); });
+  });
+  return {.body = json_text({{"request_id", record.id}})};
+}
+
+std::string do_listen_job(const Service& service, const StoredJob& job, FileDescriptor audio,
+                          const std::stop_token& stop, Record& record) {
+  const ListenOptions options = parse_listen_options(job.query, service.models);
+  if (!job.url.empty()) audio = service.download(job.url, stop);
+  return transcribed_reply(audio, options, Urgency::ordinary, stop, record);
+}
+
+}  // namespace voxmill

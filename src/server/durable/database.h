@@ -1,0 +1,34 @@
+#pragma once
+
+#include <filesystem>
+#include <initializer_list>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <variant>
+#include <vector>
+
+struct sqlite3;
+
+namespace voxmill {
+
+// A SQLite file that this process alone holds. Each statement is on disk when it returns. Failures throw write_failed.
+class Database {
+ public:
+  using Value = std::variant<std::string_view, double>;
+  using Rows = std::vector<std::vector<std::string>>;
+
+  explicit Database(std::filesystem::path path);
+
+  // Any thread may call it. Null comes back as an empty text.
+  Rows run(const char* statement, std::initializer_list<Value> values = {});
+
+ private:
+  void check(int code) const;
+
+  std::filesystem::path path_;
+  std::mutex mutex_;
+  std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
+};
+
+}  // namespace voxmill

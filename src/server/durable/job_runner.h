@@ -1,0 +1,59 @@
+#pragma once
+
+#include <condition_variable>
+#include <map>
+#include <thread>
+
+#include "server/durable/job_store.h"
+#include "server/service.h"
+
+namespace voxmill {
+
+struct JobOptions {
+  int most_waiting = 10'000;
+  int keep_seconds = 86'400;  // of a result, once its delivery has ended
+};
+
+// Transcribes stored jobs and delivers their results, each at least once.
+class JobRunner {
+ public:
+  using Work = std::function<std::string(const StoredJob&, FileDescriptor audio, const std::stop_token&, Record&)>;
+
+  JobRunner(JobStore& store, Service& service, const JobOptions& options, Work work);
+  ~JobRunner() { stop(); }
+
+  // Returns once the job is on disk. Throws HttpError or Error.
+  void add(const StoredJob& job, const JobStore::AudioWriter& write_audio);
+
+  // Stops the job and erases all of it. Returns whether there was one.
+  bool cancel(const std::string& id);
+
+  // What is under way is left for the next process.
+  void stop();
+
+ private:
+  // Each step returns whether it found something to do.
+  void repeat(bool (JobRunner::*step)());
+  bool transcribe_next();
+  bool deliver_next();
+  bool erase_old();
+
+  void transcribe(const StoredJob& job, const std::stop_token& stop);
+  void insist(const std::string& id, const std::function<void()>& write);
+  void wake();
+  void pause();
+
+  JobStore& store_;
+  Service& service_;
+  JobOptions options_;
+  Work work_;
+  std::stop_source stop_;
+
+  std::mutex mutex_;
+  std::condition_variable_any changed_;
+  std::uint64_t changes_ = 0;
+  std::map<std::string, std::stop_source> running_;
+  std::vector<std::jthread> threads_;
+};
+
+}  // namespace voxmill

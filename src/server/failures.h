@@ -1,0 +1,13 @@
+#pragma once
+
+#include "server/http/message.h"
+
+namespace voxmill {
+
+// The exception being handled, as a refusal. Call it inside a catch block.
+HttpError current_http_error();
+
+Response deepgram_error(const HttpError& error, const std::string& request_id);
+Response openai_error(const HttpError& error);
+
+}  // namespace voxmill

@@ -1,0 +1,66 @@
+#include "server/http/wire.h"
+
+#include <array>
+
+namespace voxmill {
+
+Wire::Wire(FileDescriptor socket, const asio::ip::tcp& protocol, asio::ssl::context* tls)
+    : socket_(io_, protocol, socket.get()) {
+  socket.release();
+  socket_.set_option(asio::ip::tcp::no_delay(true));
+  if (tls != nullptr) tls_.emplace(socket_, *tls);
+}
+
+template <typename Start>
+std::size_t Wire::await(Start start, Status& status) {
+  status = asio::error::timed_out;
+  if (Clock::now() >= deadline_) return 0;
+  std::size_t count = 0;
+  start([&](Status result, std::size_t bytes = 0) {
+    if (result != asio::error::operation_aborted) status = result;
+    count = bytes;
+  });
+  io_.restart();
+  io_.run_until(deadline_);
+  // TLS may answer one cancelled read with another.
+  while (!io_.stopped()) {
+    socket_.cancel();
+    io_.poll();
+  }
+  return count;
+}
+
+bool Wire::shake_hands() {
+  Status status;
+  if (tls_) await([&](auto done) { tls_->async_handshake(asio::ssl::stream_base::server, done); }, status);
+  return !status;
+}
+
+std::size_t Wire::receive(asio::mutable_buffer buffer, Status& status) {
+  return await([&](auto done) { tls_ ? tls_->async_read_some(buffer, done) : socket_.async_read_some(buffer, done); },
+               status);
+}
+
+bool Wire::write(std::string_view bytes, std::chrono::seconds patience) {
+  constexpr std::size_t kPieceBytes = 16384;
+  Status status;
+  while (!bytes.empty() && !status) {
+    const asio::const_buffer piece(bytes.data(), std::min(bytes.size(), kPieceBytes));
+    expire_at(Clock::now() + patience);
+    bytes.remove_prefix(
+        await([&](auto done) { tls_ ? tls_->async_write_some(piece, done) : socket_.async_write_some(piece, done); },
+              status));
+  }
+  return !status;
+}
+
+void Wire::linger() {
+  constexpr std::chrono::seconds kLinger{5};
+  Status status;
+  socket_.shutdown(asio::socket_base::shutdown_send, status);
+  expire_at(Clock::now() + kLinger);
+  std::array<char, 65536> discarded{};
+  while (!status) await([&](auto done) { socket_.async_read_some(asio::buffer(discarded), done); }, status);
+}
+
+}  // namespace voxmill

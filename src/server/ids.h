@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+namespace voxmill {
+
+std::string random_uuid();
+
+// The same for the same name, in every release.
+std::string uuid_of_name(const std::string& name);
+
+// Such as "2025-07-22T16:56:44.589Z".
+std::string utc_now();
+
+}  // namespace voxmill

@@ -1,0 +1,80 @@
+#include "server/openai/audio_reply.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "models/languages.h"
+#include "server/http/fields.h"
+#include "server/json.h"
+#include "text/rules/word_parts.h"
+#include "text/subtitles.h"
+#include "transcript/segments.h"
+
+namespace voxmill {
+namespace {
+
+constexpr const char* kPlainText = "text/plain; charset=utf-8";
+
+// The API requires fields that tell of its own decoder. Those are empty or zero.
+nlohmann::json segment_list(std::span<const Word> words) {
+  nlohmann::json list = nlohmann::json::array();
+  for (const Segment& segment : segments_of(words)) {
+    double log_sum = 0;
+    for (const Word& word : segment.words) log_sum += std::log(std::max(word.confidence, 1e-6F));
+    list.push_back({{"id", list.size()},
+                    {"start", to_thousandths(segment.start)},
+                    {"end", to_thousandths(segment.end)},
+                    {"text", segment.words.front().follows_closely ? segment.text : ' ' + segment.text},
+                    {"avg_logprob", to_thousandths(log_sum / static_cast<double>(segment.words.size()))},
+                    {"seek", 0},
+                    {"tokens", nlohmann::json::array()},
+                    {"temperature", 0.0},
+                    {"compression_ratio", 0.0},
+                    {"no_speech_prob", 0.0}});
+  }
+  return list;
+}
+
+nlohmann::json word_list(std::span<const Word> words) {
+  nlohmann::json list = nlohmann::json::array();
+  for (const Word& word : words) {
+    const std::string core(parts_of(word.text).core);
+    list.push_back({{"word", core.empty() ? word.text : core},
+                    {"start", to_thousandths(word.start)},
+                    {"end", to_thousandths(word.end)}});
+  }
+  return list;
+}
+
+Response event_stream(const std::string& text) {
+  return {.body = fmt::format("data: {}\n\ndata: {}\n\ndata: [DONE]\n\n",
+                              json_text({{"type", "transcript.text.delta"}, {"delta", text}}),
+                              json_text({{"type", "transcript.text.done"}, {"text", text}})),
+          .content_type = "text/event-stream"};
+}
+
+}  // namespace
+
+Response audio_reply(const Transcript& transcript, const AudioReplyForm& form) {
+  const std::string text = text_of(transcript.words);
+  if (form.is_streamed) return event_stream(text);
+  if (form.format == "text") return {200, text + '\n', kPlainText};
+  if (form.format == "srt") return {200, srt_of(transcript.words, {}), kPlainText};
+  if (form.format == "vtt") return {200, vtt_of(transcript.words, {}), kPlainText};
+
+  nlohmann::json reply = {{"text", text}};
+  if (!form.is_translation)
+    reply["usage"] = {{"type", "duration"}, {"seconds", std::llround(std::ceil(transcript.duration))}};
+  if (form.format == "verbose_json") {
+    const std::string language = form.is_translation ? "en" : transcript.language.value_or("unknown");
+    reply["task"] = form.is_translation ? "translate" : "transcribe";
+    reply["language"] = lower_case(std::string(language_name(language)));
+    reply["duration"] = to_thousandths(transcript.duration);
+    reply["segments"] = segment_list(transcript.words);
+    if (form.wants_words) reply["words"] = word_list(transcript.words);
+  }
+  return {.body = json_text(reply)};
+}
+
+}  // namespace voxmill

@@ -1,0 +1,74 @@
+#include "server/openai/audio_routes.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "models/languages.h"
+#include "server/http/multipart.h"
+#include "server/openai/audio_reply.h"
+#include "text/rules/phrase_lists.h"
+
+namespace voxmill {
+namespace {
+
+AudioReplyForm take_reply_form(Fields& fields, AudioTask task) {
+  AudioReplyForm form{.format = lower_case(fields.take("response_format").value_or("json")),
+                      .is_translation = task == AudioTask::translate,
+                      .is_streamed = fields.take_flag("stream")};
+  if (form.format.find(' ') != std::string::npos || !is_among(form.format, "json text srt vtt verbose_json")) {
+    throw bad_parameter("response_format", "it must be json, text, srt, vtt or verbose_json");
+  }
+  if (form.is_streamed && !is_among(form.format, "json text")) throw bad_parameter("stream", "it needs json or text");
+  const std::vector<std::string> grains = fields.take_all("timestamp_granularities");
+  for (const std::string& grain : grains) {
+    if (grain != "word" && grain != "segment") throw bad_parameter("timestamp_granularities", "give word or segment");
+    form.wants_words |= grain == "word";
+  }
+  if (form.wants_words && form.format != "verbose_json") {
+    throw bad_parameter("timestamp_granularities", "it needs the response_format verbose_json");
+  }
+  return form;
+}
+
+RecognitionOptions take_recognition(Fields& fields, const AudioReplyForm& form) {
+  RecognitionOptions options{.translate = form.is_translation, .needs_word_times = !is_among(form.format, "json text")};
+  const std::string language = fields.take("language").value_or("");
+  if (!leaves_language_open(language)) options.language = language;
+  try {
+    if (auto terms = key_terms_of(fields.take_all("keywords"))) options.key_terms.push_back(std::move(terms));
+  } catch (const Error& error) {
+    throw bad_parameter("keywords", error.what());
+  }
+  return options;
+}
+
+}  // namespace
+
+Response answer_audio(const Service& service, AudioTask task, const Request& request, Record& record) {
+  Spool audio;
+  MultipartForm upload(request.header("content-type"), audio.sink());
+  request.read_body(service.most_audio_bytes, [&](std::string_view bytes) { upload.push(bytes); });
+  Fields fields = std::move(upload).finish();
+
+  const AudioReplyForm form = take_reply_form(fields, task);
+  Wishes wishes{.recognition = take_recognition(fields, form)};
+  Transcriber& model = service.models.choose(fields.take("model").value_or(""), wishes.recognition);
+  // Only Whisper takes a language, and only it takes a prompt.
+  if (model.takes_language()) wishes.recognition.prompt = fields.take("prompt").value_or("");
+  const bool sets_temperature = fields.take_number("temperature", 0, 1).value_or(0) > 0;
+  std::vector<std::string> ignored = fields.names_left();
+  if (sets_temperature) ignored.emplace_back("temperature");
+
+  const Transcript transcript =
+      transcribe_and_record(model, audio.file(), wishes, Urgency::urgent, request.hung_up, record);
+  Response response = audio_reply(transcript, form);
+  response.headers["X-Voxmill-Model"] = transcript.model;
+  std::vector<std::string> warnings;
+  if (!ignored.empty()) warnings.push_back(fmt::format("not carried out: {}", fmt::join(ignored, ", ")));
+  for (const Warning& warning : transcript.warnings) warnings.push_back(warning.code + ": " + warning.message);
+  if (!warnings.empty()) response.headers["X-Voxmill-Warnings"] = fmt::format("{}", fmt::join(warnings, " | "));
+  return response;
+}
+
+}  // namespace voxmill

@@ -1,0 +1,29 @@
+#include "server/page/page.h"
+
+#include "jobs/formats.h"
+#include "page_files.h"
+#include "server/http/fields.h"
+#include "server/json.h"
+
+namespace voxmill {
+
+Response page_file(const std::string& path) {
+  if (path.ends_with(".css")) return {200, kPageStyle, "text/css; charset=utf-8"};
+  if (path.ends_with(".js")) return {200, kPageScript, "text/javascript; charset=utf-8"};
+  const char* policy = "default-src 'self'; media-src blob:; img-src data:; frame-ancestors 'none'";
+  return {200, kPageHtml, "text/html; charset=utf-8", {{"Content-Security-Policy", policy}}};
+}
+
+Response answer_page(const Service& service, const Request& request, Record& record) {
+  Fields fields = Fields::of_query(request.query);
+  const Wishes wishes{.audio = {.keeps_channels_apart = fields.take_flag("multichannel")}};
+  const RowOrigin origin{.audio_filepath = fields.take("name")};
+  const Transcript transcript = transcribe_and_record(*service.models.all().front(), service.spool(request), wishes,
+                                                      Urgency::urgent, request.hung_up, record);
+  nlohmann::json files;
+  for (const OutputFormat format : kOutputFormats)
+    files[std::string(name_of(format))] = render(format, origin, transcript, {});
+  return {.body = json_text(files)};
+}
+
+}  // namespace voxmill

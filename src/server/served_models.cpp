@@ -1,0 +1,72 @@
+#include "server/served_models.h"
+
+#include "models/languages.h"
+#include "server/http/fields.h"
+#include "server/http/message.h"
+
+namespace voxmill {
+namespace {
+
+std::string family_of(const std::string& name) { return lower_case(name.substr(0, name.find('-'))); }
+
+bool is_of_deepgram(const std::string& name) { return is_among(family_of(name), "nova enhanced base general"); }
+
+bool is_able(const Transcriber& model, const RecognitionOptions& options) {
+  try {
+    model.check(options);
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> languages_of(const Transcriber& model) {
+  std::vector<std::string> codes = all_language_codes();
+  std::erase_if(codes, [&](const std::string& code) { return !is_able(model, {.language = code}); });
+  return codes;
+}
+
+std::string bare_name_of(const Transcriber& model) {
+  return model.model_name().substr(0, model.model_name().rfind('@'));
+}
+
+std::string revision_of(const Transcriber& model) {
+  return model.model_name().substr(model.model_name().rfind('@') + 1);
+}
+
+Transcriber* ServedModels::find_own(const std::string& name) const {
+  for (const auto& model : models_) {
+    if (name == model->model_name() || ('/' + bare_name_of(*model)).ends_with('/' + name)) return model.get();
+  }
+  return nullptr;
+}
+
+Transcriber* ServedModels::find(const std::string& name) const {
+  if (Transcriber* own = find_own(name)) return own;
+  const bool is_hosted = name.empty() || is_of_deepgram(name) || is_among(family_of(name), "whisper gpt");
+  return is_hosted ? models_.front().get() : nullptr;
+}
+
+Transcriber& ServedModels::choose(const std::string& name, const RecognitionOptions& options) const {
+  Transcriber* named = find(name);
+  if (named == nullptr) {
+    throw HttpError(404, "model_not_found", "this server has no model of that name; /v1/models lists them", "model");
+  }
+  if (find_own(name) == nullptr) {
+    for (const auto& model : models_) {
+      if (is_able(*model, options)) return *model;
+    }
+  }
+  named->check(options);
+  return *named;
+}
+
+bool ServedModels::is_hosted_domain_model(const std::string& name) const {
+  const std::string last = lower_case(name.substr(name.rfind('-') + 1));
+  return find_own(name) == nullptr && is_of_deepgram(name) && !is_of_deepgram(last) &&
+         last.find_first_not_of("0123456789") != std::string::npos;
+}
+
+}  // namespace voxmill

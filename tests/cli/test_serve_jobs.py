@@ -1,0 +1,126 @@
+"""Requests with a callback, which are stored."""
+
+import contextlib
+import http.client
+import json
+import random
+import sqlite3
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from harness import wait_for, write_wav
+
+from voxbench import BenchError
+
+LOCAL = ("--allow-address", "127.0.0.1")
+
+
+def job_of(server, reply):
+    return server.ask("GET", f"/v1/jobs/{reply.json['request_id']}")
+
+
+def test_a_job_is_retried_polled_and_then_erased(serve, receiver, wav, tmp_path):
+    server = serve(*LOCAL)
+    receiver.status = 500
+    address = receiver.url.replace("://", "://me:word@")
+    accepted = server.listen(wav, f"callback={address}/hook%3Fa=1&callback_method=put&keyterm=Hushword")
+    wait_for(lambda: job_of(server, accepted).json["delivery_attempts"] > 0)
+    job = job_of(server, accepted).json
+    assert (job["status"], job["delivery"], list(tmp_path.glob("state/jobs/spool/*"))) == ("done", "pending", [])
+    assert [(tmp_path / name).stat().st_mode & 0o777 for name in ("state", "state/jobs")] == [0o700, 0o700]
+
+    receiver.status = 200
+    wait_for(lambda: job_of(server, accepted).json["delivery"] == "delivered")
+    (callback,) = receiver.callbacks
+    assert (callback.method, callback.path, callback.headers["Authorization"]) == (
+        "PUT",
+        "/hook?a=1",
+        "Basic bWU6d29yZA==",
+    )
+    assert (callback.json, callback.request_id) == (job["result"], accepted.json["request_id"])
+    assert callback.json["results"] == server.listen(wav, "keyterm=Hushword").json["results"]
+
+    server.kill()
+    server = serve("--keep-results", "1")
+    wait_for(lambda: job_of(server, accepted).status == 404)
+    stored = b"".join(path.read_bytes() for path in tmp_path.glob("state/jobs/*.*"))
+    assert [secret for secret in (b"Hushword", b"me:word", b"transcript") if secret in stored] == []
+
+
+def test_a_url_is_fetched_later_and_a_failure_is_delivered_too(serve, receiver, wav):
+    server = serve(*LOCAL)
+    receiver.files["/a.wav"] = wav
+    body = json.dumps({"url": f"{receiver.url}/a.wav"}).encode()
+    good = server.ask("POST", f"/v1/listen?callback={receiver.url}", body, {"Content-Type": "application/json"})
+    bad = server.listen(b"some text " * 100, f"callback={receiver.url}")
+    wait_for(lambda: len(receiver.callbacks) == 2)
+    delivered = {each.request_id: each.json for each in receiver.callbacks}
+    assert delivered[good.json["request_id"]]["results"] == server.listen(wav).json["results"]
+    assert (delivered[bad.json["request_id"]]["err_code"], job_of(server, bad).json["status"]) == (
+        "Bad Request",
+        "failed",
+    )
+
+
+def test_a_running_job_outlives_a_stop_and_can_be_cancelled(serve, program, receiver, wav, hour_wav, tmp_path):
+    program.environment["VOXMILL_ISA"] = "portable"
+    server = serve(*LOCAL, "--max-jobs", "1", "--replicas", "1", "--threads", "1")
+    accepted = server.listen(hour_wav, f"callback={receiver.url}")
+    assert server.listen(wav, f"callback={receiver.url}").status == 429
+    wait_for(lambda: job_of(server, accepted).json["status"] == "running")
+    server.process.terminate()
+    assert server.process.wait() == 0
+
+    server = serve(*LOCAL, "--replicas", "1", "--threads", "1")
+    wait_for(lambda: job_of(server, accepted).json["status"] == "running")
+    assert server.ask("DELETE", f"/v1/jobs/{accepted.json['request_id']}").json["status"] == "cancelled"
+    wait_for(lambda: '"error":"cancelled"' in server.log)
+    assert (job_of(server, accepted).status, receiver.callbacks, list(tmp_path.glob("state/jobs/spool/*"))) == (
+        404,
+        [],
+        [],
+    )
+
+
+def test_a_folder_in_use_or_of_a_later_format_is_refused(serve, tmp_path):
+    first = serve()
+    with pytest.raises(BenchError, match="another server has it"):
+        serve()
+    first.kill()
+    with contextlib.closing(sqlite3.connect(tmp_path / "state/jobs/jobs.sqlite")) as database:
+        database.execute("PRAGMA user_version = 9")
+    with pytest.raises(BenchError, match="format version 9"):
+        serve()
+
+
+def test_twenty_kills_under_load_lose_no_acknowledged_job(serve, receiver, tmp_path):
+    recordings = [write_wav(tmp_path / "a.wav", 0.5, seed).read_bytes() for seed in range(4)]
+    acknowledged = {}
+
+    def submit_until_killed(server, number):
+        with contextlib.suppress(ConnectionError, http.client.HTTPException):
+            for _ in range(3):
+                acknowledged[server.listen(recordings[number], f"callback={receiver.url}").json["request_id"]] = number
+
+    chance = random.Random(1)
+    interrupted = 0
+    for _ in range(20):
+        server = serve(*LOCAL)
+        before = len(acknowledged)
+        with ThreadPoolExecutor(4) as pool:
+            senders = [pool.submit(submit_until_killed, server, number) for number in range(4)]
+            wait_for(lambda before=before: len(acknowledged) > before)
+            time.sleep(chance.uniform(0, 0.03))
+            server.kill()
+        assert [sender.exception() for sender in senders] == [None] * 4
+        interrupted += not acknowledged.keys() <= {each.request_id for each in receiver.callbacks}
+    assert interrupted > 0
+
+    server = serve(*LOCAL)
+    wait_for(lambda: acknowledged.keys() <= {each.request_id for each in receiver.callbacks})
+    expected = [server.listen(recording).json["results"] for recording in recordings]
+    for callback in receiver.callbacks:
+        if callback.request_id in acknowledged:
+            assert callback.json["results"] == expected[acknowledged[callback.request_id]]
+    wait_for(lambda: not list(tmp_path.glob("state/jobs/spool/*")))
