@@ -103,7 +103,7 @@ FileDescriptor fetch(const std::string& url, const std::stop_token& stop, const 
   }
 }
 
-HttpResponse send_json(const std::string& method, const std::string& url, std::string_view json,
+HttpResponse send_json(const std::string& method, const std::string& url, const std::string& json,
                        const AddressCheck& may_connect, const std::stop_token& stop) {
   const std::string address = escaped(url);
   const std::string server = server_in(address);

@@ -18,7 +18,7 @@ struct FetchLimits {
 FileDescriptor fetch(const std::string& url, const std::stop_token& stop, const FetchLimits& limits = {});
 
 // One try. A bad address is a failed response.
-HttpResponse send_json(const std::string& method, const std::string& url, std::string_view json,
+HttpResponse send_json(const std::string& method, const std::string& url, const std::string& json,
                        const AddressCheck& may_connect, const std::stop_token& stop);
 
 }  // namespace voxmill

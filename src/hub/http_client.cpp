@@ -241,12 +241,12 @@ void HttpClient::confine(AddressCheck may_connect) {
   set(curl, CURLOPT_LOW_SPEED_LIMIT, kTrickleBytesPerSecond);
 }
 
-HttpResponse HttpClient::send_json(const std::string& method, const std::string& path, std::string_view json) {
+HttpResponse HttpClient::send_json(const std::string& method, const std::string& path, const std::string& json) {
   CURL* curl = session_->curl.get();
   session_->set_headers("", true);
   set(curl, CURLOPT_FOLLOWLOCATION, 0L);
   set(curl, CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(json.size()));
-  set(curl, CURLOPT_POSTFIELDS, json.data());
+  set(curl, CURLOPT_POSTFIELDS, json.c_str());
   set(curl, CURLOPT_CUSTOMREQUEST, method.c_str());
   return session_->perform({.curl = curl}, path);
 }

@@ -44,7 +44,7 @@ class HttpClient {
   void confine(AddressCheck may_connect);
 
   // Follows no redirect, and ignores the reply's body.
-  HttpResponse send_json(const std::string& method, const std::string& path, std::string_view json);
+  HttpResponse send_json(const std::string& method, const std::string& path, const std::string& json);
 
   // Stops at a redirect, and counts it a success, if `is_enough` accepts it.
   HttpResponse head(const std::string& path, const std::function<bool(const HttpResponse&)>& is_enough);

@@ -19,14 +19,13 @@ void WorkQueue::push(Work work, const std::stop_token& stop) {
 
 std::optional<Work> WorkQueue::take(int lane, int most_rows) {
   const std::lock_guard lock(mutex_);
-  const bool is_overdue = overtaking_rows_ >= capacity_rows_;
-  if (std::optional<Work> work = is_overdue ? pop_ordinary(lane, most_rows) : pop_urgent(most_rows)) return work;
-  return is_overdue ? pop_urgent(most_rows) : pop_ordinary(lane, most_rows);
+  if (std::optional<Work> work = is_overdue() ? pop_ordinary(lane, most_rows) : pop_urgent(most_rows)) return work;
+  return is_overdue() ? pop_urgent(most_rows) : pop_ordinary(lane, most_rows);
 }
 
 std::optional<Work> WorkQueue::take_urgent(int most_rows) {
   const std::lock_guard lock(mutex_);
-  return pop_urgent(most_rows);
+  return is_overdue() ? std::nullopt : pop_urgent(most_rows);
 }
 
 std::optional<Work> WorkQueue::pop(Lane& lane, int most_rows) {

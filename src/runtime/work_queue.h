@@ -35,6 +35,8 @@ class WorkQueue {
   // The oldest chunk of at most `most_rows`, from this lane if it has one. It never waits.
   // Urgent chunks come first, until they have kept the others waiting for as many rows as the queue holds.
   std::optional<Work> take(int lane, int most_rows);
+
+  // It then gives nothing, or a batch that is refilled as it goes would never make room for the others.
   std::optional<Work> take_urgent(int most_rows);
 
   bool is_empty() const { return chunks_.load() == 0; }
@@ -46,6 +48,7 @@ class WorkQueue {
     int rows = 0;
   };
 
+  bool is_overdue() const { return overtaking_rows_ >= capacity_rows_; }
   std::optional<Work> pop(Lane& lane, int most_rows);
   std::optional<Work> pop_urgent(int most_rows);
   std::optional<Work> pop_ordinary(int lane, int most_rows);

@@ -83,6 +83,17 @@ def test_a_running_job_outlives_a_stop_and_can_be_cancelled(serve, program, rece
     )
 
 
+def test_a_job_that_never_finishes_is_given_up_and_its_client_told(serve, receiver, hour_wav, tmp_path):
+    server = serve(*LOCAL, "--replicas", "1", "--threads", "1")
+    server.listen(hour_wav, f"callback={receiver.url}")
+    server.kill()
+    with contextlib.closing(sqlite3.connect(tmp_path / "state/jobs/jobs.sqlite")) as database, database:
+        database.execute("UPDATE jobs SET starts = 100")
+    serve(*LOCAL)
+    wait_for(lambda: receiver.callbacks)
+    assert "started 100 times" in receiver.callbacks[0].json["err_msg"]
+
+
 def test_a_folder_in_use_or_of_a_later_format_is_refused(serve, tmp_path):
     first = serve()
     with pytest.raises(BenchError, match="another server has it"):

@@ -160,7 +160,8 @@ def test_a_short_request_passes_long_ones_and_a_hang_up_stops_them(serve, wav, h
     for connection in long_requests:
         connection.close()
     wait_for(lambda: server.metric("active_requests") == 0)
-    assert (server.log.count('"error":"cancelled"'), server.metric("audio_seconds_total")) == (3, 1)
+    wait_for(lambda: server.log.count('"error":"cancelled"') == 3)
+    assert server.metric("audio_seconds_total") == 1
     assert server.metric("queued_chunks") == 0
 
 

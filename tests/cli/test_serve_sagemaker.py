@@ -4,7 +4,6 @@ import http.client
 import json
 import re
 import socket
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -61,10 +60,12 @@ def test_sigterm_finishes_what_is_under_way_and_takes_nothing_new(container, wav
 
 def test_a_request_that_outlasts_the_drain_is_told_to_try_again(container, hour_wav):
     slow = {"VOXMILL_DRAIN_SECONDS": "1", "VOXMILL_REPLICAS": "1", "VOXMILL_THREADS": "1", "VOXMILL_ISA": "portable"}
-    with container(**slow) as server, ThreadPoolExecutor(4) as pool:
-        replies = [pool.submit(server.ask, "POST", "/invocations", hour_wav) for _ in range(4)]
-        wait_for(lambda: server.metric("active_requests") == 4)
+    with container(**slow) as server:
+        clients = [http.client.HTTPConnection("127.0.0.1", server.port, timeout=PATIENCE) for _ in range(4)]
+        for client in clients:
+            client.request("POST", "/invocations", hour_wav)
         assert server.ask("GET", "/ping").status == 200
         server.process.terminate()
-        assert (503, "2") in [(reply.result().status, reply.result().headers["Retry-After"]) for reply in replies]
+        replies = [client.getresponse() for client in clients]
+        assert (503, "2") in [(reply.status, reply.headers["Retry-After"]) for reply in replies]
         assert server.process.wait() == 0

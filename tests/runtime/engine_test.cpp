@@ -143,6 +143,7 @@ TEST(WorkQueue, UrgentWorkPassesAFullQueueButCannotStarveIt) {
   EXPECT_FALSE(queue.take_urgent(500));
   for (const int rows : {110, 120, 130}) queue.push({.rows = rows, .is_urgent = true}, {});
   std::vector<int> taken;
+  while (const std::optional<Work> work = queue.take_urgent(500)) taken.push_back(work->rows);
   while (const std::optional<Work> work = queue.take(0, 500)) taken.push_back(work->rows);
   EXPECT_THAT(taken, testing::ElementsAre(110, 120, 300, 130));
 }

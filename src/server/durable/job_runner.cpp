@@ -12,6 +12,10 @@ constexpr std::chrono::seconds kPollInterval{1};
 constexpr int kCouriers = 8;
 constexpr double kLongestRetrySeconds = 600;
 constexpr double kDeliverySeconds = 86'400;
+constexpr int kLeastDeliveryTries = 20;  // the server may have been down for all that time
+
+constexpr int kMostStarts = 100;
+constexpr int kStartsAfterOwnFault = 3;
 
 // Enough to fill every replica's encoder passes with short recordings.
 constexpr int kJobsPerReplica = 4;
@@ -107,6 +111,9 @@ void JobRunner::transcribe(const StoredJob& job, const std::stop_token& stop) {
   Record record{.id = job.id, .route = "job"};
   std::string result;
   try {
+    if (job.starts > kMostStarts) {
+      throw HttpError(500, "given_up", fmt::format("the job was started {} times and never finished", kMostStarts));
+    }
     result = work_(job, job.url.empty() ? store_.open_audio(job.id) : FileDescriptor(), stop, record);
   } catch (...) {
     const HttpError error = current_http_error();
@@ -115,8 +122,9 @@ void JobRunner::transcribe(const StoredJob& job, const std::stop_token& stop) {
     result = deepgram_error(error, job.id).body;
   }
   service_.monitor.note(record);
-  // That status is the server's own trouble, not the job's.
-  if (record.status == 503) {
+  // The trouble is the server's, not the job's, or may be: running out of memory counts as a limit.
+  const bool may_pass = record.status == 500 || record.error == name_of(ErrorCode::limit_exceeded);
+  if (record.status == 503 || (may_pass && job.starts < kStartsAfterOwnFault)) {
     pause();
     return insist(job.id, [&] { store_.put_back(job.id); });
   }
@@ -138,7 +146,8 @@ bool JobRunner::deliver_next() {
   if (!response.succeeded()) record.error = "callback_failed";
   service_.monitor.note(record);
   insist(delivery->id, [&] {
-    if (response.succeeded() || delivery->age_seconds > kDeliverySeconds) {
+    const bool is_hopeless = delivery->age_seconds > kDeliverySeconds && delivery->failed_tries >= kLeastDeliveryTries;
+    if (response.succeeded() || is_hopeless) {
       return store_.end_delivery(delivery->id, response.succeeded());
     }
     const double backoff = 1 << std::min(delivery->failed_tries, 16);

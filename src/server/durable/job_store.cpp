@@ -14,6 +14,9 @@ namespace fs = std::filesystem;
 
 constexpr int kJobFormat = 1;
 
+// A result is written before its audio is removed, so a spool that filled the disk could never empty.
+constexpr std::uintmax_t kReservedBytes = 64 << 20;
+
 double unix_seconds() {
   return std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
 }
@@ -78,6 +81,8 @@ void JobStore::add(const StoredJob& job, const AudioWriter& write_audio) {
     if (job.url.empty()) {
       AtomicFile audio(spool_ / job.id);
       write_audio(audio);
+      if (fs::space(spool_).available < kReservedBytes)
+        throw Error(ErrorCode::write_failed, "the disk for jobs is full");
       audio.commit();
       sync_folder(spool_);
     }
@@ -93,9 +98,9 @@ void JobStore::add(const StoredJob& job, const AudioWriter& write_audio) {
 std::optional<StoredJob> JobStore::claim_job() {
   const Database::Rows rows = database_.run(
       "UPDATE jobs SET status = 'running', starts = starts + 1 WHERE rowid = (SELECT rowid FROM jobs WHERE status = "
-      "'queued' ORDER BY starts, rowid LIMIT 1) RETURNING id, query, url, callback, method");
+      "'queued' ORDER BY starts, rowid LIMIT 1) RETURNING id, query, url, callback, method, starts");
   if (rows.empty()) return std::nullopt;
-  return StoredJob{rows[0][0], rows[0][1], rows[0][2], rows[0][3], rows[0][4]};
+  return StoredJob{rows[0][0], rows[0][1], rows[0][2], rows[0][3], rows[0][4], std::stoi(rows[0][5])};
 }
 
 FileDescriptor JobStore::open_audio(const std::string& id) const {
@@ -121,7 +126,7 @@ void JobStore::finish(const std::string& id, bool has_failed, const std::string&
 std::optional<Delivery> JobStore::claim_delivery() {
   Database::Rows rows = database_.run(
       "UPDATE jobs SET delivery = 'sending' WHERE rowid = (SELECT rowid FROM jobs WHERE delivery = 'due' AND due <= ?1 "
-      "ORDER BY due LIMIT 1) RETURNING id, callback, method, result, tries, ?1 - finished",
+      "ORDER BY tries, due LIMIT 1) RETURNING id, callback, method, result, tries, ?1 - finished",
       {unix_seconds()});
   if (rows.empty()) return std::nullopt;
   std::vector<std::string>& row = rows[0];

@@ -16,6 +16,7 @@ struct StoredJob {
   std::string url;  // empty if its audio is in the spool
   std::string callback;
   std::string callback_method;
+  int starts = 0;
 };
 
 struct Delivery {

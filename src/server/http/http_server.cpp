@@ -24,10 +24,11 @@ asio::ssl::context tls_context(const HttpOptions& options) {
   SSL_CTX_set_min_proto_version(tls.native_handle(), TLS1_2_VERSION);
   tls.set_password_callback([](std::size_t, auto) { return std::string(); });  // or it would ask at the terminal
   Wire::Status status;
-  tls.use_certificate_chain_file(options.tls_certificate, status);
-  if (status) throw Error(ErrorCode::usage, "{} cannot be read as a certificate in PEM form", options.tls_certificate);
-  tls.use_private_key_file(options.tls_key, asio::ssl::context::pem, status);
-  if (status || SSL_CTX_check_private_key(tls.native_handle()) != 1) {
+  if (tls.use_certificate_chain_file(options.tls_certificate, status)) {
+    throw Error(ErrorCode::usage, "{} cannot be read as a certificate in PEM form", options.tls_certificate);
+  }
+  if (tls.use_private_key_file(options.tls_key, asio::ssl::context::pem, status) ||
+      SSL_CTX_check_private_key(tls.native_handle()) != 1) {
     throw Error(ErrorCode::usage, "{} cannot be read as that certificate's key, in PEM form with no password",
                 options.tls_key);
   }

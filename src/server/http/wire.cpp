@@ -56,8 +56,8 @@ bool Wire::write(std::string_view bytes, std::chrono::seconds patience) {
 
 void Wire::linger() {
   constexpr std::chrono::seconds kLinger{5};
+  ::shutdown(descriptor(), SHUT_WR);
   Status status;
-  socket_.shutdown(asio::socket_base::shutdown_send, status);
   expire_at(Clock::now() + kLinger);
   std::array<char, 65536> discarded{};
   while (!status) await([&](auto done) { socket_.async_read_some(asio::buffer(discarded), done); }, status);
