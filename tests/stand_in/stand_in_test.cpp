@@ -73,6 +73,7 @@ __global__ void multiply(float* out, const __half* a, const __half* b, unsigned 
   wmma::load_matrix_sync(left, a, stride);
   wmma::load_matrix_sync(right, b, stride);
   wmma::mma_sync(sums, left, right, sums);
+  // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): it misses that just this many were filled.
   for (int i = 0; i < own_elements; ++i) sums.x[i] *= 2;
   wmma::store_matrix_sync(out, sums, 16, wmma::mem_row_major);
 }
