@@ -56,7 +56,7 @@ const char* voxmill_last_error(void);
  *
  * For an engine:    device, precision, replicas, threads, batch_size
  * For a recording:  language, translate, prompt, beam_size, keyterm, numerals, dictation, redact,
- *                   multichannel, channel_name, encoding, sample_rate, channels
+ *                   multichannel, channel_name, track, encoding, sample_rate, channels
  *
  * A flag's value is "true" or "false". keyterm and channel_name add to a list, and the others replace their value.
  * Whatever takes options copies them, and takes null for the defaults.
@@ -124,11 +124,13 @@ typedef struct voxmill_word {
   double end;
   double confidence;
   int channel;
+  const char* replaced; /* what the model had written where this key term now stands, or null */
 } voxmill_word;
 
 typedef struct voxmill_warning {
   const char* code;
   const char* message;
+  int channel; /* -1 if it concerns each of several */
 } voxmill_warning;
 
 typedef struct voxmill_transcript {

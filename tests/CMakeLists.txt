@@ -28,17 +28,27 @@ set_target_properties(tiny_checkpoint PROPERTIES UNITY_BUILD OFF)  # the two mod
 add_executable(make_tiny_checkpoint support/make_tiny_checkpoint.cpp)
 target_link_libraries(make_tiny_checkpoint PRIVATE tiny_checkpoint)
 
+# These headers take longer to parse than most tests. They are precompiled for one set of flags, and CMake would give a
+# program and a library different ones for position-independent code.
+add_library(test_headers OBJECT support/test_headers.cpp)
+set_target_properties(test_headers PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+target_link_libraries(test_headers PRIVATE core_libraries GTest::gmock_main rapidcheck)
+target_precompile_headers(test_headers PRIVATE <algorithm> <filesystem> <fstream> <future> <random> <gmock/gmock.h> <rapidcheck.h>)
+
 # voxmill_tests(FOLDER DEPENDENCY...) builds tests/FOLDER as the program FOLDER_tests.
 function(voxmill_tests folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(${folder}_tests ${sources})
   target_link_libraries(${folder}_tests PRIVATE voxmill_${folder} GTest::gmock_main rapidcheck ${ARGN})
+  target_precompile_headers(${folder}_tests REUSE_FROM test_headers)
+  set_target_properties(${folder}_tests PROPERTIES POSITION_INDEPENDENT_CODE OFF)
   add_test(NAME ${folder} COMMAND ${folder}_tests)
 endfunction()
 
 voxmill_tests(base)
 voxmill_tests(runtime tiny_checkpoint)
 voxmill_tests(lab tiny_checkpoint)
+target_compile_definitions(lab_tests PRIVATE STORED_ACTIVATIONS="${CMAKE_CURRENT_SOURCE_DIR}/lab/activations")
 if(VOXMILL_PARTS STREQUAL "all")
   voxmill_tests(capi tiny_checkpoint)
 endif()

@@ -5,6 +5,7 @@ import os
 import socket
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import boto3
@@ -43,12 +44,17 @@ def core_binary():
 @pytest.fixture(scope="session")
 def neuron_environment():
     """Variables under which the program finds the stand-ins for neuronx-cc and libnrt."""
-    folders = (REPOSITORY / "tests/neuron/stand_in", Path(sys.executable).parent, os.environ["PATH"])
-    return {
-        "PATH": os.pathsep.join(map(str, folders)),
-        "LD_LIBRARY_PATH": str(built_program("neuron-stand-in/libnrt.so.1").parent),
-        "PYTHONDONTWRITEBYTECODE": "",  # the compiler starts hundreds of times
-    }
+    stand_ins = REPOSITORY / "tests/neuron/stand_in"
+    with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as stack:  # a socket's path must be short
+        command = [sys.executable, stand_ins / "compiler_server.py", f"{folder}/compiler"]
+        compiler = stack.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE))
+        stack.callback(compiler.kill)
+        assert compiler.stdout.readline() == b"ready\n"
+        yield {
+            "PATH": os.pathsep.join(map(str, (stand_ins, Path(sys.executable).parent, os.environ["PATH"]))),
+            "LD_LIBRARY_PATH": str(built_program("neuron-stand-in/libnrt.so.1").parent),
+            "STAND_IN_COMPILER": command[-1],
+        }
 
 
 @pytest.fixture(scope="session")

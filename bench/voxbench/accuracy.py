@@ -15,6 +15,7 @@ from voxbench.comparisons import (
     loss_to_cutting,
     loss_to_quantising,
 )
+from voxbench.conversations import CONVERSATION_CHECKS
 from voxbench.manifest import Clip, read_set
 from voxbench.program import Voxmill
 from voxbench.scoring import ANY_LANGUAGE, word_error_rate, word_errors
@@ -120,6 +121,7 @@ CHECKS: dict[str, Check] = {
     "longform": long_recordings,
     "formats": file_formats,
     "identity": identical_output,
+    **CONVERSATION_CHECKS,
 }
 OTHER_MODELS: dict[str, Check] = {"ctc-float32": ctc_same_as_transformers, **WHISPER_CHECKS}
 

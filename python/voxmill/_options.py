@@ -22,6 +22,7 @@ class Options(TypedDict, total=False):
     redact: Literal["numbers"] | None
     multichannel: bool | None
     channel_names: Iterable[str] | None
+    track: int | None
     encoding: str | None
     sample_rate: int | None
     channels: int | None

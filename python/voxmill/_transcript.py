@@ -13,6 +13,7 @@ class Word:
     end: float
     confidence: float
     channel: int
+    replaced: str | None = None  # what the model had written where this key term now stands
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -34,6 +35,7 @@ class TranscriptWarning:
     message: str
     start: float | None = None
     end: float | None = None
+    channel: int | None = None  # None if it concerns each of several
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

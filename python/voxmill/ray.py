@@ -28,9 +28,9 @@ _RESULTS = pa.schema(
         ("duration", pa.float64()),
         ("language", pa.string()),
         ("model", pa.string()),
-        ("words", pa.list_(pa.struct([*_SPAN, ("confidence", pa.float64())]))),
+        ("words", pa.list_(pa.struct([*_SPAN, ("confidence", pa.float64()), ("replaced", pa.string())]))),
         ("segments", pa.list_(pa.struct([*_SPAN, ("speaker", pa.string())]))),
-        ("warnings", pa.list_(pa.struct([*_NOTE, *_TIMES]))),
+        ("warnings", pa.list_(pa.struct([*_NOTE, *_TIMES, ("channel", pa.int32())]))),
         ("error", pa.struct(_NOTE)),
     ]
 )

@@ -26,32 +26,41 @@ InputFile open_bytes(const AudioInput& input, const FileDescriptor* fetched) {
   return InputFile(input.path ? InputFile::open(*input.path) : InputFile::share(STDIN_FILENO));
 }
 
-// The range of a file that was asked for. Each channel that is kept apart decodes the file again, so memory stays flat.
+// The range of a file that was asked for. Each channel that is heard apart decodes the file again, so memory stays
+// flat.
 class FileSource final : public SampleSource {
  public:
   FileSource(const AudioInput& input, const FileDescriptor* fetched)
-      : input_(input), file_(open_bytes(input, fetched)) {
-    start_channel(0);
+      : input_(input),
+        file_(open_bytes(input, fetched)),
+        offset_(samples_in(input.offset_seconds, "offset")),
+        end_(offset_ + samples_in(input.length_seconds.value_or(kForever), "duration")),
+        downmixes_{{input.options.track, input.options.keeps_channels_apart ? std::vector{0} : std::vector<int>()}} {
+    play(downmixes_[0]);
     expected_seconds_ = input.length_seconds;
     if (const std::optional<double> whole = playback_->expected_seconds()) {
       expected_seconds_ = std::clamp(*whole - input.offset_seconds, 0.0, input.length_seconds.value_or(kForever));
     }
+    const std::vector<int> tracks = choose_tracks();
+    if (tracks.size() > 1 || (playback_->most_channels() > 1 && !input.options.keeps_channels_apart)) {
+      survey(tracks);
+    } else if (start_ < offset_) {
+      throw past_the_end(start_);
+    }
   }
 
-  int channels() const override { return input_.options.keeps_channels_apart ? playback_->most_channels() : 1; }
+  int channels() const override {
+    return input_.options.keeps_channels_apart && !is_surveyed_ ? playback_->most_channels()
+                                                                : static_cast<int>(downmixes_.size());
+  }
 
   void start_channel(int channel) override {
-    const std::int64_t offset = samples_in(input_.offset_seconds, "offset");
-    end_ = offset + samples_in(input_.length_seconds.value_or(kForever), "duration");
-    const AudioOptions& options = input_.options;
-    playback_ = std::make_unique<Playback>(file_, options.raw,
-                                           options.keeps_channels_apart ? std::optional(channel) : std::nullopt);
-    playback_->skip_to(offset);
-    start_ = playback_->position();
-    if (start_ < offset) {
-      throw Error(ErrorCode::bad_manifest_row, "the offset, {:.3f} s, is past the end of the audio, at {:.3f} s",
-                  input_.offset_seconds, seconds_in(start_));
+    earlier_warnings_ = warnings();
+    while (std::ssize(downmixes_) < channels()) {
+      downmixes_.push_back({input_.options.track, {static_cast<int>(downmixes_.size())}});
     }
+    is_surveyed_ = true;
+    play(downmixes_[channel]);
   }
 
   std::size_t read(std::span<float> samples) override {
@@ -71,25 +80,108 @@ class FileSource final : public SampleSource {
   std::optional<double> expected_seconds() const override { return expected_seconds_; }
 
   std::vector<Warning> warnings() const override {
-    std::vector<Warning> warnings = playback_->warnings();
-    const double reached = seconds_in(playback_->position());
-    if (input_.length_seconds && reached < seconds_in(end_) - kRangeSlack &&
-        std::ranges::count(warnings, "truncated", &Warning::code) == 0) {
-      warnings.push_back({.code = "truncated",
-                          .message = fmt::format("the audio ends at {:.1f} s, but the range runs to {:.1f} s", reached,
-                                                 seconds_in(end_)),
-                          .start = reached});
+    std::vector<Warning> warnings = earlier_warnings_;
+    const auto add = [&](const Warning& warning) {
+      if (std::ranges::count(warnings, warning.code, &Warning::code) == 0) warnings.push_back(warning);
+    };
+    std::ranges::for_each(playback_->warnings(), add);
+    const double reached = seconds_in(std::max(playback_->position(), surveyed_until_));
+    if (input_.length_seconds && reached < seconds_in(end_) - kRangeSlack) {
+      add({.code = "truncated",
+           .message =
+               fmt::format("the audio ends at {:.1f} s, but the range runs to {:.1f} s", reached, seconds_in(end_)),
+           .start = reached});
     }
     return warnings;
   }
 
  private:
+  Error past_the_end(std::int64_t length) const {
+    return {ErrorCode::bad_manifest_row, "the offset, {:.3f} s, is past the end of the audio, at {:.3f} s",
+            input_.offset_seconds, seconds_in(length)};
+  }
+
+  void play(const Downmix& downmix) {
+    playback_ = std::make_unique<Playback>(file_, input_.options.raw, downmix);
+    playback_->skip_to(offset_);
+    start_ = playback_->position();
+  }
+
+  std::vector<int> choose_tracks() {
+    if (input_.options.track > 0) return {input_.options.track};
+    std::vector<int> heard;
+    for (const auto& [number, why_unheard] : playback_->tracks()) {
+      if (number > kMaxTracks) throw Error(ErrorCode::limit_exceeded, "has over {} audio tracks", kMaxTracks);
+      if (why_unheard.empty()) {
+        heard.push_back(number);
+      } else {
+        earlier_warnings_.push_back(
+            {"unheard_track",
+             fmt::format("audio track {0} {1}, and was not transcribed; --track {0} chooses it", number, why_unheard)});
+      }
+    }
+    // A joined file may number its tracks otherwise.
+    return heard.size() > 1 ? heard : std::vector{0};
+  }
+
+  // The track that was asked for is playing already. One of several that cannot be decoded does not fail the others.
+  std::vector<Envelope> envelopes_of(int track) {
+    try {
+      if (track != input_.options.track) play({track});
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::not_audio) throw;
+      earlier_warnings_.push_back({"unheard_track", fmt::format("audio track {} {}", track, error.what())});
+      return {};
+    }
+    std::vector<Envelope> envelopes = playback_->survey(end_);
+    envelopes.resize(playback_->most_channels());
+    return envelopes;
+  }
+
+  // Reads all of the range, to find out which channels hold the same.
+  void survey(const std::vector<int>& tracks) {
+    std::vector<Envelope> envelopes;
+    std::vector<int> track_numbers;
+    downmixes_.clear();
+    for (const int track : tracks) {
+      for (int channel = 0; Envelope & envelope : envelopes_of(track)) {
+        envelopes.push_back(std::move(envelope));
+        track_numbers.push_back(track);
+        downmixes_.push_back({track, {channel++}});
+      }
+      surveyed_until_ = std::max(surveyed_until_, playback_->position());
+      Container::check_channels(static_cast<int>(envelopes.size()));
+    }
+    if (surveyed_until_ < offset_) throw past_the_end(surveyed_until_);
+    if (!input_.options.keeps_channels_apart) downmixes_ = merged(group_alike(envelopes, track_numbers));
+    if (downmixes_.empty()) downmixes_.push_back({tracks[0]});
+    is_surveyed_ = true;
+    play(downmixes_[0]);
+  }
+
+  // Of tracks that hold the same, the first will do.
+  std::vector<Downmix> merged(const std::vector<std::vector<int>>& groups) const {
+    std::vector<Downmix> downmixes;
+    for (const std::vector<int>& group : groups) {
+      Downmix& downmix = downmixes.emplace_back(Downmix{downmixes_[group[0]].track});
+      for (const int member : group) {
+        if (downmixes_[member].track == downmix.track) downmix.channels.push_back(downmixes_[member].channels[0]);
+      }
+    }
+    return downmixes;
+  }
+
   AudioInput input_;
   InputFile file_;
+  std::int64_t offset_;
+  std::int64_t end_;
+  std::vector<Downmix> downmixes_;  // one for each channel of the source
+  bool is_surveyed_ = false;        // so that their number is final
+  std::int64_t surveyed_until_ = 0;
   std::unique_ptr<Playback> playback_;
   std::int64_t start_ = 0;
-  std::int64_t end_ = 0;
   std::optional<double> expected_seconds_;
+  std::vector<Warning> earlier_warnings_;
 };
 
 }  // namespace

@@ -11,9 +11,12 @@
 
 namespace voxmill {
 
+inline constexpr int kMaxTracks = 64;
+
 struct AudioOptions {
-  bool keeps_channels_apart = false;
-  std::optional<RawFormat> raw;  // completed; a file's own header comes before it
+  bool keeps_channels_apart = false;  // otherwise only those that differ are heard apart, and the result is one
+  std::optional<RawFormat> raw;       // completed; a file's own header comes before it
+  int track = 0;                      // the only one to hear, counted from 1
 };
 
 struct AudioInput {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <numeric>
 #include <type_traits>
 
 #include "base/error.h"
@@ -11,7 +12,6 @@ namespace voxmill {
 namespace {
 
 // Shares of the channels' energy that is left in their average. Two unrelated voices leave a half.
-constexpr double kDifferBelow = 0.8;
 constexpr double kCancelBelow = 0.01;
 constexpr double kCancelUntil = 0.1;
 
@@ -38,7 +38,16 @@ void copy_channel_of(const AVFrame& frame, int channel, std::span<float> samples
   for (std::size_t i = 0; i < samples.size(); ++i) samples[i] = to_float(first[i * stride]);
 }
 
+double energy_of(std::span<const float> samples) {
+  double energy = 0;
+  for (const float sample : samples) energy += static_cast<double>(sample) * sample;
+  return energy;
+}
+
+}  // namespace
+
 void copy_channel(const AVFrame& frame, int channel, std::vector<float>& samples) {
+  if (channel >= frame.ch_layout.nb_channels) return samples.assign(frame.nb_samples, 0);
   samples.resize(frame.nb_samples);
   switch (av_get_packed_sample_fmt(static_cast<AVSampleFormat>(frame.format))) {
     case AV_SAMPLE_FMT_U8:
@@ -58,57 +67,38 @@ void copy_channel(const AVFrame& frame, int channel, std::vector<float>& samples
   }
 }
 
-double energy_of(std::span<const float> samples) {
-  double energy = 0;
-  for (const float sample : samples) energy += static_cast<double>(sample) * sample;
-  return energy;
-}
-
-}  // namespace
-
 std::span<const float> ChannelMixer::mix(const AVFrame& frame) {
-  const int channels = frame.ch_layout.nb_channels;
-  copy_channel(frame, 0, mix_);
-  if (channels <= 1) return mix_;
-
-  double energy = energy_of(mix_);
-  for (int channel = 1; channel < channels; ++channel) {
-    copy_channel(frame, channel, channel_);
-    energy += energy_of(channel_);
-    for (std::size_t i = 0; i < mix_.size(); ++i) mix_[i] += channel_[i];
+  // A stream may lose channels on the way, and the mix keeps its level.
+  present_.resize(frame.ch_layout.nb_channels);
+  std::iota(present_.begin(), present_.end(), 0);
+  if (!chosen_.empty()) std::erase_if(present_, [&](int channel) { return std::ranges::count(chosen_, channel) == 0; });
+  if (present_.size() <= 1) {
+    copy_channel(frame, present_.empty() ? frame.ch_layout.nb_channels : present_[0], mix_);
+    return mix_;
   }
-  for (float& sample : mix_) sample /= static_cast<float>(channels);
 
-  energy /= channels;
-  const double mix_energy = energy_of(mix_);
-  most_channels_ = std::max(most_channels_, channels);
-  channel_energy_ += energy;
-  mix_energy_ += mix_energy;
+  const int centre = av_channel_layout_index_from_channel(&frame.ch_layout, AV_CHAN_FRONT_CENTER);
+  mix_.assign(frame.nb_samples, 0);
+  double energy = 0;
+  float weights = 0;
+  for (const int channel : present_) {
+    const float weight = channel == centre ? 2 * static_cast<float>(present_.size() - 1) : 1;
+    copy_channel(frame, channel, channel_);
+    energy += weight * energy_of(channel_);
+    weights += weight;
+    for (std::size_t i = 0; i < mix_.size(); ++i) mix_[i] += weight * channel_[i];
+  }
+  for (float& sample : mix_) sample /= weights;
+  energy /= weights;
+
   // A miswired microphone gives one signal and its inverse, whose average is silence.
-  is_cancelling_ = mix_energy < (is_cancelling_ ? kCancelUntil : kCancelBelow) * energy;
+  is_cancelling_ = energy_of(mix_) < (is_cancelling_ ? kCancelUntil : kCancelBelow) * energy;
   if (!is_cancelling_) return mix_;
-  cancelled_energy_ += energy;
-  for (int channel = 0; channel < channels; ++channel) {
+  for (const int channel : present_) {
     copy_channel(frame, channel, mix_);
     if (energy_of(mix_) >= energy / 4) break;
   }
   return mix_;
-}
-
-std::span<const float> ChannelMixer::pick(const AVFrame& frame, int channel) {
-  channel_.assign(frame.nb_samples, 0);
-  if (channel < frame.ch_layout.nb_channels) copy_channel(frame, channel, channel_);
-  return channel_;
-}
-
-std::optional<Warning> ChannelMixer::warning() const {
-  if (cancelled_energy_ > kCancelBelow * channel_energy_) {
-    return Warning{"channels_differ", "the channels cancel each other, and where they do the first was used alone"};
-  }
-  if (mix_energy_ >= kDifferBelow * channel_energy_) return std::nullopt;
-  return Warning{"channels_differ",
-                 fmt::format("the {} channels differ and were mixed; if each holds one speaker, use --multichannel",
-                             most_channels_)};
 }
 
 }  // namespace voxmill

@@ -9,6 +9,7 @@ extern "C" {
 #include <mutex>
 #include <span>
 #include <string>
+#include <utility>
 
 #include "audio/file_ending.h"
 #include "base/error.h"
@@ -25,6 +26,8 @@ constexpr double kAudioLengthSlack = 0.3;
 constexpr double kVideoLengthSlack = 1.0;
 
 constexpr const char* kPlaylists = "concat,dash,hls,imf,rtp,rtsp,sdp,webm_dash_manifest";
+constexpr const char* kPlainSamples = "aiff,caf,w64";  // a WAV's stale length is mended instead
+constexpr const char* kEndingByTheirHeaders = "aiff,asf,caf,matroska,mov,w64,wav";
 constexpr const char* kExactlySeekable = "aiff,alaw,au,caf,flac,matroska,mov,mp3,mulaw,nistsphere,ogg,s16le,w64,wav";
 
 Error playlist_error() {
@@ -65,21 +68,7 @@ const std::string& audio_decoder_names() {
 
 std::span<AVStream*> streams_of(const AVFormatContext& format) { return {format.streams, format.nb_streams}; }
 
-bool is_audio(const AVStream* stream) { return stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO; }
-
 bool plays(const AVStream* stream) { return (stream->disposition & AV_DISPOSITION_ATTACHED_PIC) == 0; }
-
-// The track that a player would choose. A broadcast may list tracks that it does not carry.
-AVStream* main_audio_track(const AVFormatContext& format) {
-  const auto rank = [](const AVStream* stream) {
-    return std::pair(stream->codecpar->sample_rate > 0, (stream->disposition & AV_DISPOSITION_DEFAULT) != 0);
-  };
-  AVStream* best = nullptr;
-  for (AVStream* stream : streams_of(format)) {
-    if (is_audio(stream) && (best == nullptr || rank(stream) > rank(best))) best = stream;
-  }
-  return best;
-}
 
 // Zero if it is not known.
 double seconds_of(std::int64_t ticks, AVRational tick) {
@@ -117,7 +106,8 @@ void Container::check_channels(int count) {
   throw Error(ErrorCode::limit_exceeded, "has {} channels; the limit is {}", count, kMaxChannels);
 }
 
-Container::Container(InputFile& file, const std::optional<RawFormat>& raw) : file_(file) {
+Container::Container(InputFile& file, const std::optional<RawFormat>& raw, int track)
+    : file_(file), track_number_(track) {
   static std::once_flag quiet;
   std::call_once(quiet, av_log_set_level, AV_LOG_QUIET);
 
@@ -125,6 +115,7 @@ Container::Container(InputFile& file, const std::optional<RawFormat>& raw) : fil
   if (buffer == nullptr) throw std::bad_alloc();
   io_ = ffmpeg::own(avio_alloc_context(buffer, kBufferBytes, 0, this, read_bytes, nullptr, seek_bytes));
   open(raw);
+  if (is("mpegts") && audio_track(listed_streams(), 0) != nullptr) listed_streams_ = format_->nb_streams;
   study_ending();
   find_track();
   check_channels(track_->codecpar->ch_layout.nb_channels);
@@ -192,7 +183,7 @@ int Container::open_as(const AVInputFormat& kind, AVDictionary* options) {
 // Runs before FFmpeg has estimated anything, so that a length is one that the file claims.
 void Container::study_ending() {
   has_exact_seeking_ = is(kExactlySeekable);
-  claimed_until_ = length_of(*format_, main_audio_track(*format_));
+  claimed_until_ = length_of(*format_, audio_track(listed_streams(), track_number_));
   if (is("wav")) {
     const RiffLength length = riff_length(file_, avio_tell(io_.get()));
     is_cut_ = length == RiffLength::cut;
@@ -208,7 +199,7 @@ void Container::study_ending() {
     const RiffLength length = riff_length(file_, kRiffHeader);
     if (length == RiffLength::cut) is_cut_ = true;
     if (length == RiffLength::unknown) claimed_until_ = 0;
-  } else if (const AVStream* track = main_audio_track(*format_);
+  } else if (const AVStream* track = audio_track(listed_streams(), track_number_);
              is("caf") && track != nullptr && track->codecpar->sample_rate > 0) {
     // FFmpeg gives a CAF's length only as a count of samples.
     claimed_until_ =
@@ -216,15 +207,23 @@ void Container::study_ending() {
   }
 }
 
+std::span<AVStream*> Container::listed_streams() const {
+  return streams_of(*format_).first(std::min<std::size_t>(listed_streams_, format_->nb_streams));
+}
+
 void Container::find_track() {
   const auto playing = std::ranges::count_if(streams_of(*format_), plays);
   const bool lists_tracks = (format_->ctx_flags & AVFMTCTX_NOHEADER) == 0;
-  track_ = main_audio_track(*format_);
+  track_ = audio_track(listed_streams(), track_number_);
   // Reading ahead costs more than decoding a short clip, and a plain audio file needs none.
   if (!lists_tracks || playing > 1 || track_ == nullptr || track_->codecpar->codec_id == AV_CODEC_ID_NONE) {
     avformat_find_stream_info(format_.get(), nullptr);
     rethrow_read_failure();
-    track_ = main_audio_track(*format_);
+    track_ = audio_track(listed_streams(), track_number_);
+    if (track_ == nullptr && track_number_ > 0) {
+      throw Error(ErrorCode::not_audio, "has no audio track {}; it has {}", track_number_,
+                  std::ranges::count_if(listed_streams(), is_audio));
+    }
     if (track_ == nullptr) throw wanted_another_file_ ? playlist_error() : no_track_error();
     // An FLV makes its claim in its first packet.
     if (is("flv")) claimed_until_ = length_of(*format_, nullptr);
@@ -238,7 +237,7 @@ void Container::find_track() {
 
   // Most containers claim one length for all tracks, so the others must be read to see whether it is reached.
   if (claimed_until_ > 0 && !is("mov")) return;
-  for (AVStream* stream : streams_of(*format_)) {
+  for (AVStream* stream : listed_streams()) {
     if (stream != track_) stream->discard = AVDISCARD_ALL;
   }
 }
@@ -254,6 +253,7 @@ Container::Read Container::read(AVPacket& packet) {
       return at_end || ++errors_in_a_row_ > kMostErrorsInARow ? Read::end : Read::damage;
     }
     errors_in_a_row_ = 0;
+    note_place(packet);
     const AVStream* stream = format_->streams[packet.stream_index];
     const AVRational tick = stream->time_base;
     const double start = seconds_of(packet.pts != AV_NOPTS_VALUE ? packet.pts : packet.dts, tick);
@@ -270,7 +270,29 @@ Container::Read Container::read(AVPacket& packet) {
   }
 }
 
+void Container::note_place(const AVPacket& packet) {
+  if (packet.pos < 0) return;
+  if (packet.stream_index == track_->index) {
+    last_packet_end_ = std::max(last_packet_end_, packet.pos + (is("mpegts") ? 1 : packet.size));
+  } else if (std::cmp_greater_equal(packet.stream_index, listed_streams_) &&
+             is_audio(format_->streams[packet.stream_index])) {
+    later_stream_start_ = std::min(later_stream_start_.value_or(packet.pos), packet.pos);
+  }
+}
+
+std::optional<Container::Remainder> Container::remainder() const {
+  if (later_stream_start_) return Remainder{*later_stream_start_, *later_stream_start_ >= last_packet_end_};
+  if (last_packet_end_ == 0 || !is(kEndingByTheirHeaders)) return std::nullopt;
+  if (is(kPlainSamples) && has_samples_after(file_, last_packet_end_) &&
+      file_.bytes_at(last_packet_end_, 4) != file_.bytes_at(0, 4)) {
+    return Remainder{last_packet_end_, false};
+  }
+  const std::optional<std::int64_t> joined = find_joined_file(file_, last_packet_end_);
+  return joined ? std::optional(Remainder{*joined, true}) : std::nullopt;
+}
+
 bool Container::seek(double seconds) {
+  last_packet_end_ = 0;
   const double ticks = seconds / av_q2d(track_->time_base);
   if (!(std::abs(ticks) < 1e17)) return false;
   const int status = av_seek_frame(format_.get(), track_->index, std::llround(ticks), AVSEEK_FLAG_BACKWARD);

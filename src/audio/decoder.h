@@ -12,7 +12,7 @@ namespace voxmill {
 // The frames of a file's audio track. Packets that cannot be decoded are skipped.
 class Decoder {
  public:
-  Decoder(InputFile& file, const std::optional<RawFormat>& raw) : container_(file, raw) {}
+  Decoder(InputFile& file, const std::optional<RawFormat>& raw, int track) : container_(file, raw, track) {}
 
   // Null at the end. The frame lasts until the next call.
   const AVFrame* next();

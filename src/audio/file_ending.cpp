@@ -1,6 +1,7 @@
 #include "audio/file_ending.h"
 
 #include <algorithm>
+#include <array>
 #include <string>
 #include <string_view>
 
@@ -18,7 +19,53 @@ bool is_placeholder(std::uint64_t size) {
   return size == 0 || (size >= 0x7FFF'0000 && size <= 0x8000'0000) || size >= 0xFFFF'0000;
 }
 
+bool starts_chunk_or_tag(std::string_view bytes, std::uint64_t bytes_left) {
+  constexpr std::size_t kWave64Size = 16;
+  if (bytes.starts_with("ID3") || bytes.starts_with("APETAGEX") || bytes.starts_with("RIFF")) return true;
+  if (!std::ranges::all_of(bytes.substr(0, 4), [](char byte) { return byte >= ' ' && byte <= '~'; })) return false;
+  const std::string big_endian(bytes.rend() - 8, bytes.rend() - 4);
+  return std::min({little_endian(bytes.substr(4, 4)), little_endian(big_endian),
+                   little_endian(bytes.substr(kWave64Size, 8))}) <= bytes_left;
+}
+
+RiffLength judge_length(InputFile& file, std::int64_t data_start, std::uint64_t claimed, std::uint64_t present) {
+  if (claimed > present) return RiffLength::cut;
+  return has_samples_after(file, data_start + static_cast<std::int64_t>(claimed)) ? RiffLength::unknown
+                                                                                  : RiffLength::whole;
+}
+
 }  // namespace
+
+bool has_samples_after(InputFile& file, std::int64_t position) {
+  constexpr std::int64_t kMostPadding = 1024;
+  constexpr std::size_t kAlignment = 8;
+  const std::int64_t left = file.size() - position;
+  if (left <= kMostPadding) return false;
+  const std::string head = file.bytes_at(position, kMostPadding);
+  if (std::ssize(head) < kMostPadding) return false;
+  const std::size_t zeros = std::min(head.find_first_not_of('\0'), kAlignment);
+  return std::ranges::none_of(std::array<std::size_t, 3>{0, 1, zeros}, [&](std::size_t padding) {
+    return starts_chunk_or_tag(std::string_view(head).substr(padding), left);
+  });
+}
+
+std::optional<std::int64_t> find_joined_file(InputFile& file, std::int64_t position) {
+  constexpr std::int64_t kBlock = 1 << 16;
+  constexpr std::size_t kMagicSize = 4;
+  // An MP4 starts with the size of its first box.
+  const std::int64_t lead = file.bytes_at(4, kMagicSize) == "ftyp" ? 4 : 0;
+  const std::string magic = file.bytes_at(lead, kMagicSize);
+  // A tag may hold these letters too, as "PERFORMER" does, so the form's name must follow.
+  const std::string form = magic == "RIFF" || magic == "FORM" ? file.bytes_at(8, 3) : "";
+  for (; position + lead < file.size(); position += kBlock) {
+    const std::string block = file.bytes_at(position + lead, kBlock + kMagicSize);
+    for (std::size_t at = block.find(magic); at != std::string::npos; at = block.find(magic, at + 1)) {
+      const std::int64_t start = position + static_cast<std::int64_t>(at);
+      if (file.bytes_at(start + 8, form.size()) == form) return start;
+    }
+  }
+  return std::nullopt;
+}
 
 RiffLength riff_length(InputFile& file, std::int64_t data_start) {
   const auto present = static_cast<std::uint64_t>(std::max<std::int64_t>(file.size() - data_start, 0));
@@ -27,13 +74,13 @@ RiffLength riff_length(InputFile& file, std::int64_t data_start) {
     constexpr std::int64_t kDataSizeField = 28;
     const std::uint64_t claimed = little_endian(file.bytes_at(kDataSizeField, 8));
     if (claimed == 0) return RiffLength::unknown;
-    return claimed > present ? RiffLength::cut : RiffLength::whole;
+    return judge_length(file, data_start, claimed, present);
   }
   std::string field = file.bytes_at(std::max<std::int64_t>(data_start - 4, 0), 4);
   if (magic == "RIFX") std::reverse(field.begin(), field.end());
   const std::uint64_t claimed = little_endian(field);
   if (is_placeholder(claimed) || present > UINT32_MAX) return RiffLength::unknown;
-  return claimed > present ? RiffLength::cut : RiffLength::whole;
+  return judge_length(file, data_start, claimed, present);
 }
 
 OggEnding ogg_ending(InputFile& file) {

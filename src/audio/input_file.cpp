@@ -74,7 +74,8 @@ InputFile::InputFile(std::shared_ptr<const std::string> bytes)
 
 std::size_t InputFile::read_at(std::int64_t position, std::span<char> bytes) {
   const auto wanted = static_cast<std::int64_t>(bytes.size());
-  if (position > std::numeric_limits<std::int64_t>::max() - wanted) return 0;
+  if (position > std::numeric_limits<std::int64_t>::max() - wanted - origin_) return 0;
+  position += origin_;
   spool_until(position + wanted);
   const std::int64_t available = std::min(wanted, size_ - position);
   if (memory_) return available > 0 ? memory_->copy(bytes.data(), available, position) : 0;
@@ -96,7 +97,7 @@ std::string InputFile::bytes_at(std::int64_t position, std::size_t count) {
 
 std::int64_t InputFile::size() {
   spool_until(std::numeric_limits<std::int64_t>::max());
-  return size_;
+  return size_ - origin_;
 }
 
 void InputFile::spool_until(std::int64_t size) {

@@ -28,6 +28,10 @@ class InputFile {
   // Waits for the end of a pipe.
   std::int64_t size();
 
+  // From now on, positions and the size count from this byte of the whole input.
+  void set_origin(std::int64_t byte) { origin_ = byte; }
+  std::int64_t origin() const { return origin_; }
+
  private:
   void spool_until(std::int64_t size);
 
@@ -36,6 +40,7 @@ class InputFile {
   FileDescriptor pipe_;     // open while it has more to give
   std::int64_t first_ = 0;  // standard input may be a file that is partly read
   std::int64_t size_ = 0;
+  std::int64_t origin_ = 0;
 };
 
 }  // namespace voxmill

@@ -20,12 +20,14 @@ constexpr double kMostSilence = 24 * 3600;  // in one file, so that a few packet
 constexpr double kLateStart = 0.5;          // a track that starts later gets silence in front
 constexpr double kRunUp = 2;                // for the decoder and the filter to settle after a seek
 
+constexpr int kMostParts = 1000;
+
 std::int64_t samples_in(double seconds) { return std::llround(seconds * kRate); }
 
 }  // namespace
 
-Playback::Playback(InputFile& file, std::optional<RawFormat> raw, std::optional<int> channel)
-    : file_(file), raw_(std::move(raw)), channel_(channel) {
+Playback::Playback(InputFile& file, std::optional<RawFormat> raw, const Downmix& downmix)
+    : file_(file), raw_(std::move(raw)), track_(downmix.track), mixer_(downmix.channels) {
   start();
 }
 
@@ -36,7 +38,9 @@ void Playback::admit(const AVFrame& frame) {
 }
 
 void Playback::start() {
-  Decoder& decoder = decoder_.emplace(file_, raw_);
+  file_.set_origin(0);
+  Decoder& decoder = decoder_.emplace(file_, raw_, track_);
+  tracks_ = decoder.container().tracks();
   position_ = silence_ = unaligned_ = 0;
   decoded_until_ = 0;
   expected_seconds_ = decoder.container().expected_seconds();
@@ -61,7 +65,6 @@ void Playback::skip_to(std::int64_t position) {
   if (is_far && next_frame_ != nullptr && decoder_->container().has_exact_seeking() && !seek(position)) start();
   while (position_ < position && !take(position - position_).empty()) {
   }
-  mixer_ = {};
   if (damage_ && damage_->end <= seconds_in(position_)) damage_.reset();
 }
 
@@ -106,6 +109,24 @@ std::span<const float> Playback::take(std::int64_t count) {
   return samples;
 }
 
+std::vector<Envelope> Playback::survey(std::int64_t end) {
+  ChannelSurvey survey;
+  const double start = seconds_in(position_);
+  while (!at_end_ && decoded_until_ < seconds_in(end)) {
+    silence_ = 0;
+    if (next_frame_ == nullptr) {
+      decode_more();
+      continue;
+    }
+    const AVFrame& frame = *std::exchange(next_frame_, nullptr);
+    admit(frame);
+    survey.add(frame, std::max(0.0, decoded_until_ - start));
+    decoded_until_ += static_cast<double>(frame.nb_samples) / frame.sample_rate;
+  }
+  position_ = std::max(position_, samples_in(decoded_until_));
+  return std::move(survey).finish();
+}
+
 void Playback::decode_more() {
   if (silence_ > 0) {
     ready_.resize(std::min<std::int64_t>(silence_, kRate));
@@ -118,8 +139,32 @@ void Playback::decode_more() {
     resampler_.finish(ready_);
     ends_early_ = decoder_->ends_early(decoded_until_);
     if (decoder_->take_damage() && !ends_early_) note_damage(decoded_until_, decoded_until_);
-    at_end_ = true;
+    at_end_ = !start_next_part();
   }
+}
+
+bool Playback::start_next_part() {
+  const std::optional<Container::Remainder> remainder = decoder_->container().remainder();
+  if (!remainder) return false;
+  const std::int64_t first_byte = file_.origin() + remainder->first_byte;
+  const auto leave_unread = [&](std::string_view what) {
+    unread_ = {.code = "unread_audio",
+               .message = fmt::format("{} from byte {} on was not read; split or convert the file", what, first_byte)};
+    return false;
+  };
+  if (!remainder->is_next_part) return leave_unread("audio that the header does not list");
+  if (++parts_ > kMostParts) return leave_unread(fmt::format("what follows {} joined files", kMostParts));
+  file_.set_origin(first_byte);
+  try {
+    next_frame_ = decoder_.emplace(file_, raw_, track_).next();
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::not_audio && error.code() != ErrorCode::playlist) throw;
+    return leave_unread("a joined file");
+  }
+  if (decoder_->container().tracks().size() > tracks_.size()) leave_unread("a further track of a joined file");
+  if (std::exchange(ends_early_, false)) note_damage(decoded_until_, decoded_until_);
+  if (next_frame_ != nullptr) origin_ = decoder_->time_of(*next_frame_).value_or(0) - decoded_until_;
+  return true;
 }
 
 void Playback::fill_gap_before(const AVFrame& frame) {
@@ -139,7 +184,7 @@ void Playback::fill_gap_before(const AVFrame& frame) {
 void Playback::add(const AVFrame& frame) {
   admit(frame);
   if (decoder_->take_damage()) note_damage(decoded_until_, decoded_until_);
-  const std::span<const float> samples = channel_ ? mixer_.pick(frame, *channel_) : mixer_.mix(frame);
+  const std::span<const float> samples = mixer_.mix(frame);
   const std::int64_t dropped = std::min<std::int64_t>(unaligned_, std::ssize(samples));
   unaligned_ -= dropped;
   resampler_.convert(samples.subspan(dropped), frame.sample_rate, ready_);
@@ -165,7 +210,7 @@ std::vector<Warning> Playback::warnings() const {
          .message = fmt::format("the file ends early, at {:.1f} s; it may be an unfinished copy", decoded_until_),
          .start = decoded_until_});
   }
-  if (const std::optional<Warning> channels = mixer_.warning()) warnings.push_back(*channels);
+  if (unread_) warnings.push_back(*unread_);
   return warnings;
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "audio/channel_mixer.h"
+#include "audio/channel_survey.h"
 #include "audio/decoder.h"
 #include "audio/resampler.h"
 #include "runtime/sample_source.h"
@@ -14,12 +15,20 @@ namespace voxmill {
 
 inline double seconds_in(std::int64_t samples) { return static_cast<double>(samples) / SampleSource::kSampleRate; }
 
-// A file's audio as a player would give it, in mono at SampleSource::kSampleRate: a late start and lost packets are
-// silence. A position counts samples from the start of playback.
+// The channels of one track that are heard as one.
+struct Downmix {
+  int track = 0;              // an AudioTrack::number, or 0 for the one that a player would choose
+  std::vector<int> channels;  // none means all
+};
+
+// A track as a player would give it, in mono at SampleSource::kSampleRate: a late start and lost packets are silence,
+// and files that were joined follow each other. A position counts samples from the start of playback.
 class Playback {
  public:
-  // Without a channel, all are mixed.
-  Playback(InputFile& file, std::optional<RawFormat> raw, std::optional<int> channel);
+  Playback(InputFile& file, std::optional<RawFormat> raw, const Downmix& downmix);
+
+  // Those that the file starts with.
+  const std::vector<AudioTrack>& tracks() const { return tracks_; }
 
   // In any frame so far.
   int most_channels() const { return most_channels_; }
@@ -33,6 +42,9 @@ class Playback {
   // Moves to `position`, or to the end if that comes first. Call it once, before take().
   void skip_to(std::int64_t position);
 
+  // In place of take(): the envelope of each channel, from here until `end`.
+  std::vector<Envelope> survey(std::int64_t end);
+
   std::optional<double> expected_seconds() const { return expected_seconds_; }
 
   // About what was taken.
@@ -43,13 +55,16 @@ class Playback {
   void admit(const AVFrame& frame);
   bool seek(std::int64_t position);
   void decode_more();
+  bool start_next_part();
   void fill_gap_before(const AVFrame& frame);
   void add(const AVFrame& frame);
   void note_damage(double start, double end);
 
   InputFile& file_;
   std::optional<RawFormat> raw_;
-  std::optional<int> channel_;
+  int track_;
+  std::vector<AudioTrack> tracks_;
+  int parts_ = 1;
   int most_channels_ = 1;
   std::optional<Decoder> decoder_;
   ChannelMixer mixer_;
@@ -68,6 +83,7 @@ class Playback {
   double silence_added_ = 0;
   std::optional<double> expected_seconds_;
   std::optional<Warning> damage_;
+  std::optional<Warning> unread_;
   bool ends_early_ = false;
 };
 

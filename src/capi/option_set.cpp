@@ -92,6 +92,8 @@ bool OptionSet::set_for_task(std::string_view name, const std::string& value) {
     wishes.rules.redacts_numbers = redacts_numbers(value);
   } else if (name == "multichannel") {
     wishes.audio.keeps_channels_apart = flag_in(name, value);
+  } else if (name == "track") {
+    wishes.audio.track = count_in(name, value, kMaxTracks);
   } else if (name == "channel_name") {
     check_channel_name(value);
     add_to_list(task_.channel_names, value);

@@ -59,10 +59,13 @@ const voxmill_transcript& Task::transcript() {
   text_ = text_of(whole.words);
   words_.clear();
   for (const Word& word : whole.words) {
-    words_.push_back({word.text.c_str(), word.start, word.end, word.confidence, word.channel});
+    words_.push_back({word.text.c_str(), word.start, word.end, word.confidence, word.channel,
+                      word.replaced.empty() ? nullptr : word.replaced.c_str()});
   }
   warnings_.clear();
-  for (const Warning& warning : whole.warnings) warnings_.push_back({warning.code.c_str(), warning.message.c_str()});
+  for (const Warning& warning : whole.warnings) {
+    warnings_.push_back({warning.code.c_str(), warning.message.c_str(), warning.channel.value_or(-1)});
+  }
   word_list_ = addresses_of(words_);
   warning_list_ = addresses_of(warnings_);
   view_ = {.text = text_.c_str(),

@@ -171,11 +171,7 @@ void add_study_options(CLI::App& command, SpeedStudy& study) {
   add_model_option(command, study.model);
   add_json_flag(command, study.wants_json);
   add_file(command, "--html", study.html, "Also write the report as one page, with plots");
-  study.recognition.needs_word_times = false;
-  command
-      .add_option_function<std::string>(
-          "-f,--format", [&study](const std::string& name) { study.recognition.needs_word_times = name != "txt"; },
-          "Do the work of this output: txt (default), or jsonl with word times")
+  command.add_option("-f,--format", study.format, "The output that the report is for: txt (default) or jsonl")
       ->option_text("FORMAT")
       ->check(CLI::IsMember({"txt", "jsonl"}));
   add_audio_options(command, study.audio);

@@ -2,7 +2,6 @@
 
 #include <chrono>
 #include <condition_variable>
-#include <utility>
 
 #include "cli/status_text.h"
 
@@ -23,11 +22,7 @@ void JobDisplay::on_model_ready(const std::vector<std::string>& notes) {
 void JobDisplay::on_hint(std::string_view hint) { console_.log(fmt::format("hint: {}", hint)); }
 
 void JobDisplay::on_warning(std::string_view input, const Warning& warning) {
-  if (warning.code != "channels_differ") {
-    console_.log(fmt::format("warning: {}: {}", input, warning.message));
-  } else if (!std::exchange(hinted_at_channels_, true)) {
-    on_hint(fmt::format("{}: {}", input, warning.message));
-  }
+  console_.log(fmt::format("warning: {}: {}", input, warning.message));
 }
 
 void JobDisplay::on_failure(const Error& error) { console_.log(fmt::format("error: {}", error.what())); }

@@ -29,7 +29,6 @@ class JobDisplay final : public JobObserver {
   ProgressMeter& meter_;
   Console& console_;
   StepDisplay steps_;
-  bool hinted_at_channels_ = false;
   std::jthread measuring_;
   std::jthread drawing_;
 };

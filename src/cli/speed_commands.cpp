@@ -116,8 +116,8 @@ class Subject {
 
 // The options that change what an hour of audio costs.
 std::string work_of(const SpeedStudy& study) {
-  return fmt::format("-f {} --beam-size {}{}", study.recognition.needs_word_times ? "jsonl" : "txt",
-                     study.recognition.beam_size, study.audio.keeps_channels_apart ? " --multichannel" : "");
+  return fmt::format("-f {} --beam-size {}{}", study.format, study.recognition.beam_size,
+                     study.audio.keeps_channels_apart ? " --multichannel" : "");
 }
 
 std::optional<Prices> prices_of(const TuneCommand& command) {

@@ -18,6 +18,7 @@ struct SpeedStudy {
   AudioOptions audio;
   ModelOptions model;
   RecognitionOptions recognition;
+  std::string format = "txt";
   std::string html;  // empty for none
   bool wants_json = false;
 };

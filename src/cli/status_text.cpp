@@ -56,6 +56,9 @@ std::string summary_text(const JobSummary& summary) {
   if (summary.finished_before > 0) text += fmt::format("; {} already done", summary.finished_before);
   if (summary.stale > 0) text += fmt::format("; {} stale", summary.stale);
   if (summary.failed > 0) text += fmt::format("; {} failed", summary.failed);
+  if (summary.warned > 0) {
+    text += fmt::format("; {} in {}", count_text(summary.warnings, "warning"), count_text(summary.warned, "file"));
+  }
   if (summary.skipped > 0) text += fmt::format("; {} skipped", count_text(summary.skipped, "other file"));
   return text;
 }

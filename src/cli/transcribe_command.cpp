@@ -46,6 +46,9 @@ int run(const Job& job, Console& console) {
   if (!summary.failure_list.empty()) {
     console.log(fmt::format("hint: {} is a manifest of the failures", summary.failure_list.native()));
   }
+  if (!summary.warning_list.empty()) {
+    console.log(fmt::format("hint: {} lists the recordings to review", summary.warning_list.native()));
+  }
   console.log(summary_text(summary));
   return summary.failed > 0 ? 1 : 0;
 }

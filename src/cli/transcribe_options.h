@@ -55,6 +55,7 @@ inline void add_audio_options(CLI::App& command, AudioOptions& audio) {
   constexpr const char* kGroup = "Audio with no header";
   command.add_flag("--multichannel", audio.keeps_channels_apart,
                    "Transcribe each channel, and merge the turns by time");
+  add_count(command, "--track", audio.track, kMaxTracks, "Transcribe only this audio track, counted from 1");
   const auto raw = std::make_shared<RawFormat>();
   CLI::Option* encoding =
       command.add_option("--encoding", raw->encoding, raw_encoding_names())->option_text("NAME")->group(kGroup);

@@ -17,16 +17,9 @@ std::string id_of(const std::string& output_name) {
 }
 
 std::string row_of(const Input& input, const Error& error) {
-  RowOrigin row = input.origin;
-  if (input.audio.path) row.audio_filepath = std::filesystem::absolute(*input.audio.path);
-  if (!input.written_duration.empty()) row.other_keys["duration"] = input.written_duration;
-  if (row.language) row.other_keys["language"] = json(*row.language).dump();
+  RowOrigin row = row_to_repeat(input);
   // Under the name that it collided on, it would replace the other input's output.
-  if (error.code() == ErrorCode::name_collision) {
-    row.other_keys.erase("id");
-  } else if (!input.output_name.empty()) {
-    row.other_keys["id"] = id_of(input.output_name);
-  }
+  if (error.code() == ErrorCode::name_collision) row.other_keys.erase("id");
   return manifest_row(row, error);
 }
 
@@ -39,6 +32,15 @@ std::string without_transcripts(const json& row) {
 }
 
 }  // namespace
+
+RowOrigin row_to_repeat(const Input& input) {
+  RowOrigin row = input.origin;
+  if (input.audio.path) row.audio_filepath = std::filesystem::absolute(*input.audio.path);
+  if (!input.written_duration.empty()) row.other_keys["duration"] = input.written_duration;
+  if (row.language) row.other_keys["language"] = json(*row.language).dump();
+  if (!input.output_name.empty()) row.other_keys["id"] = id_of(input.output_name);
+  return row;
+}
 
 void FailureList::forget(const Input& input) {
   const std::lock_guard lock(mutex_);

@@ -11,6 +11,9 @@
 
 namespace voxmill {
 
+// The input as a row that gives the same output from any manifest.
+RowOrigin row_to_repeat(const Input& input);
+
 // A manifest of the inputs that failed, whose rows give the outputs that those would have had. Any thread may call it.
 class FailureList {
  public:

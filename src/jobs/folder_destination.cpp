@@ -9,11 +9,14 @@
 #include "jobs/output_folder.h"
 #include "jobs/paths.h"
 #include "jobs/provenance.h"
+#include "jobs/warning_list.h"
 
 namespace voxmill {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr const char* kStateFolder = ".voxmill";
 
 std::string failure_list_name(const Shard& shard) {
   return shard.count == 1 ? "voxmill-failed.jsonl"
@@ -27,7 +30,8 @@ class ResumableFolder final : public Destination {
       : job_(job),
         observer_(observer),
         folder_(job.output_folder.value()),
-        journal_(folder_.reserve(".voxmill")),
+        journal_(folder_.reserve(kStateFolder)),
+        warnings_(folder_.reserve("voxmill-warnings.jsonl"), folder_.path_of(kStateFolder)),
         failures_(folder_.reserve(failure_list_name(job.shard)), job.rules.redacts_numbers) {
     for (const std::string& argument : job.inputs) {
       if (is_manifest_name(argument)) folder_.protect(argument);
@@ -61,11 +65,14 @@ class ResumableFolder final : public Destination {
       return nullptr;
     }
     if (now) witness_.study(input.audio, *now);
-    return [this, wanted, made = now.value_or(Provenance{})](const Input& done, const Transcript& transcript) {
+    return [this, wanted, keeps_stale, made = now.value_or(Provenance{})](const Input& done,
+                                                                          const Transcript& transcript) {
+      if (!transcript.warnings.empty()) warnings_.add(done, transcript);
       for (const auto& [format, name, was_missing] : wanted) {
         if (was_missing && has_appeared(name, made)) continue;
         write(name, render(format, done.origin, transcript, job_.channel_names), made);
       }
+      if (transcript.warnings.empty() && !keeps_stale) warnings_.remove(done);
     };
   }
 
@@ -78,6 +85,7 @@ class ResumableFolder final : public Destination {
       const DeferredInterrupts deferred;
       failures_.save();
       if (summary.failed > 0) summary.failure_list = failures_.path();
+      if (warnings_.save()) summary.warning_list = warnings_.path();
     } catch (const Error& error) {
       observer_.on_failure(error);
     }
@@ -172,6 +180,7 @@ class ResumableFolder final : public Destination {
   OutputFolder folder_;
   fs::file_time_type journal_read_ = fs::file_time_type::clock::now();
   Journal journal_;
+  WarningList warnings_;
   FailureList failures_;
   AudioWitness witness_;
   std::size_t finished_ = 0;

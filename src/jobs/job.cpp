@@ -116,9 +116,6 @@ class JobRun {
     RecognitionOptions options = job_.recognition;
     options.language = input.origin.language.value_or(options.language);
     if (input.key_terms) options.key_terms.push_back(std::exchange(input.key_terms, nullptr));
-    // These rules look at pauses, and every format must have the same words.
-    options.needs_word_times = job_.formats != std::vector{OutputFormat::txt} || job_.rules.numerals ||
-                               job_.rules.dictation || job_.rules.redacts_numbers;
     if (job_.rules.redacts_numbers) {
       std::erase_if(input.origin.other_keys, [](const auto& key) { return holds_transcript(key.first, key.second); });
     }
@@ -218,6 +215,8 @@ class JobRun {
     for (const Warning& warning : transcript.warnings) observer_.on_warning(result.input.label, warning);
     result.deliver(result.input, transcript);
     ++summary_.done;
+    summary_.warnings += transcript.warnings.size();
+    summary_.warned += transcript.warnings.empty() ? 0 : 1;
     summary_.audio_seconds += transcript.duration;
   }
 

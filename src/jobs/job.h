@@ -45,6 +45,9 @@ struct JobSummary {
   std::size_t finished_before = 0;
   std::size_t stale = 0;               // inputs with a kept output that another model or other options made
   std::filesystem::path failure_list;  // empty if there is none
+  std::size_t warnings = 0;
+  std::size_t warned = 0;              // inputs that had them
+  std::filesystem::path warning_list;  // empty if there is none; it also has earlier runs' inputs
   double audio_seconds = 0;
   double elapsed_seconds = 0;            // since the model was ready
   std::string device;                    // for the user; empty if no input needed the model

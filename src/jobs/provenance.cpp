@@ -26,6 +26,7 @@ std::uint64_t recipe_of(const Job& job, const std::string& model, const Recognit
   for (const auto& phrases : job.rules.replacements) add("replace", std::to_string(phrases->digest()));
   add("redact", job.rules.redacts_numbers ? "numbers" : "");
   add("multichannel", job.audio.keeps_channels_apart ? "yes" : "");
+  add("track", job.audio.track > 0 ? std::to_string(job.audio.track) : "");
   for (const std::string& name : job.channel_names) add("channel-name", name);
   if (const auto& raw = job.audio.raw)
     add("raw", fmt::format("{} {} {}", raw->encoding, raw->sample_rate, raw->channels));

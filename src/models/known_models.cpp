@@ -35,6 +35,8 @@ constexpr KnownModel kModels[] = {
 
 std::span<const KnownModel> known_models() { return kModels; }
 
+std::string_view model_with_most_languages() { return kWidest.name; }
+
 Error lacks_language(std::string_view model, std::string_view code) {
   return {ErrorCode::unsupported, "{} does not know {}; use a model that does, such as -m {}", model,
           language_name(code), is_among(code, kDefault.codes) ? kDefault.name : kWidest.name};

@@ -19,6 +19,9 @@ struct KnownModel {
 
 std::span<const KnownModel> known_models();
 
+// The one to try for a language that another lacks.
+std::string_view model_with_most_languages();
+
 // `unsupported` errors that name a model that can do it.
 Error lacks_language(std::string_view model, std::string_view code);
 Error cannot_translate(std::string_view model);

@@ -14,8 +14,8 @@ struct RecognitionOptions {
   bool translate = false;
   std::string prompt;
   int beam_size = 1;
-  bool needs_word_times = true;  // if not, a model may give every word the times of its chunk
   PhraseLists key_terms;
+  bool may_change_language = false;  // it is only the one heard so far, and a model that is sure of another takes that
 };
 
 }  // namespace voxmill

@@ -103,7 +103,6 @@ bool Chunker::is_in_pause(int cut) const {
 }
 
 void Chunker::cut_by(int latest) {
-  has_cut_ = true;
   if (const int cut = best_cut(kEarliestCut, latest); is_in_pause(cut)) return emit(cut, false);
   emit(best_cut(kEarliestCut, latest - kOverlap) + kOverlap, true);
 }
@@ -111,12 +110,13 @@ void Chunker::cut_by(int latest) {
 void Chunker::emit(int frames, bool overlaps_next) {
   Chunk chunk{.overlapped_cut = std::exchange(overlapped_cut_, std::nullopt),
               .overlaps_next = overlaps_next,
-              .is_whole_recording = !has_cut_ && !has_shortened_};
+              .ends_recording = frames > 0 && frames == std::ssize(kept_)};
   chunk.samples.reserve(std::size_t{SoundFrame::kSamples} * frames);
   bool may_hold_speech = false;
   std::for_each_n(kept_.begin(), frames, [&](const SoundFrame& frame) {
     chunk.samples.insert(chunk.samples.end(), frame.samples.begin(), frame.samples.begin() + frame.count);
     chunk.speech.push_back(frame.is_speech);
+    chunk.decibels.push_back(frame.decibels);
     chunk.times.append(seconds_at(frame.number, 0), seconds_at(frame.number, frame.count));
     // A very short recording has no floor to judge by, so the model hears it if anyone could.
     may_hold_speech |= frame.is_speech || (!has_shortened_ && frame.decibels > SpeechDetector::kInaudibleDecibels);

@@ -34,7 +34,6 @@ class Chunker {
   std::deque<SoundFrame> pause_;  // the one in progress, or what will be kept of it
   bool pause_is_long_ = false;
   bool has_shortened_ = false;
-  bool has_cut_ = false;
   std::optional<double> overlapped_cut_;  // the last, if it was one
   std::deque<SoundFrame> kept_;
 };

@@ -93,15 +93,14 @@ void Engine::read_inputs(const std::stop_token& stop) {
   }
 }
 
-std::size_t Engine::read_channel(SampleSource& source, const Submission& submission, RecognitionOptions& options,
+std::size_t Engine::read_channel(SampleSource& source, const Submission& submission, RecognitionOptions options,
                                  const std::stop_token& stop) {
   const SpeechModel& model = *model_.model;
   const std::shared_ptr<OpenInput>& input = submission.input;
   Chunker chunker([&](Chunk chunk) {
-    // Chunks go one at a time until one settles the language, so which does so never depends on timing.
-    if (options.language.empty() && model.detects_language()) options.language = input->await_language(stop);
+    // Chunks go one at a time until one settles the channel's language, so which does so never depends on timing.
+    if (options.may_change_language) options.language = input->await_language(stop);
     if (stop.stop_requested() || input->has_failed()) throw cancelled();
-    options.needs_word_times |= source.channels() > 1;
     const int rows = model.rows_for(chunk.samples.size());
     const std::size_t number = input->add_chunk(chunk.times.end());
     const bool is_urgent =
@@ -129,15 +128,16 @@ void Engine::read(const Submission& submission, const std::stop_token& stop) {
     if (input.has_failed()) throw cancelled();
     RecognitionOptions options = checked_options(model_, submission.options);
     if (!options.language.empty()) input.set_language(options.language);
+    options.may_change_language = options.language.empty() && model_.model->detects_language();
     const std::unique_ptr<SampleSource> source = submission.open();
     input.start_reading(*source);
     total = read_channel(*source, submission, options, stop);
-    warnings = source->warnings();
     for (int channel = 1; channel < source->channels(); ++channel) {
       source->start_channel(channel);
-      input.start_channel();
-      read_channel(*source, submission, options, stop);
+      input.start_channel(*source);
+      total = std::max(total, read_channel(*source, submission, options, stop));
     }
+    warnings = source->warnings();
   } catch (...) {
     return input.fail_part(current_error());
   }

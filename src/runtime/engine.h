@@ -52,8 +52,8 @@ class Engine {
   void read_inputs(const std::stop_token& stop);
   void read(const Submission& submission, const std::stop_token& stop);
 
-  // Returns how many samples it had. The options gain the language once that is settled.
-  std::size_t read_channel(SampleSource& source, const Submission& submission, RecognitionOptions& options,
+  // Returns how many samples it had.
+  std::size_t read_channel(SampleSource& source, const Submission& submission, RecognitionOptions options,
                            const std::stop_token& stop);
 
   LoadedModel model_;

@@ -4,7 +4,10 @@
 #include <cmath>
 #include <utility>
 
+#include "models/known_models.h"
+#include "runtime/cut_ending.h"
 #include "runtime/sample_source.h"
+#include "runtime/word_times.h"
 #include "transcript/segments.h"
 
 namespace voxmill {
@@ -15,8 +18,8 @@ constexpr double kContext = 1.5;
 constexpr double kAroundVoice = 0.35;
 constexpr double kLongestRetry = 12;
 
-// Rough times cost a pass of their own, which a short clip is spared: it is heard again only if it has no words at all.
-constexpr double kShortClip = 20;
+// So much speech without words may be in another language, which the words around it would hide.
+constexpr double kOwnLanguage = 1.5;
 
 // They bound what noise and music can cost.
 constexpr int kMostRetries = 6;
@@ -25,6 +28,29 @@ constexpr int kMostRoughRetries = 3;
 // A model that is asked twice about a noise will find a word in it, but not a confident one.
 constexpr double kLeastMeanConfidence = 0.7;
 constexpr double kLeastRoughConfidence = 0.5;  // Whisper is less sure of all that it writes
+
+// The mean confidence below which words are taken for another language's sounds.
+constexpr double kNonsense = 0.6;
+constexpr double kSense = 0.75;
+constexpr std::size_t kFewestWordsToJudge = 4;
+
+double mean_confidence(std::span<const Word> words) {
+  double sum = 0;
+  for (const Word& word : words) sum += word.confidence;
+  return sum / static_cast<double>(words.size());
+}
+
+// "$134" is written sooner than it is said, and the rest of its sound must not pass for skipped speech.
+void allow_time_for_figures(std::span<Word> words, double seconds) {
+  constexpr double kSecondsPerFigure = 0.5;
+  for (std::size_t at = 0; at < words.size(); ++at) {
+    Word& word = words[at];
+    const auto digits = std::ranges::count_if(word.text, [](char byte) { return byte >= '0' && byte <= '9'; });
+    if (digits == 0) continue;
+    const double said_by = word.start + kSecondsPerFigure * static_cast<double>(digits + 1);
+    word.end = std::max(word.end, std::min(said_by, at + 1 < words.size() ? words[at + 1].start : seconds));
+  }
+}
 
 std::size_t samples_in(double seconds) { return static_cast<std::size_t>(seconds * SampleSource::kSampleRate); }
 
@@ -47,12 +73,7 @@ float decibels_of(const Word& word, std::span<const float> samples) {
 }  // namespace
 
 Hearing::Hearing(Chunk chunk, RecognitionOptions options, bool times_are_rough)
-    : chunk_(std::move(chunk)),
-      options_(std::move(options)),
-      times_are_rough_(times_are_rough),
-      ignores_times_(times_are_rough && chunk_.is_whole_recording && seconds() <= kShortClip) {
-  options_.needs_word_times |= !ignores_times_;
-}
+    : chunk_(std::move(chunk)), options_(std::move(options)), times_are_rough_(times_are_rough) {}
 
 double Hearing::seconds() const { return static_cast<double>(chunk_.samples.size()) / SampleSource::kSampleRate; }
 
@@ -63,20 +84,24 @@ std::span<const float> Hearing::samples() const {
 }
 
 std::vector<WordlessSpeech> Hearing::wordless_speech() const {
-  if (ignores_times_ && !text_.words.empty()) return {};
   return find_wordless_speech(chunk_, text_.words, times_are_rough_);
 }
 
 bool Hearing::take(Recognized result) {
+  const bool has_changed =
+      !options_.language.empty() && !result.language.empty() && result.language != options_.language;
   if (retries_.empty()) {
     text_ = std::move(result);
+    if (has_changed && !text_.words.empty()) later_languages_.push_back(text_.language);
+    if (!times_are_rough_) allow_time_for_figures(text_.words, seconds());
     // The model would be sure of an echo of the prompt, and so unsure of a term that its words would be dropped.
     options_.prompt.clear();
     options_.key_terms.clear();
     if (!text_.words.empty()) options_.language = text_.language.empty() ? options_.language : text_.language;
   } else {
     if (text_.words.empty()) text_.language = result.language;
-    if (result.doubt == Doubt::none) insert(std::move(result.words), retries_.front());
+    const bool has_added = result.doubt == Doubt::none && insert(std::move(result.words), retries_.front());
+    if (has_changed && has_added) later_languages_.push_back(result.language);
     retries_.pop_front();
   }
   if (retries_.empty() && rounds_ < (times_are_rough_ ? 1 : 2)) plan_retries();
@@ -88,14 +113,13 @@ void Hearing::plan_retries() {
   for (const auto& [gap, voice] : wordless_speech()) {
     const TimeSpan close{std::max(gap.start, voice.start - kAroundVoice), std::min(gap.end, voice.end + kAroundVoice)};
     if (close.length() <= kLongestRetry) {
-      const double context = is_first && !text_.words.empty() ? kContext : 0;
+      const bool needs_context = !options_.may_change_language || voice.length() < kOwnLanguage;
+      const double context = is_first && needs_context && !text_.words.empty() ? kContext : 0;
       if (is_first || !text_.words.empty()) plan_retry({close.start - context, close.end + context}, gap);
-    } else if (is_first && !ignores_times_) {
+    } else if (is_first) {
       const double middle = (close.start + close.end) / 2;
       plan_retry({close.start, middle + kContext}, {gap.start, middle});
       plan_retry({middle - kContext, close.end}, {middle, gap.end});
-    } else if (is_first) {
-      plan_retry(close, gap);
     }
   }
 }
@@ -108,7 +132,7 @@ void Hearing::plan_retry(TimeSpan heard, TimeSpan wanted) {
   retries_.push_back({heard, wanted});
 }
 
-void Hearing::insert(std::vector<Word> found, const Retry& retry) {
+bool Hearing::insert(std::vector<Word> found, const Retry& retry) {
   for (Word& word : found) {
     word.start += retry.heard.start;
     word.end += retry.heard.start;
@@ -116,47 +140,79 @@ void Hearing::insert(std::vector<Word> found, const Retry& retry) {
   std::vector<Word>& words = text_.words;
   const auto place = std::ranges::lower_bound(words, (retry.wanted.start + retry.wanted.end) / 2, {}, &Word::middle);
   const TimeSpan room{place == words.begin() ? 0 : place[-1].end, place == words.end() ? seconds() : place->start};
-  if (!ignores_times_) {
-    std::erase_if(found, [&](const Word& word) {
-      return word.middle() <= std::max(room.start, retry.wanted.start) ||
-             word.middle() > std::min(room.end, retry.wanted.end);
-    });
-  }
+  std::erase_if(found, [&](const Word& word) {
+    return word.middle() <= std::max(room.start, retry.wanted.start) ||
+           word.middle() > std::min(room.end, retry.wanted.end);
+  });
   if (times_are_rough_) {
     found.erase(found.begin(), found.begin() + shared_words({words.begin(), place}, found));
     found.erase(found.end() - shared_words(found, {place, words.end()}), found.end());
   }
-  double confidence = 0;
   for (Word& word : found) {
     word.start = std::clamp(word.start, room.start, room.end);
     word.end = std::clamp(word.end, room.start, room.end);
-    confidence += word.confidence;
   }
   const double least = times_are_rough_ ? kLeastRoughConfidence : kLeastMeanConfidence;
-  if (confidence >= least * static_cast<double>(found.size())) {
-    words.insert(place, found.begin(), found.end());
+  if (found.empty() || mean_confidence(found) < least) return false;
+  words.insert(place, found.begin(), found.end());
+  return true;
+}
+
+bool Hearing::is_all_in_doubt() const {
+  // The last words may be guesses at a sentence that was cut off, so the others must be unsure too.
+  constexpr std::size_t kEnding = 3;
+  const std::span<const Word> words = text_.words;
+  const bool seems_nonsense = text_.language.empty() && words.size() >= kFewestWordsToJudge &&
+                              mean_confidence(words) < kNonsense &&
+                              mean_confidence(words.first(words.size() - kEnding)) < kSense;
+  return text_.doubt == Doubt::bad_text || seems_nonsense;
+}
+
+std::vector<Warning> Hearing::doubts() const {
+  const TimeMap& times = chunk_.times;
+  if (text_.doubt == Doubt::bad_text) {
+    return {{"doubtful_text", "the model repeated itself, was unsure or ran out of room", times.start(), times.end()}};
   }
+  if (text_.doubt == Doubt::no_speech && text_.words.empty()) {
+    return {{"no_speech", "the model heard sound but no speech", times.start(), times.end()}};
+  }
+  // A model that names no language gives nonsense, or nothing, for one that it lacks.
+  const std::string cure = fmt::format("for a language that this model lacks, use -m {}", model_with_most_languages());
+  const bool names_no_language = text_.language.empty();
+  if (is_all_in_doubt()) {
+    return {{"unknown_language", "the model is unsure of most words; " + cure, times.start(), times.end()}};
+  }
+  std::vector<Warning> warnings;
+  for (const WordlessSpeech& missed : wordless_speech()) {
+    warnings.push_back(
+        {"missed_speech",
+         "a voice or music gave no words" + (names_no_language && text_.words.empty() ? "; " + cure : ""),
+         times.in_recording(missed.voice.start), times.in_recording(missed.voice.end)});
+  }
+  for (const Word& word : text_.words) {
+    if (!names_no_language || word.text.find("\uFFFD") == std::string::npos) continue;
+    warnings.push_back({"unknown_letter", "a word has a letter or a mark that the model cannot write",
+                        times.in_recording(word.start), times.in_recording(word.end)});
+  }
+  return warnings;
 }
 
 ChunkText Hearing::finish() && {
   const TimeMap& times = chunk_.times;
-  std::vector<Warning> warnings;
-  if (text_.doubt == Doubt::bad_text) {
-    warnings.push_back(
-        {"doubtful_text", "the model repeated itself, was unsure or ran out of room", times.start(), times.end()});
-  } else if (text_.doubt == Doubt::no_speech && text_.words.empty()) {
-    warnings.push_back({"no_speech", "the model heard sound but no speech", times.start(), times.end()});
-  } else {
-    for (const WordlessSpeech& missed : wordless_speech()) {
-      warnings.push_back({"missed_speech", "a voice or music gave no words", times.in_recording(missed.voice.start),
-                          times.in_recording(missed.voice.end)});
-    }
+  std::vector<Warning> warnings = doubts();
+  // Where all the words are in doubt, the last ones are no worse.
+  if (const auto cut = is_all_in_doubt() ? std::nullopt : drop_invented_ending(text_.words, chunk_)) {
+    warnings.push_back({"cut_off",
+                        "the recording stops during speech, and the model's guesses at the rest were left out",
+                        times.in_recording(*cut), times.end()});
   }
+  fit_to_sound(text_.words, chunk_, times_are_rough_);
   for (Word& word : text_.words) {
     word.decibels = decibels_of(word, chunk_.samples);
     times.place(word);
   }
-  return {std::move(text_.words), std::move(text_.language), std::move(warnings), chunk_.overlapped_cut};
+  return {std::move(text_.words), std::move(text_.language), std::move(warnings), chunk_.overlapped_cut,
+          later_languages_};
 }
 
 }  // namespace voxmill

@@ -13,6 +13,7 @@ struct ChunkText {
   std::string language;           // that the words were decoded in, if the model has such a thing
   std::vector<Warning> warnings;  // each has both times, which its message does not yet name
   std::optional<double> overlapped_cut;
+  std::vector<std::string> later_languages;  // to which the model changed from the one heard so far
 };
 
 // One chunk's way through the model: first whole, then again, with other borders, wherever speech came back without
@@ -39,16 +40,18 @@ class Hearing {
 
   double seconds() const;
   std::vector<WordlessSpeech> wordless_speech() const;
+  bool is_all_in_doubt() const;
+  std::vector<Warning> doubts() const;
   void plan_retries();
   void plan_retry(TimeSpan heard, TimeSpan wanted);
-  void insert(std::vector<Word> found, const Retry& retry);
+  bool insert(std::vector<Word> found, const Retry& retry);
 
   Chunk chunk_;
   RecognitionOptions options_;
   bool times_are_rough_ = false;
-  bool ignores_times_ = false;
   Recognized text_;
   std::deque<Retry> retries_;  // the first is being heard
+  std::vector<std::string> later_languages_;
   int rounds_ = 0;
   int retries_planned_ = 0;
 };

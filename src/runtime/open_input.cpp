@@ -10,16 +10,17 @@ namespace voxmill {
 
 void OpenInput::start_reading(const SampleSource& source) {
   const std::lock_guard lock(mutex_);
-  start_seconds_ = source.start_seconds();
+  channels_[0].start_seconds = source.start_seconds();
   starts_late_ = source.starts_late();
   expected_channels_ = source.channels();
   progress_.expected_seconds = source.expected_seconds();
   if (listener_.on_progress) listener_.on_progress(progress_);
 }
 
-void OpenInput::start_channel() {
+void OpenInput::start_channel(const SampleSource& source) {
   const std::lock_guard lock(mutex_);
   ++transcript_.channels;
+  channels_.push_back({source.start_seconds()});
   chunked_seconds_ = 0;
 }
 
@@ -44,14 +45,21 @@ bool OpenInput::has_failed() {
 
 std::string OpenInput::await_language(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, stop, [&] { return transcript_.language || unfinished_parts_ == 1; });
-  return transcript_.language.value_or("");
+  changed_.wait(lock, stop, [&] { return !channels_.back().language.empty() || unfinished_parts_ == 1; });
+  return channels_.back().language.empty() ? transcript_.language.value_or("") : channels_.back().language;
+}
+
+void OpenInput::settle_language(std::size_t number, const std::string& code) {
+  const std::lock_guard lock(mutex_);
+  std::string& language = channels_[chunks_[number].channel].language;
+  if (language.empty()) language = code;
+  if (!transcript_.language) transcript_.language = code;
+  changed_.notify_all();
 }
 
 void OpenInput::set_language(const std::string& code) {
   const std::lock_guard lock(mutex_);
   transcript_.language = code;
-  changed_.notify_all();
 }
 
 void OpenInput::finish_chunk(std::size_t number, ChunkText text) {
@@ -85,32 +93,31 @@ void OpenInput::join_chunks() {
   std::vector<std::vector<Word>> channels(transcript_.channels);
   for (ChunkResult& chunk : chunks_) {
     ChunkText text = std::move(chunk.text);
-    if (!transcript_.language && !text.words.empty() && !text.language.empty()) transcript_.language = text.language;
+    auto& [start, language] = channels_[chunk.channel];
+    if (language.empty() && !text.words.empty()) language = text.language;
+    if (!transcript_.language && !language.empty()) transcript_.language = language;
+    std::ranges::move(text.later_languages, std::back_inserter(transcript_.later_languages));
     for (Word& word : text.words) {
-      word.start += start_seconds_;
-      word.end += start_seconds_;
+      word.start += start;
+      word.end += start;
       word.channel = chunk.channel;
     }
     std::vector<Word>& words = channels[chunk.channel];
     if (text.overlapped_cut) {
-      splice(words, std::move(text.words), start_seconds_ + *text.overlapped_cut);
+      splice(words, std::move(text.words), start + *text.overlapped_cut);
     } else {
       std::ranges::move(text.words, std::back_inserter(words));
     }
-    for (const Warning& warning : text.warnings) add_warning(warning, chunk.channel);
+    for (const Warning& warning : text.warnings) {
+      transcript_.warnings.push_back({warning.code, warning.message, start + warning.start.value_or(0),
+                                      start + warning.end.value_or(0), chunk.channel});
+    }
   }
+  for (const Channel& channel : channels_) transcript_.channel_languages.push_back(channel.language);
   transcript_.words = merge_channels(std::move(channels), transcript_.warnings);
   if (starts_late_) {
     for (const Word& word : transcript_.words) transcript_.duration = std::max(transcript_.duration, word.end);
   }
-}
-
-void OpenInput::add_warning(const Warning& warning, int channel) {
-  const double start = start_seconds_ + warning.start.value_or(0);
-  const double end = start_seconds_ + warning.end.value_or(0);
-  const std::string where = transcript_.channels > 1 ? fmt::format(" in channel {}", channel) : "";
-  transcript_.warnings.push_back(
-      {warning.code, fmt::format("from {:.1f} to {:.1f} s{}, {}", start, end, where, warning.message), start, end});
 }
 
 }  // namespace voxmill

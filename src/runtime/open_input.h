@@ -22,13 +22,19 @@ class OpenInput {
 
   // For the thread that reads it. add_chunk takes the time at which the chunk ends, and returns its number.
   void start_reading(const SampleSource& source);
-  void start_channel();
+  void start_channel(const SampleSource& source);
   std::size_t add_chunk(double end_seconds);
   void finish_reading(double duration, std::vector<Warning> warnings);
   bool has_failed();
 
-  // Waits until the language is set or no chunk is left that could set it, and returns it or else nothing.
+  // Waits until this channel's language is settled or no chunk is left that could settle it. Returns that language,
+  // or else an earlier channel's, or nothing.
   std::string await_language(const std::stop_token& stop);
+
+  // The first chunk to call it settles its channel's language.
+  void settle_language(std::size_t number, const std::string& code);
+
+  // The one that the user gave.
   void set_language(const std::string& code);
 
   // If no language is ever set, that of the first words stands.
@@ -47,16 +53,20 @@ class OpenInput {
     ChunkText text;
   };
 
+  struct Channel {
+    double start_seconds = 0;
+    std::string language;  // once it is settled
+  };
+
   void end_part(std::unique_lock<std::mutex> lock);
   void join_chunks();
-  void add_warning(const Warning& warning, int channel);
 
   std::mutex mutex_;
   std::condition_variable_any changed_;
   Listener listener_;
   Transcript transcript_;
   InputProgress progress_;
-  double start_seconds_ = 0;
+  std::vector<Channel> channels_{1};
   bool starts_late_ = false;
   int expected_channels_ = 1;
   double chunked_seconds_ = 0;  // of the channel being read

@@ -72,7 +72,9 @@ bool Replica::encode_pass(WorkQueue& queue) {
     const Work& work = batch_[++last_ticket_] = *std::move(taken);
     batch_rows_ += work.rows;
     chunks.push_back({last_ticket_, work.hearing.samples(), work.hearing.options(),
-                      [input = work.input](const std::string& code) { input->set_language(code); }});
+                      [input = work.input, number = work.number](const std::string& code) {
+                        input->settle_language(number, code);
+                      }});
   }
   if (chunks.empty()) return false;
   if (!recognizer_) recognizer_ = model_.make_recognizer(*executor_);

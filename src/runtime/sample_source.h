@@ -25,7 +25,7 @@ class SampleSource {
   // Goes back to the first sample, in a later channel.
   virtual void start_channel(int /*channel*/) {}
 
-  // The time in the file of the first sample.
+  // The time in the file of this channel's first sample.
   virtual double start_seconds() const { return 0; }
 
   // Whether that is only because the sound starts after the picture. The duration must then still cover the words.
@@ -34,7 +34,7 @@ class SampleSource {
   // The length that the file claims. It is for showing progress, and may be wrong.
   virtual std::optional<double> expected_seconds() const { return std::nullopt; }
 
-  // Complete once read() has returned zero.
+  // Complete once read() has returned zero in the last channel.
   virtual std::vector<Warning> warnings() const { return {}; }
 };
 

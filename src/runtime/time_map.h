@@ -28,6 +28,8 @@ class TimeMap {
 
   double in_recording(double time) const;
 
+  bool has_join_in(TimeSpan span) const { return &stretch_at(span.start) != &stretch_at(span.end); }
+
  private:
   struct Stretch {
     double start_in_chunk;

@@ -36,7 +36,7 @@ Response describe_model(const ServedModels& models, const std::string& name_or_u
   for (const auto& model : models.all()) {
     if (uuid_of_name(model->model_name()) == name_or_uuid) return {.body = json_text(entry_of(*model))};
   }
-  return {.body = json_text(entry_of(models.choose(name_or_uuid, {})))};
+  return {.body = json_text(entry_of(models.choose(name_or_uuid, {}, false)))};
 }
 
 }  // namespace voxmill

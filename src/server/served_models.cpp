@@ -7,8 +7,6 @@
 namespace voxmill {
 namespace {
 
-std::string family_of(const std::string& name) { return ascii_lower_case(name.substr(0, name.find('-'))); }
-
 bool is_of_deepgram(const std::string& name) { return is_among(family_of(name), "nova enhanced base general"); }
 
 bool is_able(const Transcriber& model, const RecognitionOptions& options) {
@@ -21,6 +19,8 @@ bool is_able(const Transcriber& model, const RecognitionOptions& options) {
 }
 
 }  // namespace
+
+std::string family_of(const std::string& name) { return ascii_lower_case(name.substr(0, name.find('-'))); }
 
 std::vector<std::string> languages_of(const Transcriber& model) {
   std::vector<std::string> codes = all_language_codes();
@@ -43,11 +43,17 @@ Transcriber* ServedModels::find_own(const std::string& name) const {
   return nullptr;
 }
 
-Transcriber& ServedModels::choose(const std::string& name, const RecognitionOptions& options) const {
+Transcriber& ServedModels::choose(const std::string& name, const RecognitionOptions& options,
+                                  bool wants_whisper) const {
   Transcriber* chosen = find_own(name);
   if (chosen == nullptr) {
     if (!name.empty() && !is_of_deepgram(name) && !is_among(family_of(name), "whisper gpt")) {
       throw HttpError(404, "model_not_found", "this server has no model of that name; /v1/models lists them", "model");
+    }
+    for (const auto& model : models_) {
+      if (!wants_whisper || !model->takes_language() || !is_able(*model, options)) continue;
+      // One that knows only English would write any other language as that.
+      if (!options.language.empty() || languages_of(*model).size() > 1) return *model;
     }
     for (const auto& model : models_) {
       if (is_able(*model, options)) return *model;

@@ -15,9 +15,9 @@ class ServedModels {
   void add(std::unique_ptr<Transcriber> model) { models_.push_back(std::move(model)); }
   const std::vector<std::unique_ptr<Transcriber>>& all() const { return models_; }
 
-  // The model of that name. A hosted model's name, or none, gets the first that can do what is asked.
-  // Throws HttpError or Error.
-  Transcriber& choose(const std::string& name, const RecognitionOptions& options) const;
+  // The model of that name. A hosted model's name, or none, gets the first that can do what is asked, and
+  // by preference a Whisper if one is wanted. Throws HttpError or Error.
+  Transcriber& choose(const std::string& name, const RecognitionOptions& options, bool wants_whisper) const;
 
   // For a hosted name that promises more than `chosen` is, such as nova-3-medical or whisper-large.
   std::optional<std::string> warning_for(const std::string& name, const Transcriber& chosen) const;
@@ -27,6 +27,9 @@ class ServedModels {
 
   std::vector<std::unique_ptr<Transcriber>> models_;
 };
+
+// "nova" for nova-3-medical.
+std::string family_of(const std::string& name);
 
 // What becomes of a language that a model cannot be told.
 std::string alphabet_warning(const Transcriber& model);

@@ -29,6 +29,7 @@ std::vector<Word> pieces_of(std::span<const Word> words, int widest) {
       const std::string bytes = encode_utf8({&character, 1});
       if ((columns += columns_of(bytes)) > widest) {
         pieces.push_back({"", word.start, word.end, word.confidence, word.channel, true});
+        pieces.back().voice = word.voice;
         columns = columns_of(bytes);
       }
       pieces.back().text += bytes;
@@ -104,7 +105,8 @@ class SegmentLayout {
     Cue cue{std::llround(1000 * pieces_[first].start),
             std::llround(1000 * pieces_[end - 1].end),
             pieces_[first].channel,
-            {text(first, second)}};
+            {text(first, second)},
+            pieces_[first].voice};
     if (second < end) cue.lines.push_back(text(second, end));
     return cue;
   }
@@ -117,13 +119,14 @@ class SegmentLayout {
 // A brief cue stays up a little longer, if there is a next one to show that the recording goes on.
 void settle_times(std::vector<Cue>& cues) {
   constexpr std::int64_t kReadableMilliseconds = 800;
-  std::map<int, std::int64_t> free_from;  // by channel
+  std::map<std::pair<int, int>, std::int64_t> free_from;  // by channel and voice
   for (std::size_t at = 0; at < cues.size(); ++at) {
     Cue& cue = cues[at];
-    cue.start = std::max(cue.start, free_from[cue.channel]);
+    cue.start = std::max(cue.start, free_from[{cue.channel, cue.voice}]);
     if (at + 1 < cues.size())
       cue.end = std::max(cue.end, std::min(cue.start + kReadableMilliseconds, cues[at + 1].start));
-    free_from[cue.channel] = cue.end = std::clamp(cue.end, cue.start + 1, cue.start + kLongestCueMilliseconds);
+    free_from[{cue.channel, cue.voice}] = cue.end =
+        std::clamp(cue.end, cue.start + 1, cue.start + kLongestCueMilliseconds);
   }
 }
 

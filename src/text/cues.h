@@ -19,6 +19,7 @@ struct Cue {
   std::int64_t end = 0;
   int channel = 0;
   std::vector<std::string> lines;  // one or two
+  int voice = 0;
 };
 
 // In the order of their starts. No cue reaches beyond its segment's words but to be readable, and those of one channel

@@ -51,17 +51,19 @@ std::vector<std::span<const Word>> paragraphs_in(std::span<const Word> words) {
   const bool is_dictated = is_laid_out(words);
   std::vector<std::span<const Word>> paragraphs;
   double columns = 0;
+  double latest_end = 0;  // two voices may overlap
   for (const Segment& segment : segments_of(words)) {
     for (const Word& word : segment.words) {
       const bool may_end = &word == segment.words.data() || columns >= kOverfullParagraph;
       if (paragraphs.empty() || word.line_breaks > 1 ||
-          (!is_dictated && may_end && ends_paragraph(columns, std::max(0.0, word.start - (&word)[-1].end)))) {
+          (!is_dictated && may_end && ends_paragraph(columns, std::max(0.0, word.start - latest_end)))) {
         paragraphs.emplace_back(&word, 1);
         columns = 0;
       } else {
         paragraphs.back() = {paragraphs.back().data(), &word + 1};
         if (!word.follows_closely) ++columns;
       }
+      latest_end = std::max(latest_end, word.end);
       columns += static_cast<double>(display_width(word.text));
     }
   }

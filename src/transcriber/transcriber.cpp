@@ -6,7 +6,10 @@
 #include "runtime/engine.h"
 #include "transcriber/device_notes.h"
 #include "transcriber/model_source.h"
+#include "transcriber/other_languages.h"
 #include "transcriber/saved_tuning.h"
+#include "transcript/turns.h"
+#include "transcript/warnings.h"
 
 namespace voxmill {
 namespace {
@@ -14,12 +17,17 @@ namespace {
 // Beyond those that the readers hold.
 constexpr int kDownloadsAhead = 8;
 
-Listener applying(TextRules rules, const RecognitionOptions& options, Listener listener) {
-  listener.on_done = [rules = std::move(rules), terms = options.key_terms, is_translated = options.translate,
-                      on_done = std::move(listener.on_done)](Outcome outcome) {
+void finish_transcript(const Wishes& wishes, Transcript& transcript) {
+  warn_of_other_languages(wishes.recognition, transcript);
+  apply_text_rules(wishes.rules, wishes.recognition.key_terms, wishes.recognition.translate, transcript);
+  if (!wishes.audio.keeps_channels_apart) fold_channels(transcript);
+  place_warnings(transcript);
+}
+
+Listener finishing(Wishes wishes, Listener listener) {
+  listener.on_done = [wishes = std::move(wishes), on_done = std::move(listener.on_done)](Outcome outcome) {
     try {
-      if (auto* transcript = std::get_if<Transcript>(&outcome))
-        apply_text_rules(rules, terms, is_translated, *transcript);
+      if (auto* transcript = std::get_if<Transcript>(&outcome)) finish_transcript(wishes, *transcript);
     } catch (...) {
       outcome = current_error();
     }
@@ -53,7 +61,7 @@ void Transcriber::check_by_name(const ModelOptions& model, const RecognitionOpti
 void Transcriber::check(const RecognitionOptions& options) const { engine_->check(options); }
 
 void Transcriber::submit(AudioInput input, RecognitionOptions options, TextRules rules, Listener listener) {
-  listener = applying(std::move(rules), options, std::move(listener));
+  listener = finishing({input.options, options, std::move(rules)}, std::move(listener));
   Prefetcher::Download download = input.url.empty() ? nullptr : prefetcher_.start(input.url);
   auto open = [input = std::move(input), download = std::move(download)] {
     return open_audio(input, download ? &download->get() : nullptr);
@@ -64,7 +72,7 @@ void Transcriber::submit(AudioInput input, RecognitionOptions options, TextRules
 Canceller Transcriber::enqueue(AudioInput input, const Wishes& wishes, Listener listener) {
   input.options = wishes.audio;
   return engine_->enqueue([input = std::move(input)] { return open_audio(input); }, wishes.recognition,
-                          applying(wishes.rules, wishes.recognition, std::move(listener)));
+                          finishing(wishes, std::move(listener)));
 }
 
 Transcript Transcriber::transcribe(const FileDescriptor& file, const Wishes& wishes, Urgency urgency,
@@ -74,7 +82,7 @@ Transcript Transcriber::transcribe(const FileDescriptor& file, const Wishes& wis
   Outcome outcome = engine_->transcribe(open, wishes.recognition, urgency, stop);
   if (const Error* error = std::get_if<Error>(&outcome)) throw *error;
   Transcript transcript = std::get<Transcript>(std::move(outcome));
-  apply_text_rules(wishes.rules, wishes.recognition.key_terms, wishes.recognition.translate, transcript);
+  finish_transcript(wishes, transcript);
   return transcript;
 }
 

@@ -72,6 +72,48 @@ bool drop_echo(std::vector<Word>& channel, std::span<const Word> other, bool are
   return channel.size() < kept.size();
 }
 
+float level_of(std::span<const Word> words, double quantile) {
+  std::vector<float> levels;
+  levels.reserve(words.size());
+  for (const Word& word : words) levels.push_back(word.decibels);
+  std::ranges::sort(levels);
+  return levels[static_cast<std::size_t>(quantile * static_cast<double>(levels.size()))];
+}
+
+// A line or a room returns the other side late, faint and garbled. A faint sentence is that if it follows the other
+// side's words, and either repeats them or is mostly guesswork.
+void drop_faint_echo(std::vector<Word>& channel, std::span<const Word> other, std::vector<Warning>& warnings) {
+  constexpr float kBelowOwnVoice = 17;
+  constexpr float kBelowSource = 25;  // for a channel that holds nothing but the echo
+  constexpr double kLatest = 1.2;
+  constexpr double kGuesswork = 0.6;
+  if (channel.empty()) return;
+  const float own_voice = level_of(channel, 0.75);
+  std::vector<Word> kept;
+  for (const Segment& sentence : segments_of(channel)) {
+    const std::span<const Word> source = beside({.start = sentence.start - kLatest, .end = sentence.end}, other);
+    double confidence = 0;
+    double repeated = 0;
+    for (const Word& word : sentence.words) {
+      confidence += word.confidence;
+      repeated += std::ranges::any_of(source, [&](const Word& said) { return are_same_word(word, said); }) ? 1 : 0;
+    }
+    const auto count = static_cast<double>(sentence.words.size());
+    const float level = level_of(sentence.words, 0.4);
+    const bool is_faint = !source.empty() && level < own_voice - kBelowOwnVoice;
+    const bool is_copy =
+        count >= kLeastRepeatedWords && !source.empty() && level < level_of(source, 0.4) - kBelowSource;
+    const bool repeats = count > 1 && repeated >= kRepeatedShare * count;
+    if ((is_faint && (repeats || confidence < kGuesswork * count)) || (is_copy && repeats)) {
+      warnings.push_back({"echo", "faint speech was taken for an echo of another channel, and left out", sentence.start,
+                          sentence.end, sentence.channel});
+    } else {
+      kept.insert(kept.end(), sentence.words.begin(), sentence.words.end());
+    }
+  }
+  channel.swap(kept);
+}
+
 }  // namespace
 
 void drop_echoes(std::vector<std::vector<Word>>& channels, std::vector<Warning>& warnings) {
@@ -82,7 +124,10 @@ void drop_echoes(std::vector<std::vector<Word>>& channels, std::vector<Warning>&
       const bool are_twins = usual_gain(first, second, 1) || usual_gain(second, first, 1);
       // One after the other, so that no word goes from both.
       const bool second_lost = drop_echo(second, first, are_twins, kAlike);
-      if (!drop_echo(first, second, are_twins, -kAlike) && !second_lost) continue;
+      const bool first_lost = drop_echo(first, second, are_twins, -kAlike);
+      drop_faint_echo(second, first, warnings);
+      drop_faint_echo(first, second, warnings);
+      if (!first_lost && !second_lost) continue;
       warnings.push_back({"twin_channels", fmt::format("channels {} and {} repeat each other, so what both hold is "
                                                        "given once",
                                                        earlier, later)});

@@ -7,6 +7,7 @@
 namespace voxmill {
 
 // Where two channels say the same sentence at the same time, only the louder keeps it, or the first if they are alike.
+// A faint and late echo goes too, with a warning.
 void drop_echoes(std::vector<std::vector<Word>>& channels, std::vector<Warning>& warnings);
 
 }  // namespace voxmill

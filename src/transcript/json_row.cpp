@@ -26,8 +26,9 @@ std::string string_or_null(const std::optional<std::string>& text) { return text
 std::string json_number(double value) { return std::isfinite(value) ? fmt::format("{:.3f}", value) : "null"; }
 
 std::string json_of(const Word& word) {
-  return fmt::format(R"({{"word":{},"start":{},"end":{},"confidence":{},"channel":{}}})", json_string(word.text),
-                     json_number(word.start), json_number(word.end), json_number(word.confidence), word.channel);
+  return fmt::format(R"({{"word":{},"start":{},"end":{},"confidence":{},"channel":{}{}}})", json_string(word.text),
+                     json_number(word.start), json_number(word.end), json_number(word.confidence), word.channel,
+                     word.replaced.empty() ? "" : R"(,"replaced":)" + json_string(word.replaced));
 }
 
 std::string json_of(const Segment& segment, std::span<const std::string> speakers) {
@@ -42,7 +43,7 @@ std::string json_of(const Warning& warning) {
       fmt::format(R"({{"code":{},"message":{})", json_string(warning.code), json_string(warning.message));
   if (warning.start) json += R"(,"start":)" + json_number(*warning.start);
   if (warning.end) json += R"(,"end":)" + json_number(*warning.end);
-  return json + '}';
+  return json + fmt::format(R"(,"channel":{}}})", warning.channel ? std::to_string(*warning.channel) : "null");
 }
 
 template <typename Item, typename... Context>
@@ -98,6 +99,15 @@ std::string row_around(std::string_view members, const RowOrigin& origin) {
   return escape_remaining_controls(row);
 }
 
+// The origin's keys keep their names.
+std::string row_ending_in(std::string_view last_key, const std::string& last_member, const RowOrigin& origin) {
+  std::string members;
+  for (const auto& [key, value] : origin.other_keys) {
+    if (key != last_key) members += fmt::format("{}:{},", json_string(key), value);
+  }
+  return row_around(members + last_member, {origin.audio_filepath});
+}
+
 }  // namespace
 
 std::string json_row(const RowOrigin& origin, const Transcript& transcript, std::span<const std::string> speakers) {
@@ -113,11 +123,11 @@ std::string json_row(const RowOrigin& origin, const Transcript& transcript, std:
 std::string json_row(const RowOrigin& origin, const Error& error) { return row_around(error_member(error), origin); }
 
 std::string manifest_row(const RowOrigin& origin, const Error& error) {
-  std::string members;
-  for (const auto& [key, value] : origin.other_keys) {
-    if (key != "error") members += fmt::format("{}:{},", json_string(key), value);
-  }
-  return row_around(members + error_member(error), {origin.audio_filepath});
+  return row_ending_in("error", error_member(error), origin);
+}
+
+std::string manifest_row(const RowOrigin& origin, const std::vector<Warning>& warnings) {
+  return row_ending_in("warnings", R"("warnings":)" + json_of(warnings), origin);
 }
 
 }  // namespace voxmill

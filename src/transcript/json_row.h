@@ -26,5 +26,6 @@ std::string json_row(const RowOrigin& origin, const Error& error);
 
 // The same as a line of a manifest, whose other keys keep their names.
 std::string manifest_row(const RowOrigin& origin, const Error& error);
+std::string manifest_row(const RowOrigin& origin, const std::vector<Warning>& warnings);
 
 }  // namespace voxmill

@@ -1,11 +1,14 @@
 #include "transcript/segments.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <cctype>
 #include <string_view>
 
 #include "base/ascii.h"
+#include "base/utf8.h"
 
 namespace voxmill {
 namespace {
@@ -31,6 +34,8 @@ std::size_t final_mark_size(std::string_view text, std::span<const std::string_v
   return 0;
 }
 
+bool have_one_source(const Word& a, const Word& b) { return a.channel == b.channel && a.voice == b.voice; }
+
 std::string_view without_closers(std::string_view text) {
   while (const std::size_t size = final_mark_size(text, kClosers)) text.remove_suffix(size);
   return text;
@@ -40,9 +45,57 @@ bool is_one_of(std::string_view text, std::span<const std::string_view> choices)
   return std::find(choices.begin(), choices.end(), text) != choices.end();
 }
 
-// As after "p.m." or a quoted question.
-bool continues_sentence(std::string_view word) {
-  return is_one_of(word, kSpacedMarks) || (!word.empty() && word.front() >= 'a' && word.front() <= 'z');
+// In the alphabets that have capitals and are set with spaces: Latin, Greek and Cyrillic.
+bool starts_small(std::string_view word) {
+  const char32_t code = word.empty() ? 0 : first_character(word).code;
+  if (code >= 0x100 && code < 0x17F) {
+    const bool are_capitals_odd = (code > 0x138 && code < 0x149) || code > 0x178;
+    return (code % 2 == 0) == are_capitals_odd;
+  }
+  return (code >= 'a' && code <= 'z') || (code >= 0xDF && code <= 0xFF) || (code >= 0x3AC && code <= 0x3CE) ||
+         (code >= 0x430 && code <= 0x45F);
+}
+
+// "J.", "J.R." and "J.-P."
+bool is_initial(std::string_view word) {
+  if (word.empty()) return false;
+  while (!word.empty()) {
+    const auto [code, size] = first_character(word);
+    const bool is_letter = (code >= 'A' && code <= 'Z') || (code >= 0xC0 && code < 0x500);
+    if (!is_letter || starts_small(word) || !word.substr(size).starts_with('.')) return false;
+    word.remove_prefix(size + (word.substr(size).starts_with(".-") ? 2 : 1));
+  }
+  return true;
+}
+
+bool is_ordinal(std::string_view word) {
+  return word.size() >= 2 && word.size() <= 3 && word.find_first_not_of("0123456789") == word.size() - 1 &&
+         word.back() == '.';
+}
+
+bool is_listed(std::string_view word, std::string_view list) {
+  word = word.substr(0, word.find_first_of(".,?!:;'"));
+  return !word.empty() && list.find(fmt::format(" {} ", ascii_lower_case(word))) != std::string_view::npos;
+}
+
+// Whether the mark that ends `word` leaves its sentence open: after "p.m.", a quoted question, an initial or an
+// ordinal.
+bool continues_sentence(std::string_view before, std::string_view word, std::string_view next) {
+  constexpr std::string_view kLettered =
+      " vitamin hepatitis hep type group plan grade class stage appendix part option influenza flu strep ward wing ";
+  constexpr std::string_view kSentenceStarts =
+      " the a an i he she it we they you this that these those there then and but so or no yes okay ok is are was do "
+      "does did can could would what when where how why who if in on at for my his her our your please thank thanks "
+      "now all alright oh um uh yeah well patient take start continue der die das er sie es ich wir und ";
+  constexpr std::string_view kGermanMonths =
+      " januar jänner februar märz april mai juni juli august september oktober november dezember ";
+  constexpr std::string_view kGermanArticles = " am im vom zum zur beim der die das dem den des ";
+  if (is_one_of(next, kSpacedMarks) || starts_small(next)) return true;
+  if (is_initial(word)) return is_initial(next) || !(is_listed(before, kLettered) || is_listed(next, kSentenceStarts));
+  if (!is_ordinal(word)) return false;
+  const bool is_in_date = is_ordinal(before) && next.find_first_of("12") == 0 && next.size() >= 4;
+  return is_listed(next, kGermanMonths) || (is_listed(before, kGermanArticles) && !is_listed(next, kSentenceStarts)) ||
+         is_ordinal(next) || is_in_date;
 }
 
 }  // namespace
@@ -67,7 +120,7 @@ std::string text_of(std::span<const Word> words) {
   for (const Word& word : words) {
     if (!text.empty() && word.line_breaks > 0) {
       text.append(static_cast<std::size_t>(word.line_breaks), '\n');
-    } else if (!text.empty() && (!word.follows_closely || word.channel != (&word)[-1].channel)) {
+    } else if (!text.empty() && (!word.follows_closely || !have_one_source((&word)[-1], word))) {
       text += ' ';
     }
     text += word.text;
@@ -79,9 +132,12 @@ std::vector<Segment> segments_of(std::span<const Word> words) {
   std::vector<Segment> segments;
   bool sentence_ended = false;
   for (const Word& word : words) {
-    const bool starts_segment = segments.empty() || word.line_breaks > 0 || word.channel != segments.back().channel ||
+    const auto earlier = [&](std::ptrdiff_t steps) -> std::string_view {
+      return &word - words.data() >= steps ? std::string_view((&word)[-steps].text) : std::string_view();
+    };
+    const bool starts_segment = segments.empty() || word.line_breaks > 0 || !have_one_source((&word)[-1], word) ||
                                 word.start - segments.back().end >= kSegmentPauseSeconds ||
-                                (sentence_ended && !continues_sentence(word.text));
+                                (sentence_ended && !continues_sentence(earlier(2), earlier(1), word.text));
     if (starts_segment) {
       segments.push_back(
           {.start = word.start, .end = word.end, .text = word.text, .channel = word.channel, .words = {&word, 1}});

@@ -17,6 +17,8 @@ struct Word {
   float decibels = 0;            // of full scale, which tells an echo from its source
   int line_breaks = 0;           // before it: one for a dictated line, two for a paragraph
   bool is_verbatim = false;      // part of a key term, which the rules for numbers and commands leave alone
+  std::string replaced;          // what the model had written where this key term now stands
+  int voice = 0;                 // tells apart the channels that were heard apart and are given as one
 
   double middle() const { return (start + end) / 2; }
 
@@ -28,6 +30,7 @@ struct Warning {
   std::string message;
   std::optional<double> start;
   std::optional<double> end;
+  std::optional<int> channel;  // none if it concerns each of several
 
   bool operator==(const Warning&) const = default;
 };
@@ -38,7 +41,9 @@ struct Transcript {
   std::optional<std::string> language;
   std::vector<Word> words;
   std::vector<Warning> warnings;
-  int channels = 1;  // that were transcribed apart
+  int channels = 1;                            // that were transcribed apart
+  std::vector<std::string> channel_languages;  // each is empty if it is not known
+  std::vector<std::string> later_languages;    // to which a channel changed
 
   bool operator==(const Transcript&) const = default;
 };

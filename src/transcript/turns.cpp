@@ -1,6 +1,7 @@
 #include "transcript/turns.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "transcript/echoes.h"
 #include "transcript/segments.h"
@@ -18,6 +19,14 @@ std::vector<Word> merge_channels(std::vector<std::vector<Word>> channels, std::v
   std::vector<Word> words;
   for (const std::span<const Word> segment : segments) words.insert(words.end(), segment.begin(), segment.end());
   return words;
+}
+
+void fold_channels(Transcript& transcript) {
+  for (Word& word : transcript.words) word.voice = std::exchange(word.channel, 0);
+  // Whoever asked for one channel expects what two hold to be given once.
+  std::erase_if(transcript.warnings, [](const Warning& warning) { return warning.code == "twin_channels"; });
+  transcript.channels = 1;
+  transcript.channel_languages = {transcript.language.value_or("")};
 }
 
 }  // namespace voxmill

@@ -10,4 +10,7 @@ namespace voxmill {
 // and without their echoes of each other.
 std::vector<Word> merge_channels(std::vector<std::vector<Word>> channels, std::vector<Warning>& warnings);
 
+// Gives all the words as those of one channel, still in their turns.
+void fold_channels(Transcript& transcript);
+
 }  // namespace voxmill

@@ -110,7 +110,10 @@ def test_two_sides_that_overlap_are_both_whole_and_a_mix_that_cancels_is_caught(
     assert turns("c0=0*c0|c1=c1") == [(1, plain_words(QUESTION))]
     (row,) = model.transcribe([stereo(left, right, "c0=c0|c1=-1*c0")]).rows
     assert plain_words(row["text"]) == plain_words(GREETING)
-    assert [warning["code"] for warning in row["warnings"]] == ["channels_differ"]
+    assert row["warnings"] == []
+    (row,) = model.transcribe([stereo(left, right, "c0=c0|c1=c1")]).rows
+    assert plain_words(row["text"]) == plain_words(f"{GREETING} {QUESTION}")
+    assert {word["channel"] for word in row["words"]} == {0}
 
 
 def test_a_language_holds_parakeet_to_its_alphabet(voxmill, recording):

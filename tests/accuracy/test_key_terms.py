@@ -39,6 +39,8 @@ def test_a_listed_drug_is_mended_and_not_taken_for_its_like(model, recording):
     before, after = ([drug for drug in DRUGS if drug.lower() in plain_words(row["text"])] for row in (plain, biased))
     assert set(before) < set(after) <= set(spoken), (plain["text"], biased["text"])
     assert all(drug in biased["text"] for drug in after)
+    replaced = [word["replaced"] for word in biased["words"] if "replaced" in word]
+    assert replaced and all(words in plain["text"] for words in replaced)
     assert_times_are_ordered(biased)
 
 

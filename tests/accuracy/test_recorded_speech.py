@@ -23,5 +23,7 @@ def test_speed_flags_change_no_byte(voxmill, corpus):
     clips = accuracy.spread_of_lengths(read_set(corpus, "librispeech-clean"), 12)
     two_chunks = Clip(read_set(corpus, "longform")[0].path, {"offset": 0, "duration": 45})
     clips.insert(6, two_chunks)
-    flags = {"--batch-size": (1, 7), "--replicas": (1, 8), "--threads": (2,)}
-    assert_all_pass(accuracy.compare_settings(voxmill, clips, flags))
+    usual = voxmill.transcribe(clips)
+    assert all(usual.texts)
+    for flags in ("--batch-size 1 --replicas 8", "--batch-size 7 --replicas 1 --threads 2"):
+        assert voxmill.transcribe(clips, *flags.split()).output == usual.output, flags

@@ -61,7 +61,7 @@ def test_deepgrams_client_with_a_file(deepgrams, voxmill, greeting):
     transcribe = deepgrams.listen.v1.media.transcribe_file
     audio = greeting.path.read_bytes()
     reply = transcribe(request=audio, model="nova-3", smart_format=True, utterances=True)
-    assert alternative_in(reply).transcript == greeting.transcribe(voxmill, "-l", "en", "--numerals")["text"]
+    assert alternative_in(reply).transcript == greeting.transcribe(voxmill, "--numerals")["text"]
     assert [plain_words(each.transcript) for each in reply.results.utterances] == [
         plain_words(GREETING),
         plain_words(QUESTION),
@@ -91,6 +91,18 @@ def test_deepgrams_client_with_a_url_a_callback_and_redaction(deepgrams, recordi
     reply = ListenV1Response.model_validate(receiver.callbacks[0].json)
     assert reply.metadata.request_id == validated(ListenV1AcceptedResponse, accepted).request_id
     assert alternative_in(reply).transcript == "my account number is [redacted]"
+
+
+def test_no_language_is_forced_and_a_whisper_does_what_only_it_can(deepgrams, openais, recording):
+    recording.say("Доброе утро, я хочу открыть новый счёт.", voice="ru")
+    audio = recording.save().read_bytes()
+    transcribe = deepgrams.listen.v1.media.transcribe_file
+    assert any("а" <= letter <= "я" for letter in alternative_in(transcribe(request=audio)).transcript)
+    for options in ({"detect_language": True}, {"model": "whisper-large", "language": "ru"}):
+        assert [info["name"] for info in transcribe(request=audio, **options).metadata.model_info.values()] == [WHISPER]
+    create = openais.audio.transcriptions.with_raw_response.create
+    reply = create(file=recording.path, model="whisper-1", language="ru", prompt="Bank.")
+    assert reply.headers["X-Voxmill-Model"].startswith(WHISPER)
 
 
 def test_openais_client(openais, voxmill, greeting):

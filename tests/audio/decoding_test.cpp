@@ -93,21 +93,12 @@ TEST_F(Decoding, TwinChannelsGiveTheSameSamplesAsOne) {
   EXPECT_EQ(decoded.codes(), "");
 }
 
-TEST_F(Decoding, DifferentChannelsAreAveragedWithAWarning) {
-  const std::vector<std::int16_t> other = tune(kSeconds, 2);
-  std::vector<float> average = scaled(other);
-  for (std::size_t i = 0; i < average.size(); ++i) average[i] = (average[i] + original[i]) / 2;
-  const Decoded decoded = decode_bytes(wav_bytes(interleaved(pcm, other), 2));
-  EXPECT_EQ(decoded.samples, average);
-  EXPECT_EQ(decoded.codes(), "channels_differ");
-}
-
 TEST_F(Decoding, ChannelsThatCancelGiveTheFirst) {
   std::vector<std::int16_t> inverse = pcm;
   for (std::int16_t& sample : inverse) sample = static_cast<std::int16_t>(-sample);
   const Decoded decoded = decode_bytes(wav_bytes(interleaved(pcm, inverse), 2));
   EXPECT_EQ(decoded.samples, original);
-  EXPECT_EQ(decoded.codes(), "channels_differ");
+  EXPECT_EQ(decoded.codes(), "");
 }
 
 TEST_F(Decoding, ChannelsThatStartToCancelLaterGiveTheFirst) {
@@ -115,7 +106,7 @@ TEST_F(Decoding, ChannelsThatStartToCancelLaterGiveTheFirst) {
   for (std::int16_t& sample : std::span(other).subspan(kRate)) sample = static_cast<std::int16_t>(-sample);
   const Decoded decoded = decode_bytes(wav_bytes(interleaved(pcm, other), 2));
   EXPECT_TRUE(std::ranges::equal(from(decoded.samples, 1.1), from(original, 1.1)));
-  EXPECT_EQ(decoded.codes(), "channels_differ");
+  EXPECT_EQ(decoded.codes(), "");
 }
 
 TEST_F(Decoding, ARangeIsExactAndStopsAtTheEnd) {
@@ -174,16 +165,40 @@ TEST_F(Decoding, LostPacketsOfABroadcastAreSilenceSoThatLaterTimesHold) {
 }
 
 TEST_F(Decoding, JoinedFilesAreDecodedInFull) {
-  for (const char* name : {"part.opus", "part.ogg", "part.mp3", "part.ts"}) {
+  for (const char* name : {"part.opus", "part.ogg", "part.mp3", "part.ts", "part.wav", "part.m4a", "part.aiff",
+                           "part.caf", "part.w64", "part.wma", "part.mka", "part.flac"}) {
     const std::string part = read_file(run_ffmpeg(folder, "-i tune.wav", name));
     EXPECT_NEAR(decode_bytes(part + part).seconds(), 2 * kSeconds, 0.3) << name;
   }
+  const std::string part = wav_bytes(pcm);
+  EXPECT_TRUE(std::ranges::equal(decode({folder.write("three", part + part + part), 17}).samples, from(original, 1)));
 }
 
-TEST_F(Decoding, TheDefaultTrackIsChosen) {
-  folder.write("other.wav", wav_bytes(tune(kSeconds, 2)));
-  const char* arguments = "-i other.wav -i tune.wav -map 0 -map 1 -c flac -disposition:0 0 -disposition:1 default";
-  EXPECT_EQ(decode({run_ffmpeg(folder, arguments, "two.mka")}).samples, original);
+TEST_F(Decoding, AJoinedFileThatCannotBeOpenedIsNamed) {
+  const std::string part = read_file(run_ffmpeg(folder, "-i tune.wav", "part.m4a"));
+  const Decoded decoded = decode_bytes(part + part.substr(0, part.size() / 2));
+  EXPECT_NEAR(decoded.seconds(), kSeconds, 0.1);
+  ASSERT_EQ(decoded.codes(), "unread_audio");
+  EXPECT_NE(decoded.warnings[0].message.find(std::to_string(part.size())), std::string::npos);
+}
+
+TEST_F(Decoding, ABroadcastIsFollowedToItsNextStreamAndCodec) {
+  const std::string first = read_file(run_ffmpeg(folder, "-i tune.wav -c aac", "first.ts"));
+  const std::string next = read_file(run_ffmpeg(folder, "-i tune.wav -c mp2 -mpegts_start_pid 300", "next.ts"));
+  const Decoded decoded = decode_bytes(first + next);
+  EXPECT_NEAR(decoded.seconds(), 2 * kSeconds, 0.3);
+  EXPECT_EQ(decoded.codes(), "");
+}
+
+TEST_F(Decoding, SamplesAfterALengthThatARecorderLeftAreReadOrNamed) {
+  const Decoded wave = decode_bytes(wav_bytes(pcm).replace(40, 4, "\0\x7D\0\0", 4));
+  EXPECT_EQ(wave.samples, original);
+  EXPECT_EQ(wave.codes(), "");
+  const std::string samples = wav_bytes(pcm).substr(44);
+  EXPECT_EQ(decode_bytes(read_file(run_ffmpeg(folder, "-i tune.wav", "a.aiff")) + samples).codes(), "unread_audio");
+  const std::string notes = std::string("LIST\0\x10\0\0", 8) + "SHERIFF" + std::string(0x1000 - 7, 'x');
+  EXPECT_EQ(decode_bytes(wav_bytes(pcm) + notes).codes(), "");
+  EXPECT_EQ(decode_bytes(wav_bytes(pcm) + notes).samples, original);
 }
 
 enum class Fidelity {

@@ -50,7 +50,9 @@ def test_without_a_gpu_nothing_is_fetched_or_written(program, tmp_path, argument
     program.environment |= {"CUDA_VISIBLE_DEVICES": "", "VOXMILL_CACHE": str(tmp_path / "cache")}
     result = program.run(*arguments.split(), *CUDA, status=2)
     (error,) = result.stderr.splitlines()
-    assert ("cuda" in error, "--device cpu" in error, result.stdout) == (True, True, "")
+    assert "cuda" in error
+    assert "--device cpu" in error
+    assert result.stdout == ""
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a.wav", "set.jsonl"]
 
 
@@ -75,7 +77,8 @@ def test_auto_is_the_cpu_and_a_job_resumes_on_gpus(gpu, tmp_path):
     gpu.environment["STAND_IN_GPUS"] = "2"
     assert "untested on real GPUs" in gpu.run("--version").stdout
     on_cpu = gpu.transcribe("a.wav", "-o", "out", "--precision", "float32")
-    assert (lines_of(on_cpu, "warning"), on_cpu.stderr.endswith(" real time on the CPU\n")) == ([], True)
+    assert lines_of(on_cpu, "warning") == []
+    assert on_cpu.stderr.endswith(" real time on the CPU\n")
 
     (tmp_path / "b.wav").write_bytes((tmp_path / "a.wav").read_bytes())
     result = study(gpu, "transcribe", "a.wav", "b.wav", "-o", "out", "--precision", "float32")
@@ -93,7 +96,8 @@ def test_short_memory_shrinks_the_batch_and_then_fails_clearly(gpu):
     gpu.environment["STAND_IN_MEMORY_MIB"] = "100"
     assert gpu.transcribe("a.wav", *CUDA, "--replicas", "1").stdout
     result = gpu.transcribe("a.wav", *CUDA, status=2)
-    assert ("out of GPU memory" in result.stderr, result.stdout) == (True, "")
+    assert "out of GPU memory" in result.stderr
+    assert result.stdout == ""
 
 
 def test_a_gpu_that_fails_stops_the_job_and_the_next_run_finishes_it(gpu, tmp_path):
@@ -103,7 +107,8 @@ def test_a_gpu_that_fails_stops_the_job_and_the_next_run_finishes_it(gpu, tmp_pa
     flags = ("in", "-o", "out", *CUDA, "--replicas", "1", "--batch-size", "1")
     gpu.environment["STAND_IN_KERNELS"] = "5000"
     (error,) = lines_of(gpu.transcribe(*flags, status=2), "error")
-    assert ("CUDA failed" in error, "resumes" in error) == (True, True)
+    assert "CUDA failed" in error
+    assert "resumes" in error
     done = len(list(tmp_path.glob("out/**/*.txt")))
     assert 0 < done < 30
     del gpu.environment["STAND_IN_KERNELS"]
@@ -111,7 +116,7 @@ def test_a_gpu_that_fails_stops_the_job_and_the_next_run_finishes_it(gpu, tmp_pa
     assert len(list(tmp_path.glob("out/**/*.txt"))) == 30
 
 
-@pytest.mark.parametrize(("kind", "flags"), [("tdt", ()), ("whisper", ("--beam-size", "5", "-l", "en"))])
+@pytest.mark.parametrize(("kind", "flags"), [("unsure-tdt", ()), ("whisper", ("--beam-size", "5", "-l", "en"))])
 def test_searches_of_many_rows_give_the_words_of_the_cpu_in_little_room(gpu, checkpoint_maker, tmp_path, kind, flags):
     gpu.model = tmp_path / kind
     subprocess.run([checkpoint_maker, gpu.model, kind], check=True)
@@ -131,7 +136,8 @@ def test_a_tuning_in_short_memory_does_not_hold_later_runs_to_its_batch(gpu):
     assert json.loads(gpu.run("tune", *flags, "--budget", "1").stdout)["default_settings"]["batch_size"] == 1
     del gpu.environment["STAND_IN_MEMORY_MIB"]
     result = gpu.run("profile", *flags)
-    assert ("using the tuning" in result.stderr, json.loads(result.stdout)["settings"]["batch_size"]) == (True, 128)
+    assert "using the tuning" in result.stderr
+    assert json.loads(result.stdout)["settings"]["batch_size"] == 128
 
 
 def test_verify_names_the_gpu(gpu):
@@ -156,8 +162,19 @@ def test_a_profile_is_of_the_gpus(gpu, tmp_path, precision, linear):
     assert (report["int8_limit"], report["tensor_core_limit"] is not None) == (None, is_narrow)
 
     page = (tmp_path / "page.html").read_text()
-    assert (f"GPU: {name_in(result)}" in page, "no CUDA graphs" in page) == (True, True)
+    assert f"GPU: {name_in(result)}" in page
+    assert "no CUDA graphs" in page
     assert re.findall(r"int8|--threads|\b(?:nan|inf)\b", page) == []
+
+
+def test_a_profile_charges_the_time_that_its_trace_shows(gpu, tmp_path):
+    """Idle time is what the other rows leave, so their sum cannot show time that was lost."""
+    report = json.loads(study(gpu, "profile", "a.wav", "--replicas", "1", "--json", "--trace", "trace.json").stdout)
+    events = json.loads((tmp_path / "trace.json").read_text())["traceEvents"]
+    in_model = sum(event["dur"] for event in events if event["name"] in ("encode", "search")) / 1e6
+    waits = ("loading the model", "queue waits", "idle replicas")
+    charged = sum(cost["seconds"] for cost in report["costs"] if cost["name"] not in waits)
+    assert charged == pytest.approx(in_model, rel=0.05)
 
 
 def test_a_tuning_is_for_those_gpus_alone(gpu):
@@ -172,7 +189,8 @@ def test_a_tuning_is_for_those_gpus_alone(gpu):
     odd = {"replicas": 5, "batch_size": 3}
     saved.write_text(json.dumps(json.loads(saved.read_text()) | {"settings": odd}))
     result = gpu.run("profile", "-m", gpu.model, *flags, *CUDA, "--threads", "2", "--json")
-    assert (json.loads(result.stdout)["settings"], "ignoring --threads" in result.stderr) == (odd, True)
+    assert json.loads(result.stdout)["settings"] == odd
+    assert "ignoring --threads" in result.stderr
     assert "tuning in" not in gpu.transcribe(*flags).stderr
     gpu.environment["STAND_IN_GPUS"] = "2"
     assert "tuning in" not in gpu.transcribe(*flags, *CUDA).stderr

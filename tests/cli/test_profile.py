@@ -57,7 +57,8 @@ def test_a_bad_input_is_named_and_the_rest_is_profiled(program, tmp_path):
         program, "gone.wav", "text.wav", "-", "--replicas", "1", "--batch-size", "3", input=stream, status=1
     )
     gone, text = lines_of(result, "error")
-    assert ("gone.wav" in gone, "text.wav" in text) == (True, True)
+    assert "gone.wav" in gone
+    assert "text.wav" in text
     assert "2.0 s of audio" in result.stdout
     assert "batch_size 3" in result.stdout
     assert profile(program, "gone.wav", status=1).stdout == ""

@@ -89,7 +89,9 @@ def test_openais_formats_models_and_errors(serve, program, checkpoint_maker, wav
 
     default, whisper = (model.id for model in client.models.list())
     assert client.models.retrieve("whisper-1").id == default
-    raw = transcriptions.with_raw_response.create(file=wav, model="whisper-1", prompt="a", temperature=0.5)
+    raw = transcriptions.with_raw_response.create(file=wav, model="whisper-1", prompt="a")
+    assert raw.headers["x-voxmill-model"].startswith(f"{whisper}@")
+    raw = transcriptions.with_raw_response.create(file=wav, model=default, prompt="a", temperature=0.5)
     assert raw.headers["x-voxmill-warnings"].startswith("not carried out: prompt, temperature")
     assert raw.headers["x-voxmill-model"].startswith(f"{default}@")
     raw = transcriptions.with_raw_response.create(

@@ -132,7 +132,8 @@ def test_a_connection_takes_several_requests_and_is_told_to_continue(serve, wav)
         assert connection.recv(100) == b"HTTP/1.1 100 Continue\r\n\r\n"
         connection.sendall(wav + b"HEAD / HTTP/1.1\r\n\r\nGET /ping HTTP/1.1\r\nConnection: close\r\n\r\n")
         replies = connection.makefile("rb").read()
-    assert (replies.count(b"HTTP/1.1 200 OK"), b"<html" in replies) == (3, False)
+    assert replies.count(b"HTTP/1.1 200 OK") == 3
+    assert b"<html" not in replies
 
 
 def test_slow_clients_are_timed_out(serve):
@@ -200,8 +201,10 @@ def test_urls_reach_only_allowed_addresses_even_through_a_redirect(serve, receiv
             fetch(server, f"{private.url}/a.wav"),
             server.listen(wav, f"callback={private.url}"),
         ):
-            assert (reply.status, "private address" in reply.json["err_msg"]) == (400, True)
-        assert (private.fetched, "Hushword" in server.log) == ([], False)
+            assert reply.status == 400
+            assert "private address" in reply.json["err_msg"]
+        assert private.fetched == []
+        assert "Hushword" not in server.log
 
 
 def test_seeded_malformed_requests_crash_nothing(serve, wav):
@@ -229,5 +232,6 @@ def test_seeded_malformed_requests_crash_nothing(serve, wav):
         with connect(server, sent) as connection, contextlib.suppress(ConnectionError):
             connection.shutdown(socket.SHUT_WR)
             statuses.add(connection.makefile("rb").read()[9:12])
-    assert ({b"400", b"404", b"422"} <= statuses, b"500" in statuses) == (True, False)
+    assert {b"400", b"404", b"422"} <= statuses
+    assert b"500" not in statuses
     assert server.listen(wav).transcript

@@ -29,7 +29,8 @@ def container(program, tmp_path):
 
 def test_the_routes(container, wav):
     with container(VOXMILL_INVOCATION_QUERY="tag=batch") as server:
-        assert (server.port != 8080, "//0.0.0.0:" in server.log) == (True, True)
+        assert server.port != 8080
+        assert "//0.0.0.0:" in server.log
         ping = server.ask("GET", "/ping")
         assert (ping.status, ping.body) == (200, b"")
         limits = server.ask("GET", "/execution-parameters").json

@@ -21,7 +21,7 @@ def first_word(program):
 
 
 @pytest.mark.usefixtures("checkpoint")
-@pytest.mark.parametrize("kind", ["tdt", "rnnt", "ctc"])
+@pytest.mark.parametrize("kind", ["unsure-tdt", "rnnt", "ctc"])
 def test_rows_with_other_lists_share_a_batch_and_get_what_they_would_alone(program, tmp_path):
     lists = [None, MANY_TERMS[::3], MANY_TERMS[1::3]]
     # Enough paths to need several runs of the joint in one step.

@@ -137,14 +137,6 @@ def test_control_characters_in_names_are_never_printed_raw(program, tmp_path, ou
     assert not re.search("[\x00-\x09\x0b-\x1f\x7f-\x9f]", result.stdout + result.stderr)
 
 
-def test_differing_channels_give_one_hint_a_run(program, tmp_path):
-    for seed in range(3):
-        write_wav(tmp_path / f"in/{seed}.wav", seed=seed, channels=2)
-    result = program.transcribe("in", "-f", "jsonl")
-    assert (len(lines_of(result, "hint")), lines_of(result, "warning")) == (1, [])
-    assert [[warning["code"] for warning in row["warnings"]] for row in rows_of(result)] == [["channels_differ"]] * 3
-
-
 def test_a_recording_without_samples_has_an_empty_transcript(program, tmp_path):
     write_wav(tmp_path / "a.wav", seconds=0)
     (row,) = rows_of(program.transcribe("a.wav", "-f", "jsonl"))

@@ -10,8 +10,12 @@ from harness import Program, lines_of, write_wav
 RATE = "audio_hours_per_dollar"
 
 
-def tune(program, *arguments, **options):
-    return program.run("tune", "-m", program.model, "--budget", "2", *arguments, **options)
+def tune(program, *arguments, budget="2", **options):
+    return program.run("tune", "-m", program.model, "--budget", budget, *arguments, **options)
+
+
+def batches_in(report):
+    return [each for each in report["candidates"] if each["setting"] == "batch_size"]
 
 
 @pytest.fixture(scope="module")
@@ -19,7 +23,12 @@ def tuned_once(voxmill_binary, tiny_checkpoint, tmp_path_factory):
     folder = tmp_path_factory.mktemp("tuned")
     program = Program(voxmill_binary, tiny_checkpoint, folder / "cache", folder)
     write_wav(folder / "a.wav")
-    return folder, tune(program, "a.wav", "--price", "$0.25", "--compare-price", "0.004", "--json").stdout
+    # A busy machine may need longer to try them all.
+    for budget in ("2", "10", "50"):
+        output = tune(program, "a.wav", "--price", "$0.25", "--compare-price", "0.004", "--json", budget=budget).stdout
+        if "not_tried" not in {each["status"] for each in batches_in(json.loads(output))}:
+            break
+    return folder, output
 
 
 @pytest.fixture
@@ -42,11 +51,12 @@ def settings_in_use(program, *flags):
 
 
 def test_every_batch_size_is_listed_and_priced(report):
-    batches = [each for each in report["candidates"] if each["setting"] == "batch_size"]
+    batches = batches_in(report)
     assert [each["value"] for each in batches] == [1, 2, 4, 8, 16, 32, 64, 128]
     assert {"threads", "tile_rows", "slab_rows", "prefetch_blocks"} < {each["setting"] for each in report["candidates"]}
     assert "changes_output" not in {each["status"] for each in report["candidates"]}
-    for each in (report, *(each for each in batches if each["status"] != "not_tried")):
+    for each in (report, *batches):
+        assert each["rtfx"] > 0
         assert each[RATE] == pytest.approx(each["rtfx"] / 0.25)
     assert report["hosted_service"]["saving"] == pytest.approx(1 - 0.25 / report["rtfx"] / 0.24)
 
@@ -65,7 +75,8 @@ def test_later_runs_use_the_result_and_flags_come_first(program, saved, report):
     assert "tuning" not in program.transcribe("a.wav", "--precision", "float32").stderr
     saved.unlink()
     without = program.transcribe("a.wav", "-f", "jsonl")
-    assert (without.stdout, "tuning" in without.stderr) == (with_tuning.stdout, False)
+    assert without.stdout == with_tuning.stdout
+    assert "tuning" not in without.stderr
 
 
 @pytest.mark.parametrize(
@@ -88,7 +99,8 @@ def test_a_damaged_or_foreign_tuning_is_ignored_with_a_warning(program, saved, d
     (warning,) = lines_of(result, "warning")
     assert f"ignoring the tuning in {saved}: " in warning
     assert cause in warning
-    assert (result.stdout, "using the tuning" in result.stderr) == (expected, False)
+    assert result.stdout == expected
+    assert "using the tuning" not in result.stderr
 
 
 def test_another_machine_is_compared_and_a_bad_input_is_left_out(program, saved, report, tmp_path):

@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include <ctime>
+
 #include "backends/cpu/cpu_backend.h"
 #include "lab/random_program.h"
 #include "lab/tune/sample.h"
@@ -54,6 +56,30 @@ TEST(Metering, ChangesNoTranscriptAndCountsEveryRowWithHelpersToo) {
     }
     EXPECT_EQ(std::ranges::find(profile.costs, "encoder/subsample", &Cost::name)->demand.rows, 25 + 50 + 25);
   }
+}
+
+// Idle time is what the other rows leave, so their sum cannot show time that was lost. The process's own clock can.
+TEST(Metering, AccountsForTheProcessorTimeThatWasSpent) {
+  const test::TempFolder folder;
+  test::write_tiny_checkpoint(folder.path());
+  const LoadedModel model = load_uncached(folder.path(), Precision::float32, chosen_kernels());
+  std::vector inputs(8, talk(30));
+  const double origin = wall_seconds();
+  Ledger ledger(origin, inputs.size());
+  for (TrialInput& input : inputs) input.open = metered(input.open, ledger);
+  const LoadedModel watched = metered(model, ledger);
+  const std::clock_t before = std::clock();
+  run_trial(watched, {1, 1, 1}, inputs);
+  const double spent = static_cast<double>(std::clock() - before) / CLOCKS_PER_SEC;
+  Profile profile{.cores = 1, .settings = {1, 1, 1}, .seconds = wall_seconds() - origin};
+  ledger.close(profile);
+
+  double counted = 0;
+  for (const Cost& cost : profile.costs) {
+    const bool is_work = cost.kind == CostKind::kernel || cost.kind == CostKind::search || cost.kind == CostKind::audio;
+    if (is_work) counted += cost.seconds;
+  }
+  EXPECT_THAT(counted / spent, testing::AllOf(testing::Gt(0.85), testing::Lt(1.01)));
 }
 
 // Two cores for ten seconds, in which one replica had work for six and the other for two.

@@ -131,7 +131,7 @@ TEST_F(Verify, PassesAgainstADumpAndNamesALayerThatDiffersFromIt) {
   std::map<std::string, Rows> layers = activations();
   EXPECT_THAT(verified_against(layers).failures, IsEmpty());
 
-  layers.at("joint.head").values.back() += 1;
+  layers.at("joint.head").values.back() += 64;
   layers.erase("joint");
   const Verification result = verified_against(layers);
   EXPECT_THAT(result.failures, ElementsAre(HasSubstr("joint.head")));

@@ -103,5 +103,37 @@ TEST(ParakeetWords, PunctuationJoinsItsWordAndTakesNoTime) {
               testing::ElementsAre(Word{"Hello.", 1, 3, std::exp(-1.0F)}, Word{"7", 7, 9, 1}));
 }
 
+// Each piece is a token that starts at its row. "_" starts a word, and "?" is the unknown token.
+std::string written(const std::vector<std::pair<std::string, int>>& heard) {
+  std::vector<std::string> pieces;
+  std::vector<parakeet::Token> tokens;
+  for (const auto& [piece, row] : heard) {
+    tokens.push_back({static_cast<int>(pieces.size()), 0.08 * row, 0.08 * row, 0});
+    pieces.push_back(piece == "?" ? "" : piece.starts_with('_') ? "\u2581" + piece.substr(1) : piece);
+  }
+  return text_of(parakeet::words_of(tokens, pieces));
+}
+
+TEST(ParakeetWords, ALoopIsOneWordAndATrueRepeatStays) {
+  EXPECT_EQ(written({{"_six", 0}, {"_six", 4}, {"_six", 4}, {"_six", 4}, {"_six", 5}, {"_five", 9}}), "six six five");
+  EXPECT_EQ(written({{"_two", 0}, {"_two", 1}, {"_two", 2}, {"_two", 3}, {".", 4}}), "two.");
+  EXPECT_EQ(written({{"_thank", 0}, {"_you", 0}, {"_thank", 0}, {"_you", 0}, {"_thank", 1}, {"_you", 1}}), "thank you");
+  EXPECT_EQ(written({{"_two", 0}, {"_nine", 5}, {"_two", 10}, {"_two", 10}, {"_nine", 15}}), "two nine two nine");
+  EXPECT_EQ(written({{"_two", 0}, {"_two", 2}, {"_two", 4}, {"_two", 6}}), "two two two two");
+}
+
+TEST(ParakeetWords, AnUnknownTokenDropsNoLetter) {
+  const auto spelled = [](std::initializer_list<const char*> pieces) {
+    std::vector<std::pair<std::string, int>> heard;
+    for (const char* piece : pieces) heard.emplace_back(piece, 5 * heard.size());
+    return written(heard);
+  };
+  EXPECT_EQ(spelled({"_καιρό", "?", "_προ", "?", "ποθέτει", "_τη", "?", "."}), "καιρός προϋποθέτει της.");
+  EXPECT_EQ(spelled({"_αθήνα", "_σ", "_είναι", "_σ", "'", "_αυτό"}), "αθήνας είναι σ' αυτό");
+  EXPECT_EQ(spelled({"_вс", "?", "_сч", "?", "т", "_", "?", "орк"}), "всё счёт Йорк");
+  EXPECT_EQ(spelled({"_", "?", "Нов", "ый", "_мир", "?", "."}), "«Новый мир».");
+  EXPECT_EQ(spelled({"_", "?", "Bucure", "?", "ti", "?"}), "Bucure\uFFFDti");
+}
+
 }  // namespace
 }  // namespace voxmill

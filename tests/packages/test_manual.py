@@ -1,18 +1,17 @@
 """Runs the examples of the README and docs/, on tiny models under the real ones' names."""
 
 import contextlib
-import http.server
 import json
 import os
 import re
 import shutil
 import subprocess
 import sys
-import threading
 from pathlib import Path
 
 import pytest
 from harness import Program, ffmpeg, rows_of, unused_port, write_manifest, write_wav
+from mock_aws import mock_aws
 from mock_hub import NAME, Hub, Server
 
 REPOSITORY = Path(__file__).resolve().parents[2]
@@ -34,7 +33,13 @@ RUN_ELSEWHERE = {
 PRELUDE = """
 set -eu -o pipefail
 trap 'kill $(jobs -p) 2>/dev/null || true; wait' EXIT
-docker() { :; }
+docker() {
+  case $1 in
+  build) [[ $2 == --file && -f $REPOSITORY/$3 && $4 == --tag && $6 == . ]] && built_image=$5 ;;
+  push) [[ $2 == "$built_image" ]] ;;
+  *) false ;;
+  esac || exit 1
+}
 voxmill() {
   case $1 in
   serve)
@@ -61,22 +66,6 @@ def script_of(page):
     return script
 
 
-class AnyAws(http.server.BaseHTTPRequestHandler):
-    """Agrees to all. The aws command has by then checked each request against AWS's own model of the service."""
-
-    def do_POST(self):
-        self.send_response(200)
-        self.send_header("Content-Length", "0")
-        self.send_header("Connection", "close")
-        self.end_headers()
-        self.rfile.read(int(self.headers["Content-Length"] or 0))
-
-    do_PUT = do_POST
-
-    def log_message(self, *_):
-        pass
-
-
 @pytest.fixture(scope="module")
 def services(checkpoint_maker, tiny_checkpoint, tmp_path_factory):
     folder = tmp_path_factory.mktemp("services")
@@ -92,13 +81,11 @@ def services(checkpoint_maker, tiny_checkpoint, tmp_path_factory):
             )
 
         hub = stack.enter_context(contextlib.closing(Server(answer)))
-        aws = stack.enter_context(http.server.ThreadingHTTPServer(("127.0.0.1", 0), AnyAws))
-        threading.Thread(target=aws.serve_forever, daemon=True).start()
-        stack.callback(aws.shutdown)
+        aws = stack.enter_context(mock_aws(objects={"bucket/calls/long.wav"}))
         yield {
             "HF_ENDPOINT": hub.url,
             "VOXMILL_CACHE": str(folder / "cache"),
-            "AWS_ENDPOINT_URL": f"http://127.0.0.1:{aws.server_port}",
+            "AWS_ENDPOINT_URL": aws,
             "AWS_ACCESS_KEY_ID": "any",
             "AWS_SECRET_ACCESS_KEY": "any",
             "AWS_DEFAULT_REGION": "us-east-1",
@@ -138,13 +125,22 @@ def test_a_pages_examples_run(page, services, readers_files, package, unpacked, 
     (tmp_path / "bin/voxmill").symlink_to(stand_in_binary if page.name == "gpu.md" else unpacked / "bin/voxmill")
     port = str(unused_port())
     script = PRELUDE + script_of(page).replace("8080", port).replace("/data/", f"{tmp_path}/")
-    environment = {"HOME": str(tmp_path), "VOXMILL_PORT": port, "RAY_ADDRESS": "local"}
+    environment = {"HOME": str(tmp_path), "REPOSITORY": str(REPOSITORY), "VOXMILL_PORT": port, "RAY_ADDRESS": "local"}
     environment |= {name: value for name, value in os.environ.items() if name.startswith("RAY_")}
     environment |= services | {"PATH": f"{tmp_path}/bin:{Path(sys.executable).parent}:{os.defpath}"}
     environment |= {"PKG_CONFIG_PATH": f"{tmp_path}/prefix/lib/pkgconfig", "LD_LIBRARY_PATH": f"{unpacked}/lib"}
     (tmp_path / "prefix").symlink_to(unpacked)
     done = subprocess.run(["bash", "-xc", script], cwd=tmp_path, env=environment, capture_output=True, timeout=600)
-    assert done.returncode == 0, done.stderr.decode()[-3000:]
+    log = done.stderr.decode()
+    assert done.returncode == 0, log[-3000:]
+    assert re.findall("voxmill: error: .*", log) == []
+    for output in re.findall(r"^\++ command voxmill .* -o (\S+)", log, re.MULTILINE):
+        assert (tmp_path / output).exists()
+    if "voxmill transcribe" in script:
+        made = [path for path in tmp_path.rglob("*") if path.suffix in (".txt", ".srt", ".json", ".jsonl")]
+        made = [path for path in made if not (readers_files / path.relative_to(tmp_path)).exists()]
+        assert re.search("^voxmill: [1-9]\\d* files?, ", log, re.MULTILINE), log[-3000:]
+        assert re.search(b"[a-z]{2}", done.stdout + b"".join(path.read_bytes() for path in made))
 
 
 @pytest.mark.slow

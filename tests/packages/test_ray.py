@@ -103,13 +103,15 @@ def test_the_example_writes_a_row_for_every_object(cluster, s3, repository, engi
     expected = [(f"calls/{key}", engine.transcribe(tmp_path / f"{seed}.wav").text) for seed, key in enumerate(keys)]
     assert sorted((row["path"], row["text"]) for row in rows if not row["error"]) == sorted(expected)
     (failed,) = (row for row in rows if row["error"])
-    assert (failed["path"], "GetObject" in failed["fetch_error"]) == ("calls/lost.wav", True)
+    assert failed["path"] == "calls/lost.wav"
+    assert "GetObject" in failed["fetch_error"]
 
 
 def test_bytes_are_dropped_and_one_block_is_split(cluster, engine, tiny_model, wav):
     dataset = ray.data.from_arrow(pyarrow.table({"bytes": [wav.read_bytes()] * 4}))
     result = voxmill.ray.transcribe(dataset, tiny_model, rows_per_batch=1).materialize()
-    assert (result.num_blocks(), "bytes" in result.columns()) == (4, False)
+    assert result.num_blocks() == 4
+    assert "bytes" not in result.columns()
     assert [row["text"] for row in result.take_all()] == [engine.transcribe(wav).text] * 4
 
 

@@ -12,6 +12,8 @@ namespace {
 // Nine seconds of a voice, from 100 s into a recording.
 Hearing hearing_of(const test::Sound& sound) {
   Chunk chunk{.samples = sound.samples, .speech = std::vector<bool>(sound.samples.size() / SoundFrame::kSamples, true)};
+  chunk.decibels.resize(chunk.speech.size());
+  chunk.ends_recording = true;
   chunk.times.append(100, 109);
   return {std::move(chunk), {}, false};
 }
@@ -45,6 +47,39 @@ TEST_F(SkippedSpeech, IsFlaggedWithItsTimesIfNoTryIsSureOfAWord) {
   EXPECT_EQ(text.warnings[0].code, "missed_speech");
   EXPECT_NEAR(text.warnings[0].start.value_or(0), 103.25, 0.15);
   EXPECT_NEAR(text.warnings[0].end.value_or(0), 105.75, 0.15);
+}
+
+ChunkText finished(std::vector<Word> words) {
+  Hearing hearing = hearing_of(test::Sound(0.001F).talk(9));
+  EXPECT_FALSE(hearing.take(saying(std::move(words))));
+  return std::move(hearing).finish();
+}
+
+TEST(Hearing, DropsAnInventedEndingButNotALastRareWord) {
+  const ChunkText cut =
+      finished({{"We", 0, 3, 1}, {"all", 3, 6, 1}, {"want", 6, 8.5, 1}, {"to", 8.5, 8.7, 0.2F}, {"go.", 8.7, 9, 0.6F}});
+  EXPECT_EQ(text_of(cut.words), "We all want");
+  EXPECT_THAT(cut.warnings, testing::ElementsAre(testing::Field(&Warning::code, "cut_off")));
+  EXPECT_EQ(text_of(finished({{"Call", 0, 8.5, 1}, {"Okafor.", 8.5, 9, 0.1F}}).words), "Call Okafor.");
+}
+
+TEST(Hearing, TakesTheSoundOfAFigureForNoSkippedSpeech) {
+  EXPECT_TRUE(finished({{"It's", 0, 3, 1}, {"$134.", 3, 3.5, 1}, {"Thanks.", 5, 9, 1}}).warnings.empty());
+}
+
+TEST(Hearing, NamesAModelForWordsThatAreAllUnsure) {
+  const ChunkText text =
+      finished({{"Chong", 0, 2, 0.3F}, {"we", 2, 4, 0.6F}, {"di", 4, 6, 0.4F}, {"feng", 6, 9, 0.5F}});
+  ASSERT_THAT(text.warnings, testing::ElementsAre(testing::Field(&Warning::code, "unknown_language")));
+  EXPECT_THAT(text.warnings[0].message, testing::HasSubstr("-m openai/whisper"));
+}
+
+TEST(Hearing, RecordsAChangeOfLanguageSoThatRedactionCanRefuseIt) {
+  Chunk chunk{.samples = std::vector<float>(SoundFrame::kSamples), .speech = {true}, .decibels = {0}};
+  chunk.times.append(0, 0.02);
+  Hearing hearing(std::move(chunk), {.language = "en", .may_change_language = true}, true);
+  ASSERT_FALSE(hearing.take({.words = {{"empat", 0, 0.02, 1}}, .language = "id"}));
+  EXPECT_THAT(std::move(hearing).finish().later_languages, testing::ElementsAre("id"));
 }
 
 TEST(Hearing, TakesNoiseBetweenWordsForNoVoice) {

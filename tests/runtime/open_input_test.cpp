@@ -18,7 +18,8 @@ class AwaitingLanguage : public testing::Test {
 };
 
 TEST_F(AwaitingLanguage, EndsAsSoonAsAChunkIsSure) {
-  input_.set_language("de");
+  input_.settle_language(first_, "de");
+  input_.settle_language(first_, "nl");
   EXPECT_EQ(heard_.get(), "de");
 }
 

@@ -4,7 +4,7 @@
 
 int main(int count, char** arguments) {
   if (count != 2 && count != 3) {
-    std::fputs("Usage: make_tiny_checkpoint FOLDER [tdt|rnnt|ctc|whisper]\n", stderr);
+    std::fputs("Usage: make_tiny_checkpoint FOLDER [tdt|unsure-tdt|rnnt|ctc|whisper]\n", stderr);
     return 2;
   }
   const std::string kind = count == 3 ? arguments[2] : "tdt";

@@ -32,6 +32,13 @@ class RandomWeights {
     add(name + ".bias", {shape[0]}, 0, 0.1F);
   }
 
+  // A last layer. The sharper it is, the further apart its scores lie.
+  void head(const std::string& name, const std::vector<std::int64_t>& shape, float sharpness) {
+    const std::size_t first = values_.size();
+    layer(name, shape);
+    for (std::size_t at = first; at < values_.size(); ++at) values_[at] *= sharpness;
+  }
+
   void norm(const std::string& name, std::int64_t size) {
     add(name + ".weight", {size}, 1, 0.2F);
     add(name + ".bias", {size}, 0, 0.1F);

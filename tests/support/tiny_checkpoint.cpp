@@ -38,7 +38,7 @@ void add_block(RandomWeights& weights, const std::string& block) {
   weights.layer(block + "conv.pointwise_conv2", {kSize, kSize, 1});
 }
 
-RandomWeights random_weights(const std::string& head) {
+RandomWeights random_weights(const std::string& head, float sharpness) {
   RandomWeights weights;
   const std::string subsampling = "encoder.subsampling.";
   for (const char* name : {"layers.0", "layers.2", "layers.5"}) weights.layer(subsampling + name, {kChannels, 1, 3, 3});
@@ -61,7 +61,7 @@ RandomWeights random_weights(const std::string& head) {
   weights.add("decoder.embedding.weight", {kVocabulary, kDecoder}, 0, 4);
   weights.add("decoder.decoder_projector.weight", {kDecoder, kDecoder}, 0, 2);
   weights.add("decoder.decoder_projector.bias", {kDecoder}, 0, 0.1F);
-  weights.layer("joint.head", {kVocabulary + (head == "tdt" ? kDurations : 0), kDecoder});
+  weights.head("joint.head", {kVocabulary + (head == "tdt" ? kDurations : 0), kDecoder}, sharpness);
   return weights;
 }
 
@@ -105,9 +105,10 @@ nlohmann::json tokenizer() {
 
 }  // namespace
 
-void write_tiny_checkpoint(const std::filesystem::path& folder, const std::string& head) {
+void write_tiny_checkpoint(const std::filesystem::path& folder, const std::string& kind) {
+  const std::string head = kind == "unsure-tdt" ? "tdt" : kind;
   std::filesystem::create_directories(folder);
-  random_weights(head).save(folder / "model.safetensors");
+  random_weights(head, kind == "tdt" ? 64 : 1).save(folder / "model.safetensors");
   std::ofstream(folder / "config.json") << config(head).dump(2);
   std::ofstream(folder / "processor_config.json") << processor().dump(2);
   std::ofstream(folder / "tokenizer.json") << tokenizer().dump(2);

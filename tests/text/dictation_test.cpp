@@ -70,6 +70,11 @@ constexpr test::Rewriting kDictations[] = {
     {"continue the treatment period rest", "Continue the treatment. Rest"},
     {"stable period of note comma he smokes", "Stable. Of note, he smokes"},
     {"has hepatitis a period takes plan A period", "Has hepatitis a. Takes plan A."},
+    {"impression colon inflamed colon without abscess period", "Impression: Inflamed colon without abscess."},
+    {"findings colon narrowed colon period", "Findings: Narrowed colon."},
+    {"denies period pain period heavy period last week period", "Denies period pain. Heavy period last week."},
+    {"exam colon normal period lungs clear period", "Exam: Normal. Lungs clear."},
+    {"No known allergies. New paragraph. Plan", "No known allergies.\n\nPlan"},
     // At the ends
     {"new paragraph hello new line", "Hello"},
     {"one new line new line new paragraph two", "One\n\nTwo"},
@@ -115,10 +120,30 @@ constexpr const char* kNoCommands[] = {
     "They want to slash prices.",
     "Please quote me a price.",
     "Period.",
+    "And when was your last, period?",
+    "Over, over long period now.",
+    "The scan showed a narrowed colon near the spleen.",
+    "It was a stormy period last year.",
 };
 
 TEST(Dictation, LeavesTheSameWordsInTheirOrdinarySense) {
   for (const char* text : kNoCommands) EXPECT_TRUE(dictated(text) == test::spoken(text)) << text_of(dictated(text));
+}
+
+TEST(Dictation, WarnsOfAWordThatMayBeACommand) {
+  std::vector<Warning> warnings;
+  const std::vector<Word> words = test::spoken("findings colon narrowed colon near the spleen");
+  EXPECT_EQ(text_of(with_dictation(words, &warnings)), "Findings: Narrowed colon near the spleen");
+  ASSERT_EQ(warnings.size(), 1U);
+  EXPECT_EQ(warnings[0].code, "ambiguous_command");
+  EXPECT_EQ(warnings[0].start, words[3].start);
+}
+
+TEST(Dictation, TakesNoWordOutOfAConversation) {
+  std::string talk;
+  for (int turn = 0; turn < 12; ++turn) talk += "I see. ";
+  talk += "Then um period started.";
+  EXPECT_EQ(text_of(dictated(talk)), talk);
 }
 
 TEST(Dictation, KeepsTimes) {

@@ -65,7 +65,8 @@ two point five million | 2.5 million | two and a half million -> 2.5 million
 two and a half hours | 2 and a half hours | 2.5 hours -> 2.5 hours
 a million and a half dollars -> $1.5 million
 a thousand and a half -> 1500
-two thirds of them
+two thirds of them | 2 thirds of them -> two thirds of them
+1 third of a cup -> one third of a cup
 two-thirds
 one third
 one half tablet
@@ -167,8 +168,19 @@ a 5G phone
 # Numbers that must not fuse
 two five milligram tablets | 2 5mg tablets | two 5 mg tablets | 2 five-milligram tablets -> two 5 mg tablets
 take one twenty milligram tablet | take 1 20mg tablet -> take one 20 mg tablet
-one twenty five milligram tablet -> one 25 mg tablet
-two fifty milligrams -> two 50 mg
+one _ twenty five milligram tablet -> one 25 mg tablet
+two fifty milligrams -> 250 mg
+take 2 50mg daily -> take two 50 mg daily
+take two fifty milligram tramadol tablets
+take two fifty milligrams
+aspirin three twenty five milligrams daily -> aspirin 325 mg daily
+amoxicillin eight seventy five milligrams twice a day -> amoxicillin 875 mg twice a day
+take one and a half ten milligram tablets -> take one and a half 10 mg tablets
+date of birth is four seven eighty one -> date of birth is 4 7 81
+my PIN is four seven eighty one -> my PIN is 4781
+I took twenty four tablets -> I took 24 tablets
+aspirin eighty one daily -> aspirin 81 daily
+twenty four hourly -> 24 hourly
 two five hundred milligram tablets -> two 500 mg tablets
 two zero point five milligram tablets -> two 0.5 mg tablets
 one two point five milligram tablet -> one 2.5 mg tablet
@@ -220,6 +232,9 @@ doses of 125, 250, 1000
 the number 5 10 people -> the number five 10 people
 taper 6-5-4-3-2-1
 a four three two one taper -> a 4 3 2 1 taper
+we start in three, two, one -> we start in 3, 2, 1
+apartment four oh five, nine Mill Road -> apartment 405, 9 Mill Road
+SW four zero NG -> SW four 0 NG
 ten, nine, eight, seven -> 10, 9, 8, 7
 Norco five three twenty five -> Norco 5 3 25
 Advair two fifty fifty -> Advair 2 50 50

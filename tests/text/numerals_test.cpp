@@ -161,6 +161,7 @@ TEST(Numerals, BringsDosesAndMoneyBackFromWords) {
   EXPECT_TRUE(test::seeded_check([] {
     const Accent accent = any_accent();
     const std::int64_t whole = from_to(0, 3) == 0 ? 0 : any_whole(6);
+    RC_PRE(whole == 0 || whole % 1000 != 0);  // "one thousand point three" may be two numbers
     const std::string decimals = any_digits(0, 2) + std::to_string(from_to(1, 9));
     const std::string words = (whole == 0 ? either("", "zero") : spelled(whole, accent)) + " point " +
                               digit_by_digit(decimals, " ", either("oh", "zero"));
@@ -196,6 +197,7 @@ TEST(Numerals, BringsDigitStringsBackFromWords) {
   EXPECT_TRUE(test::seeded_check([] {
     const std::string digits = any_digits(3, 20);
     const std::string joint = *rc::gen::element<std::string>(" ", ", ", "-", " _ ");
+    RC_PRE(std::string("123456789 987654321").find(digits) == std::string::npos);  // which may be counting
     const std::string zero = joint == " " ? either("oh", "zero") : "zero";
     RC_ASSERT(rewritten("it was " + digit_by_digit(digits, joint, zero) + ".") == "it was " + digits + ".");
     std::string figures(1, digits[0]);
@@ -208,10 +210,36 @@ TEST(Numerals, NeverJoinsACountToAStrength) {
   for (int count = 1; count <= 12; ++count) {
     for (int strength = 1; strength < 1000; strength += strength < 130 ? 1 : 35) {
       const std::string words = small_name(count) + " " + spelled(strength, {" ", " and "});
-      ASSERT_EQ(rewritten("she has " + words + " milligram tablets"),
-                "she has " + small_name(count) + " " + std::to_string(strength) + " mg tablets");
+      const std::string heard = "she has " + words + " milligram tablets";
+      std::vector<Warning> warnings;
+      const std::string text = text_of(with_numerals(spoken(heard), &warnings));
+      const bool may_be_one = count <= 8 && strength >= 25 && strength <= 75 && strength % 25 == 0;
+      ASSERT_EQ(text, may_be_one && !warnings.empty()
+                          ? heard
+                          : "she has " + small_name(count) + " " + std::to_string(strength) + " mg tablets");
     }
   }
+}
+
+TEST(Numerals, LeavesWhatMayBeOneNumberOrTwoAndSaysSo) {
+  for (const char* heard :
+       {"epinephrine one thousand point three milligrams", "heparin five thousand eight hourly",
+        "amoxicillin five hundred thirty capsules", "tramadol fifty two tablets at night", "Lasix forty one daily",
+        "three twenty five milligram tablets", "six fifteen milligrams", "amoxicillin five hundred seven days"}) {
+    std::vector<Warning> warnings;
+    EXPECT_EQ(text_of(with_numerals(spoken(heard), &warnings)), heard);
+    ASSERT_EQ(warnings.size(), 1U) << heard;
+    EXPECT_EQ(warnings[0].code, "ambiguous_number");
+  }
+}
+
+TEST(Numerals, TakesAShortPauseInADoseForADoubt) {
+  std::vector<Word> words = spoken("take twenty five milligrams");
+  words[1].end -= 0.2;
+  EXPECT_EQ(text_of(with_numerals(words)), "take twenty five milligrams");
+  words = spoken("three twenty five milligrams");
+  words[0].end -= 0.2;
+  EXPECT_EQ(text_of(with_numerals(words)), "three twenty five milligrams");
 }
 
 TEST(Numerals, GivesEachNewWordTheTimeOfItsParts) {

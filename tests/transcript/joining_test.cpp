@@ -117,6 +117,22 @@ TEST(Turns, DropAnEchoThatLastsForPartOfTheCall) {
   EXPECT_EQ(text_in(1, words), "This is the bank. Which bill is it then?");
 }
 
+TEST(Turns, DropAFaintLateEchoButNotAFaintReply) {
+  const auto second_side = [](const char* faint, double start, float confidence) {
+    std::vector<Word> side =
+        said(1, {{faint, start, -45}, {"Which day would you like to come, and at what time?", 20, -20}});
+    side[0].confidence = side[1].confidence = confidence;
+    std::vector<Warning> warnings;
+    const std::string text = text_in(1, merge_channels({said(0, {{"I need a new card.", 0, -20}}), side}, warnings));
+    EXPECT_EQ(warnings.size(), text.starts_with("Which") ? 1U : 0U);
+    return text.substr(0, text.find("Which"));
+  };
+  EXPECT_EQ(second_side("New card.", 4, 1), "");
+  EXPECT_EQ(second_side("Knew cod.", 4, 0.3F), "");
+  EXPECT_EQ(second_side("All right.", 4, 0.9F), "All right. ");
+  EXPECT_EQ(second_side("Knew cod.", 10, 0.3F), "Knew cod. ");
+}
+
 TEST(Turns, KeepAGreetingThatBothSidesSayAtOnce) {
   std::vector<Warning> warnings;
   EXPECT_EQ(

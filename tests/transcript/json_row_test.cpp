@@ -14,16 +14,18 @@ namespace {
 using nlohmann::json;
 
 TEST(JsonRow, HasItsKeysInOrderAndThreeDecimals) {
-  const Transcript transcript{.duration = 2,
-                              .model = "a/b@c:int8",
-                              .words = {{"Say", 0.08, 0.4, 1.0F}, {R"("hi".)", 0.4, 1.23456, 0.98765F}},
-                              .warnings = {{.code = "truncated", .message = "cut", .start = 2}, {"odd", "hm"}}};
+  const Transcript transcript{
+      .duration = 2,
+      .model = "a/b@c:int8",
+      .words = {{"Say", 0.08, 0.4, 1.0F}, {R"("hi".)", 0.4, 1.23456, 0.98765F}},
+      .warnings = {{.code = "truncated", .message = "cut", .start = 2, .channel = 0}, {"odd", "hm"}}};
   EXPECT_EQ(json_row({.audio_filepath = "é.wav", .other_keys = {{"id", "7"}}}, transcript),
             R"({"audio_filepath":"é.wav","duration":2.000,"model":"a/b@c:int8","language":null,"text":"Say \"hi\".",)"
             R"("words":[{"word":"Say","start":0.080,"end":0.400,"confidence":1.000,"channel":0},)"
             R"({"word":"\"hi\".","start":0.400,"end":1.235,"confidence":0.988,"channel":0}],)"
             R"("segments":[{"start":0.080,"end":1.235,"text":"Say \"hi\".","channel":0}],)"
-            R"("warnings":[{"code":"truncated","message":"cut","start":2.000},{"code":"odd","message":"hm"}],"id":7})");
+            R"("warnings":[{"code":"truncated","message":"cut","start":2.000,"channel":0},)"
+            R"({"code":"odd","message":"hm","channel":null}],"id":7})");
 }
 
 TEST(JsonRow, OfAFailureHasTheErrorInPlaceOfTheResult) {

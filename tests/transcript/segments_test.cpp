@@ -51,6 +51,17 @@ TEST(Segments, GoOnAfterAbbreviationsAndDecimals) {
             (Texts{"Mr. Smith paid 3.50 at 5 p.m. today.", "Fine."}));
 }
 
+TEST(Segments, GoOnAfterAnInitialOrAnOrdinal) {
+  for (const char* text :
+       {"We met Mr J. R. Okafor.", "Ask J.-P. Dupont or É. Zola.", "Это А. С. Пушкин.", "Er kam am 3. Oktober.",
+        "Bis 21. März.", "Am 3. 4. 2024 ging er.", "Im 19. Jahrhundert.", "Přišel 1. října.", "By J.K. Rowling."}) {
+    EXPECT_EQ(split(text), Texts{text});
+  }
+  EXPECT_EQ(split("I am 45. My knee hurts.").size(), 2U);
+  EXPECT_EQ(split("Take vitamin D. Rest well. So am I. The score was 3. Good."),
+            (Texts{"Take vitamin D.", "Rest well.", "So am I.", "The score was 3.", "Good."}));
+}
+
 TEST(Segments, EndAtALongPauseAndSpanTheirWords) {
   const std::vector<Segment> segments =
       segments_of(std::vector<Word>{{"one", 1, 2}, {"two", 3.25, 4}, {"three", 5.5, 6}});

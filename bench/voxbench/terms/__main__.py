@@ -11,7 +11,7 @@ from voxbench.manifest import Clip, read_manifest
 from voxbench.montage import ffmpeg
 from voxbench.program import Run, Voxmill
 from voxbench.scoring import ENGLISH
-from voxbench.terms.drugs import PARTNERS, synthesise_orders
+from voxbench.terms.drugs import OPPOSITES, PARTNERS, synthesise_orders
 from voxbench.terms.rare_words import (
     compare,
     error_rate_of_others,
@@ -77,12 +77,12 @@ def unspoken(voxmill: Voxmill, corpus: Path) -> Iterator[Finding]:
     yield at_most("Words in silence, a tone and three noises", len(words), 0, "", 0)
 
 
+def says(text: str, word: str) -> bool:
+    return word.lower() in re.findall(r"\w+", text.lower())
+
+
 def drugs(voxmill: Voxmill, corpus: Path) -> Iterator[Finding]:
     """20 pairs of drugs that sound alike, all listed, in two synthesised voices and two sentences"""
-
-    def says(text: str, drug: str) -> bool:
-        return drug.lower() in re.findall(r"\w+", text.lower())
-
     with tempfile.TemporaryDirectory() as folder:
         clips = synthesise_orders(Path(folder))
         plain = voxmill.run_on(clips).plain_texts
@@ -101,6 +101,22 @@ def drugs(voxmill: Voxmill, corpus: Path) -> Iterator[Finding]:
             if says(new, PARTNERS[drug]) and not says(old, PARTNERS[drug])
         ]
         yield Finding(subject, " ".join([str(len(swaps)), *swaps]), "none", not swaps)
+
+
+def opposites(voxmill: Voxmill, corpus: Path) -> Iterator[Finding]:
+    """30 pairs of medical words that are opposites or sound alike, with only the unspoken one listed"""
+    right, changed = 0, []
+    for side in (0, 1):
+        with tempfile.TemporaryDirectory() as folder:
+            clips = synthesise_orders(Path(folder), [pair[side] for pair in OPPOSITES], ["The note says {} today."])
+            plain = voxmill.run_on(clips).plain_texts
+            heard = [clip for clip, text in zip(clips, plain, strict=True) if says(text, clip.row["drug"])]
+            biased = run_with(voxmill, heard, [pair[1 - side] for pair in OPPOSITES]).plain_texts
+        right += len(heard)
+        changed += [
+            clip.row["drug"] for clip, text in zip(heard, biased, strict=True) if not says(text, clip.row["drug"])
+        ]
+    yield Finding(f"Changed of {right} rightly heard", " ".join([str(len(changed)), *changed]), "none", not changed)
 
 
 def speed(voxmill: Voxmill, corpus: Path) -> Iterator[Finding]:
@@ -128,6 +144,7 @@ CHECKS: dict[str, Check] = {
     "tuning": tuning_half,
     "unspoken": unspoken,
     "drugs": drugs,
+    "opposites": opposites,
     "speed": speed,
 }
 OTHER_MODELS = {

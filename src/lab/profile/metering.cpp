@@ -225,6 +225,9 @@ class MeteredSource final : public SampleSource {
     return count;
   }
 
+  int channels() const override { return inner_->channels(); }
+  void start_channel(int channel) override { inner_->start_channel(channel); }
+
  private:
   ReaderMeter meter_;
   std::unique_ptr<SampleSource> inner_;

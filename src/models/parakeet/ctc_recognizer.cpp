@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "models/terms/mended_words.h"
+
 namespace voxmill::parakeet {
 
 void CtcRecognizer::encode(std::span<const ChunkRequest> chunks) {
@@ -15,9 +17,17 @@ void CtcRecognizer::encode(std::span<const ChunkRequest> chunks) {
     tokens_.read(graph_.tokens, executor_, alphabets, pieces_);
   }
   for (std::size_t index = 0, first_row = 0; Hypothesis & hypothesis : hypotheses) {
-    merge_choices(choose(first_row, hypothesis.rows, chunks[index++].options.key_terms), config_.blank, hypothesis);
+    const auto search_with = [&](const PhraseLists& terms) {
+      hypothesis.tokens.clear();
+      merge_choices(choose(first_row, hypothesis.rows, terms), config_.blank, hypothesis);
+      return hypothesis.result(pieces_);
+    };
+    const PhraseLists& terms = chunks[index++].options.key_terms;
+    Recognized& result = done_.emplace_back(search_with(terms));
+    if (!terms.empty()) {
+      result.words = with_terms_mended(search_with({}).words, result.words, terms, kSureWord, Times::of_heard);
+    }
     first_row += hypothesis.rows;
-    done_.push_back(hypothesis.result(pieces_));
   }
 }
 

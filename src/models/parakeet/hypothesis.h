@@ -11,6 +11,9 @@ namespace voxmill::parakeet {
 inline constexpr TermBias kTermBias{
     .free_letters = 1, .bonus_per_letter = 1, .most_bonus = 10, .own_weight = 4, .most_token_cost = 6};
 
+// A key term does not replace a word of this confidence.
+inline constexpr float kSureWord = 0.75F;
+
 // A chunk, and the tokens that have been found in it so far.
 struct Hypothesis {
   std::size_t ticket = 0;

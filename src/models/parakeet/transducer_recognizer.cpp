@@ -5,6 +5,8 @@
 #include <numeric>
 #include <utility>
 
+#include "models/terms/mended_words.h"
+
 namespace voxmill::parakeet {
 namespace {
 
@@ -20,8 +22,8 @@ void TransducerRecognizer::encode(std::span<const ChunkRequest> chunks) {
   const Graphs::Encoder& graph = graphs_.encoder;
   const int first_place = places_used_;
   for (std::size_t index = 0; const Hypothesis& hypothesis : start_chunks(chunks, config_, graph, executor_)) {
-    batch_.push_back(
-        {places_used_, TermSearch(chunks[index++].options.key_terms, kTermBias), {{hypothesis, graphs_.zero_slot()}}});
+    const PhraseLists& terms = chunks[index++].options.key_terms;
+    batch_.push_back({places_used_, terms, TermSearch(terms, kTermBias), {{hypothesis, graphs_.zero_slot()}}});
     places_used_ += hypothesis.rows;
   }
   if (places_used_ == first_place) return;
@@ -32,6 +34,31 @@ void TransducerRecognizer::encode(std::span<const ChunkRequest> chunks) {
 }
 
 std::vector<Recognized> TransducerRecognizer::search() {
+  search_to_the_ends();
+  std::vector<Recognized> results;
+  results.reserve(batch_.size());
+  std::vector<std::size_t> turned;
+  for (Chunk& chunk : batch_) {
+    Hypothesis& hypothesis = chunk.paths[0].hypothesis;
+    results.push_back(hypothesis.result(pieces_));
+    if (!chunk.search.has_turned()) continue;
+    // A second search, without the terms, shows what they have replaced.
+    turned.push_back(results.size() - 1);
+    hypothesis.tokens.clear();
+    chunk.paths[0] = {hypothesis, graphs_.zero_slot()};
+    chunk.search = TermSearch({}, kTermBias);
+  }
+  search_to_the_ends();
+  for (const std::size_t at : turned) {
+    const std::vector<Word> heard = batch_[at].paths[0].hypothesis.result(pieces_).words;
+    results[at].words = with_terms_mended(heard, results[at].words, batch_[at].terms, kSureWord, Times::of_heard);
+  }
+  batch_.clear();
+  places_used_ = 0;
+  return results;
+}
+
+void TransducerRecognizer::search_to_the_ends() {
   for (int chunk = 0; chunk < std::ssize(batch_); ++chunk) {
     Path& path = batch_[chunk].paths[0];
     if (path.has_ended()) continue;
@@ -57,13 +84,6 @@ std::vector<Recognized> TransducerRecognizer::search() {
     std::erase_if(unfinished_,
                   [&](int chunk) { return batch_[chunk].paths.size() == 1 && batch_[chunk].paths[0].has_ended(); });
   }
-
-  std::vector<Recognized> results;
-  results.reserve(batch_.size());
-  for (const Chunk& chunk : batch_) results.push_back(chunk.paths[0].hypothesis.result(pieces_));
-  batch_.clear();
-  places_used_ = 0;
-  return results;
 }
 
 void TransducerRecognizer::plan_prediction(Path& path, int token, int slot) {

@@ -28,6 +28,7 @@ class TransducerRecognizer final : public Recognizer {
 
   struct Chunk {
     int first_place = 0;  // among the encoded rows
+    PhraseLists terms;
     TermSearch search;
     std::vector<Path> paths;  // one, but for detours to key terms
   };
@@ -39,6 +40,7 @@ class TransducerRecognizer final : public Recognizer {
   // The first slots of all chunks lie together, so that the others take no memory until they are used.
   int slot_of(int chunk, int number) const { return number * graphs_.limits.chunks + chunk; }
 
+  void search_to_the_ends();
   void predict();
   void choose(std::span<const PathId> paths);
   void advance(int chunk);

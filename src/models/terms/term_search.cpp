@@ -86,6 +86,7 @@ void TermSearch::promote_detour() {
   std::erase_if(next_, is_ripe);
   if (!winner) return;
   winner->is_detour = false;
+  has_turned_ = true;
   next_[0] = std::move(*winner);
 }
 

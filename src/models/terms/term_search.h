@@ -57,6 +57,9 @@ class TermSearch {
   // The next paths, the main one first. The search is over once there is one, and it has ended.
   std::span<const Move> advance();
 
+  // Whether a detour has ever become the main path.
+  bool has_turned() const { return has_turned_; }
+
   // Makes the caller's own record of each path follow the last advance().
   template <typename Record>
   void rearrange(std::vector<Record>& records) const {
@@ -87,6 +90,7 @@ class TermSearch {
   PhraseLists terms_;
   TermBias bias_;
   int step_ = 0;
+  bool has_turned_ = false;
   std::vector<Path> paths_, next_;
   std::vector<Move> moves_;
 };

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "models/terms/mended_words.h"
 #include "models/whisper/invented_text.h"
 #include "models/whisper/pauses.h"
 #include "models/whisper/token_times.h"
@@ -23,6 +24,12 @@ constexpr double kNoSpeechProbability = 0.6;
 // A language is believed if the model is this sure of it, or has written this much good text in it. Music gets neither.
 constexpr double kSureProbability = 0.9;
 constexpr std::size_t kConvincingTokens = 12;
+
+// It takes this much to leave the language heard so far.
+constexpr double kChangingProbability = 0.8;
+
+// A key term does not replace a word of this confidence.
+constexpr float kSureWord = 0.75F;
 
 // Fast English has about five. A loop that the model ends by itself has far more.
 constexpr double kMostSpokenTokensPerSecond = 7;
@@ -62,8 +69,9 @@ Window::Window(const Config& config, const Vocabulary& vocabulary, const ChunkRe
       prompt_(prompt_tokens(options_.prompt, config, vocabulary)),
       seconds_(static_cast<double>(request.samples.size()) / config.mel.sample_rate),
       seed_(seed_of(request.samples)),
-      row_powers_(options_.needs_word_times ? row_powers(request.samples) : std::vector<float>()),
+      row_powers_(row_powers(request.samples)),
       slot_(slot) {
+  if (options_.may_change_language) return;
   if (!options_.language.empty()) {
     on_language_ = nullptr;
   } else if (!config.fixed_language.empty()) {
@@ -79,12 +87,14 @@ void Window::settle_language() {
 
 void Window::detect_language(const DecoderRun& run) {
   const int chosen = run.choices(answers_[1])[0].index;
+  const Choice unmasked = run.choices(answers_[0])[0];
+  const double probability = unmasked.index == chosen ? std::exp(unmasked.log_probability) : 0;
+  const bool may_choose = options_.language.empty() || probability >= kChangingProbability;
   for (const auto& [code, token] : config_.tokens.languages) {
-    if (token == chosen) options_.language = code;
+    if (token == chosen && may_choose) options_.language = code;
   }
   if (options_.language.empty()) throw Error(ErrorCode::bad_model, "it chose no language, so its weights are damaged");
-  const Choice unmasked = run.choices(answers_[0])[0];
-  if (unmasked.index == chosen && std::exp(unmasked.log_probability) >= kSureProbability) settle_language();
+  if (probability >= kSureProbability) settle_language();
   stage_ = Stage::start;
 }
 
@@ -234,21 +244,28 @@ void Window::mend_terms(const DecoderRun& run) {
   for (int at = 0; at < std::ssize(answers_); ++at) term_pass_->offer(at, run.choices(answers_[at]));
   term_pass_->advance();
   if (!term_pass_->running().empty()) return;
-  text_ = term_pass_->best();
+  unbiased_ = std::exchange(text_, term_pass_->best());
   finish_text();
 }
 
-void Window::finish_text() { stage_ = options_.needs_word_times && !text_.tokens.empty() ? Stage::align : Stage::done; }
+void Window::finish_text() { stage_ = text_.tokens.empty() ? Stage::done : Stage::align; }
+
+std::vector<Word> Window::words_in(const Hypothesis& text, std::span<const double> times) const {
+  std::vector<Token> tokens;
+  tokens.reserve(text.tokens.size());
+  for (std::size_t at = 0; at < text.tokens.size(); ++at) {
+    tokens.push_back({vocabulary_.bytes_of(text.tokens[at]), times.empty() ? 0 : times[at],
+                      times.empty() ? seconds_ : times[at + 1], text.log_probabilities[at]});
+  }
+  return words_of(tokens);
+}
 
 Recognized Window::result() const {
-  std::vector<Token> tokens;
-  tokens.reserve(text_.tokens.size());
-  for (std::size_t at = 0; at < text_.tokens.size(); ++at) {
-    tokens.push_back({vocabulary_.bytes_of(text_.tokens[at]), times_.empty() ? 0 : times_[at],
-                      times_.empty() ? seconds_ : times_[at + 1], text_.log_probabilities[at]});
-  }
-  std::vector<Word> words = words_of(tokens);
+  std::vector<Word> words = words_in(text_, times_);
   if (!times_.empty()) trim_pauses(words, row_powers_);
+  if (term_pass_ && unbiased_.tokens != text_.tokens) {
+    words = with_terms_mended(words_in(unbiased_, {}), words, options_.key_terms, kSureWord, Times::of_biased);
+  }
   return {ticket_, text_.tokens, std::move(words), doubt_, options_.language};
 }
 

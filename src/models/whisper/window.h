@@ -44,6 +44,7 @@ class Window {
   void finish_text();
   SearchRules search_rules() const;
   void judge(const Hypothesis& text);
+  std::vector<Word> words_in(const Hypothesis& text, std::span<const double> times) const;
 
   const Config& config_;
   const Vocabulary& vocabulary_;
@@ -70,6 +71,7 @@ class Window {
   std::vector<Choice> first_choices_;
   std::optional<TermPass> term_pass_;
   Hypothesis text_;
+  Hypothesis unbiased_;        // before the key terms
   std::vector<double> times_;  // where each token starts, and where the last ends
 };
 

@@ -119,11 +119,11 @@ class ListenQuery {
     const std::vector<std::string> candidates = fields_.take_all("detect_language");
     const std::optional<std::string> language = fields_.take("language");
     const bool detects = !candidates.empty() && ascii_lower_case(candidates[0]) != "false";
-    const bool is_open = detects || leaves_language_open(language.value_or("en"));
-    if (!is_open) options_.wishes.recognition.language = language.value_or("en");
+    const bool is_open = detects || leaves_language_open(language.value_or(""));
+    if (!is_open) options_.wishes.recognition.language = language.value_or("");
 
     const std::string name = fields_.take("model").value_or("");
-    options_.model = &models.choose(name, options_.wishes.recognition);
+    options_.model = &models.choose(name, options_.wishes.recognition, detects || family_of(name) == "whisper");
     const std::string chosen = bare_name_of(*options_.model);
     if (const auto warning = models.warning_for(name, *options_.model)) warn("model", *warning);
     const std::string version = fields_.take("version").value_or("latest");
@@ -135,8 +135,6 @@ class ListenQuery {
       if (language && !is_open) warn("language", alphabet_warning(*options_.model));
     } else if (detects && ascii_lower_case(candidates[0]) != "true") {
       warn("detect_language", "the language is detected among all that the model knows, not only those listed");
-    } else if (is_open && !detects) {
-      warn("language", chosen + " detects one language, and keeps to it");
     }
   }
 

@@ -24,6 +24,9 @@ std::string bare_word(const std::string& text) {
   return encode_utf8(letters);
 }
 
+// Where two voices overlap, the last word is not always the last to end.
+double end_of(Words words) { return std::ranges::max_element(words, {}, &Word::end)->end; }
+
 // The fields that an alternative and an utterance share.
 Json stretch_of(Words words, bool punctuates) {
   std::vector<Word> written(words.begin(), words.end());
@@ -57,21 +60,20 @@ Json paragraph_block(Words words) {
     paragraphs.push_back({{"sentences", sentences},
                           {"num_words", paragraph.size()},
                           {"start", to_thousandths(paragraph.front().start)},
-                          {"end", to_thousandths(paragraph.back().end)}});
+                          {"end", to_thousandths(end_of(paragraph))}});
     text += (text.empty() ? "\n" : "\n\n") + text_of(paragraph);
   }
   return {{"transcript", text}, {"paragraphs", paragraphs}};
 }
 
 Json utterances_of(const std::vector<std::vector<Word>>& channels, const ListenOptions& options) {
-  const auto is_pause = [&](const Word& before, const Word& word) {
-    return word.start - before.end > options.utterance_pause_seconds;
-  };
   std::multimap<double, Words> by_start;
   for (Words left : channels) {
     while (!left.empty()) {
-      const auto last = std::adjacent_find(left.begin(), left.end(), is_pause);
-      const std::size_t count = last == left.end() ? left.size() : last - left.begin() + 1;
+      std::size_t count = 1;
+      for (double end = left[0].end; count < left.size(); end = std::max(end, left[count++].end)) {
+        if (left[count].start - end > options.utterance_pause_seconds) break;
+      }
       by_start.emplace(left.front().start, left.first(count));
       left = left.subspan(count);
     }
@@ -81,7 +83,7 @@ Json utterances_of(const std::vector<std::vector<Word>>& channels, const ListenO
     utterances.push_back(stretch_of(words, options.punctuates));
     utterances.back().update({{"id", random_uuid()},
                               {"start", to_thousandths(start)},
-                              {"end", to_thousandths(words.back().end)},
+                              {"end", to_thousandths(end_of(words))},
                               {"channel", words.front().channel}});
   }
   return utterances;
@@ -98,10 +100,14 @@ Json metadata_of(const Transcript& transcript, const ListenOptions& options) {
       {"name", bare_name_of(*options.model)}, {"version", revision_of(*options.model)}, {"arch", "voxmill"}};
   if (!options.tags.empty()) metadata["tags"] = options.tags;
   if (!options.extra.empty()) metadata["extra"] = options.extra;
-  std::vector<ListenWarning> warnings = options.warnings;
-  for (const Warning& warning : transcript.warnings) warnings.push_back({"audio", warning.code, warning.message});
-  for (const auto& [parameter, type, message] : warnings) {
+  for (const auto& [parameter, type, message] : options.warnings) {
     metadata["warnings"].push_back({{"parameter", parameter}, {"type", type}, {"message", message}});
+  }
+  for (const Warning& warning : transcript.warnings) {
+    metadata["warnings"].push_back({{"parameter", "audio"},
+                                    {"type", warning.code},
+                                    {"message", warning.message},
+                                    {"channel", warning.channel ? Json(*warning.channel) : Json()}});
   }
   return metadata;
 }
@@ -116,11 +122,14 @@ std::string listen_reply(const Transcript& transcript, const ListenOptions& opti
   Json reply;
   reply["metadata"] = metadata_of(transcript, options);
   reply["metadata"].update({{"request_id", request_id}, {"sha256", sha256}});
-  for (const std::vector<Word>& words : channels) {
+  for (std::size_t number = 0; const std::vector<Word>& words : channels) {
     Json& channel = reply["results"]["channels"].emplace_back();
     Json& alternative = channel["alternatives"].emplace_back(stretch_of(words, options.punctuates));
     if (options.wants_paragraphs) alternative["paragraphs"] = paragraph_block(words);
-    if (options.detects_language && transcript.language) channel["detected_language"] = *transcript.language;
+    const std::string& own = transcript.channel_languages[number++];
+    if (options.detects_language && transcript.language) {
+      channel["detected_language"] = own.empty() ? *transcript.language : own;
+    }
   }
   if (options.wants_utterances) reply["results"]["utterances"] = utterances_of(channels, options);
   return json_text(reply);

@@ -33,7 +33,7 @@ AudioReplyForm take_reply_form(Fields& fields, AudioTask task) {
 }
 
 RecognitionOptions take_recognition(Fields& fields, const AudioReplyForm& form) {
-  RecognitionOptions options{.translate = form.is_translation, .needs_word_times = !is_among(form.format, "json text")};
+  RecognitionOptions options{.translate = form.is_translation};
   const std::string language = fields.take("language").value_or("");
   if (!leaves_language_open(language)) options.language = language;
   try {
@@ -55,11 +55,13 @@ Response answer_audio(const Service& service, AudioTask task, const Request& req
   const AudioReplyForm form = take_reply_form(fields, task);
   Wishes wishes{.recognition = take_recognition(fields, form)};
   const std::string name = fields.take("model").value_or("");
-  Transcriber& model = service.models.choose(name, wishes.recognition);
+  const std::string prompt = fields.take("prompt").value_or("");
+  Transcriber& model = service.models.choose(name, wishes.recognition, !prompt.empty());
   // Only Whisper takes a language, and only it takes a prompt.
-  if (model.takes_language()) wishes.recognition.prompt = fields.take("prompt").value_or("");
+  if (model.takes_language()) wishes.recognition.prompt = prompt;
   const bool sets_temperature = fields.take_number("temperature", 0, 1).value_or(0) > 0;
   std::vector<std::string> ignored = fields.names_left();
+  if (wishes.recognition.prompt != prompt) ignored.emplace_back("prompt");
   if (sets_temperature) ignored.emplace_back("temperature");
   std::ranges::copy(Fields::of_query(request.query).names_left(), std::back_inserter(ignored));
 

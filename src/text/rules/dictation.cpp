@@ -1,5 +1,7 @@
 #include "text/rules/dictation.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <string>
 #include <unordered_set>
@@ -36,13 +38,12 @@ bool owns_its_dot(const Word& word) {
 }
 
 // Quotes and brackets stay, since their other halves do.
-void drop_model_marks(Word& word) {
+void drop_model_marks(Word& word, std::u32string_view dropped) {
   const std::string_view closing = parts_of(word.text).closing;
   if (closing.size() == word.text.size()) return;
   const std::size_t kept = word.text.size() - closing.size() + (owns_its_dot(word) ? 1 : 0);
   std::u32string marks = decode_utf8(std::string_view(word.text).substr(kept));
-  std::erase_if(marks,
-                [](char32_t mark) { return std::u32string_view(U".,;:!?…—").find(mark) != std::u32string::npos; });
+  std::erase_if(marks, [&](char32_t mark) { return dropped.find(mark) != std::u32string::npos; });
   word.text = word.text.substr(0, kept) + encode_utf8(marks);
 }
 
@@ -92,13 +93,14 @@ class ProperNames {
 // Takes words and commands in the order in which they were said.
 class Typist {
  public:
-  void type(Word word, bool has_stray_capital, bool precedes_command) {
+  void type(Word word, bool has_stray_capital, const SpokenCommand* next) {
     if (std::exchange(wants_capital_, false)) {
       set_initial(word, to_capital);
     } else if (has_stray_capital) {
       set_initial(word, to_small);
     }
-    if (precedes_command) drop_model_marks(word);
+    // Before a line break, the model's full stop may be how it wrote a spoken "period".
+    if (next != nullptr) drop_model_marks(word, next->kind == SpokenCommand::Kind::line ? U",;…—" : U".,;:!?…—");
     add(std::move(word));
   }
 
@@ -155,28 +157,37 @@ bool is_between_digits(std::span<const Word> words, const SpokenCommand& command
 
 }  // namespace
 
-std::vector<Word> with_dictation(std::span<const Word> words) {
-  const std::vector<SpokenCommand> commands = spoken_commands_in(words);
+std::vector<Word> with_dictation(std::span<const Word> words, std::vector<Warning>* warnings) {
+  std::vector<SpokenCommand> commands = spoken_commands_in(words);
+  for (const SpokenCommand& command : commands) {
+    if (!command.is_doubtful || warnings == nullptr) continue;
+    const Word& word = words[command.first];
+    warnings->push_back({"ambiguous_command",
+                         fmt::format("'{}' may be a word or a command, and stays a word", plain_core(word)), word.start,
+                         word.end, word.channel});
+  }
+  std::erase_if(commands, [](const SpokenCommand& command) { return command.is_doubtful; });
   if (commands.empty()) return {words.begin(), words.end()};
   const ProperNames names(words);
   Typist typist;
   std::size_t at = 0;
   bool follows_name = false;
-  const auto type_up_to = [&](std::size_t end) {
+  const auto type_up_to = [&](const SpokenCommand* next) {
+    const std::size_t end = next != nullptr ? next->first : words.size();
     for (const std::size_t first = at; at < end; ++at) {
       const bool follows_dropped_stop = at == first && at > 0 && ends_sentence(words[at - 1].text);
       const bool has_stray_capital = follows_dropped_stop && !names.has(at, follows_name);
-      typist.type(words[at], has_stray_capital, at + 1 == end && end < words.size());
+      typist.type(words[at], has_stray_capital, at + 1 == end ? next : nullptr);
       follows_name = names.may_start_list(at) || (follows_name && follows_dropped_stop && !has_stray_capital);
     }
   };
   for (const SpokenCommand& command : commands) {
-    type_up_to(command.first);
+    type_up_to(&command);
     typist.obey(command, words.subspan(at, command.end - at), is_between_digits(words, command));
     follows_name = follows_name && command.mark == ",";
     at = command.end;
   }
-  type_up_to(words.size());
+  type_up_to(nullptr);
   return std::move(typist).finish();
 }
 

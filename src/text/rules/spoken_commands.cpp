@@ -7,6 +7,7 @@
 #include "text/rules/numbers/lexicon.h"
 #include "text/rules/word_list.h"
 #include "text/rules/word_parts.h"
+#include "transcript/segments.h"
 
 namespace voxmill {
 namespace {
@@ -57,18 +58,37 @@ class CommandFinder {
 
   std::vector<SpokenCommand> find() && {
     for (std::size_t at = 0; at < words_.size(); ++at) {
-      const std::optional<SpokenCommand> command = candidate_at(at);
+      std::optional<SpokenCommand> command = candidate_at(at);
       if (!command || is_ordinary(*command)) continue;
+      command->is_doubtful = (cores_[at] == "period" && may_be_period_of_time(at)) ||
+                             (cores_[at] == "colon" && !follows_heading(at) && may_be_bowel(at));
       if (command->mark == "\"") is_in_quote_ = command->kind == SpokenCommand::Kind::opening;
       found_.push_back(*command);
       at = command->end - 1;
+    }
+    if (is_conversation()) {
+      for (SpokenCommand& command : found_) command.is_doubtful = true;
     }
     return std::move(found_);
   }
 
  private:
   bool has_mark(std::size_t at) const { return !parts_of(words_[at].text).closing.empty(); }
-  bool follows_command(std::size_t at) const { return !found_.empty() && found_.back().end == at; }
+  bool follows_command(std::size_t at) const {
+    return !found_.empty() && found_.back().end == at && !found_.back().is_doubtful;
+  }
+
+  // Who dictates punctuation does so in most sentences, or also uses a command that is no word.
+  bool is_conversation() const {
+    constexpr std::size_t kSentencesForOneCommand = 10;
+    static const WordList kWordsToo("period colon dash slash");
+    const auto sentences = std::ranges::count_if(words_, [](const Word& word) { return ends_sentence(word.text); });
+    return found_.size() * kSentencesForOneCommand < static_cast<std::size_t>(sentences) &&
+           std::ranges::all_of(found_, [&](const SpokenCommand& command) {
+             const std::string& name = cores_[command.first];
+             return kWordsToo.has(name) && !(name == "colon" && follows_heading(command.first));
+           });
+  }
 
   // The word `steps` before this one in the same phrase, or nothing.
   std::string_view before(std::size_t at, std::size_t steps = 1) const {
@@ -130,6 +150,56 @@ class CommandFinder {
     return is_count(cores_[first]) && cores_[first] != "second" && follows_determiner(first);
   }
 
+  // The next word follows with no mark or pause, and is one that seldom starts a sentence of a note.
+  bool goes_on_after(std::size_t at) const {
+    constexpr double kPauseSeconds = 0.4;
+    static const WordList kLinks(
+        "last this that which when where with without in at on from near since for after before between during and but "
+        "or lasting yesterday today now just again every each shows showed looks looked seen noted due about around");
+    const bool is_ago = at + 3 < words_.size() && cores_[at + 3] == "ago";
+    return (kLinks.has(after(at)) || (is_ago && !has_mark(at))) &&
+           words_[at + 1].start - words_[at].end < kPauseSeconds;
+  }
+
+  // After a heading, an adjective is its whole text: "exam colon normal period".
+  bool starts_noun_phrase(std::size_t at) const {
+    static const WordList kVerbs("reports denies describes notes with of and");
+    return follows_command(at) ? found_.back().mark != ":" : before(at).empty() || kVerbs.has(before(at));
+  }
+
+  // "A stormy period last year" and "bleeding heavy period since May".
+  bool may_be_period_of_time(std::size_t at) const {
+    static const WordList kMenstrual("heavy light painful late early missed irregular scanty prolonged");
+    static const WordList kCopulas("is was are were been very");
+    static const WordList kRates("day night week month year hour time");
+    if (before(at).empty()) return false;
+    if (kMenstrual.has(before(at)) && !kCopulas.has(before(at, 2))) {
+      return goes_on_after(at) || starts_noun_phrase(at - 1);
+    }
+    return goes_on_after(at) && (follows_determiner(at) || (follows_article(at - 1) && !kRates.has(before(at))));
+  }
+
+  bool follows_heading(std::size_t at) const {
+    static const WordList kHeadings(
+        "assessment plan impression impressions history illness complaint findings finding diagnosis diagnoses "
+        "medications medication meds allergies exam examination systems signs vitals subjective objective indication "
+        "indications procedure technique comparison conclusion recommendation recommendations summary results labs "
+        "note subject re name date follows following include includes including");
+    return at > 0 && !follows_command(at) && (kHeadings.has(cores_[at - 1]) || is_count(cores_[at - 1]));
+  }
+
+  // A heading is short, does not end in an adjective, and is the first of its sentence.
+  bool may_be_bowel(std::size_t at) const {
+    constexpr std::size_t kLongestHeading = 4;
+    static const WordList kAdjectives("swollen healthy large long lazy bad own ulcerative");
+    if (!before(at, kLongestHeading + 1).empty() || goes_on_after(at)) return true;
+    const std::string_view last = before(at);
+    const bool is_adjective = kAdjectives.has(last) || last.ends_with("ed") || last.ends_with("ous");
+    std::size_t first = at;
+    while (!before(first).empty()) --first;
+    return is_adjective || (follows_command(first) && found_.back().mark == ":");
+  }
+
   bool is_period_of_time(std::size_t at) const {
     static const WordList kAlways(
         "menstrual operative reporting postoperative post-operative preoperative pre-operative perioperative "
@@ -148,7 +218,8 @@ class CommandFinder {
     static const WordList kBeforeSymptom("denies reports has had of with for severe bad");
     static const WordList kSymptoms("pain pains cramps cramping");
     const std::string_view last = before(at);
-    if (kAlways.has(last) || is_followed_by_of(at) || follows_duration(at)) return true;
+    if (kAlways.has(last) || is_followed_by_of(at) || follows_duration(at) || words_[at].text.ends_with('?'))
+      return true;
     if (last.empty()) return false;
     if (is_stop_or_pause_at(at + 1) && !has_mark(at) && after(at) != "colon") return true;
     if (last == "up" && before(at, 2) == "follow") return follows_determiner(at - 2) && kLeads.has(before(at, 4));
@@ -162,6 +233,8 @@ class CommandFinder {
       static const WordList kNouns("recovery observation trial statement notice study treatment follow-up rest same");
       const std::size_t first = kSometimes.has(before(at, 2)) ? at - 2 : at - 1;
       if (kVerbs.has(after(at)) && (follows_determiner(first) || before(first).empty())) return true;
+      if (starts_noun_phrase(first) && !kNouns.has(last) && goes_on_after(at)) return true;
+      if (kLeads.has(before(first)) && !kNouns.has(last) && !after(at).empty() && !candidate_at(at + 1)) return true;
       return follows_determiner(first) && (!kNouns.has(last) || kLeads.has(before(first, 2)));
     }
     const bool is_subject = kVerbs.has(after(at)) && follows_article(at - 1) && before(at, 3).empty();
@@ -172,7 +245,8 @@ class CommandFinder {
   bool is_bowel(std::size_t at) const {
     static const WordList kBefore(
         "sigmoid rectosigmoid ascending descending transverse proximal distal mid right left entire whole remaining "
-        "redundant tortuous spastic irritable dilated metastatic partial normal her of and or in with");
+        "inflamed thickened distended perforated redundant tortuous spastic irritable dilated metastatic partial "
+        "normal her of and or in with");
     static const WordList kAfter(
         "cancer cancers carcinoma adenocarcinoma adenoma adenomas polyp polyps polypectomy tumor tumour mass lesion "
         "resection surgery biopsy biopsies screening prep preparation cleanse wall mucosa perforation obstruction "

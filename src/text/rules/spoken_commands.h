@@ -26,6 +26,7 @@ struct SpokenCommand {
   std::string_view mark;
   std::size_t first = 0;  // of the words that say it
   std::size_t end = 0;
+  bool is_doubtful = false;  // it may as well be a word
 };
 
 // In order, and none overlaps another.

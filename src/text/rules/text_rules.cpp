@@ -16,8 +16,11 @@ namespace {
 // Empty for English. Parakeet names no language, and is not held to one that it is given, so the words count too.
 std::string why_not_english(const Transcript& transcript, bool is_translated) {
   if (transcript.words.empty()) return "";
-  if (!is_translated && transcript.language.value_or("en") != "en") {
-    return fmt::format("the language is {}", *transcript.language);
+  std::vector<std::string> languages = transcript.channel_languages;
+  languages.insert(languages.end(), transcript.later_languages.begin(), transcript.later_languages.end());
+  languages.push_back(transcript.language.value_or(""));
+  for (const std::string& language : languages) {
+    if (!is_translated && !language.empty() && language != "en") return fmt::format("the language is {}", language);
   }
   return seems_english(transcript.words) ? "" : "some or all of the speech is not English";
 }
@@ -64,12 +67,17 @@ void apply_text_rules(const TextRules& rules, const PhraseLists& key_terms, bool
   for (const Word& word : transcript.words) channels[word.channel].push_back(word);
   for (std::vector<Word>& words : channels) {
     if (!key_terms.empty()) words = with_terms_spelled(words, key_terms);
-    if (rules.numerals && doubt.empty()) words = with_numerals(words);
-    if (rules.dictation && doubt.empty()) words = with_dictation(words);
+    if (rules.numerals && doubt.empty()) words = with_numerals(words, &transcript.warnings);
+    if (rules.dictation && doubt.empty()) words = with_dictation(words, &transcript.warnings);
     if (!rules.replacements.empty()) words = with_replacements(words, rules.replacements);
   }
   std::vector<Word> words = in_turns_of(transcript.words, channels);
-  transcript.words = rules.redacts_numbers ? with_numbers_masked(words, transcript.words) : std::move(words);
+  if (rules.redacts_numbers) {
+    words = with_numbers_masked(words, transcript.words);
+    // What a key term replaced may be digits.
+    for (Word& word : words) word.replaced.clear();
+  }
+  transcript.words = std::move(words);
 }
 
 }  // namespace voxmill

@@ -55,6 +55,7 @@ Word merged(std::span<const Word> words, std::string text) {
   for (const Word& word : words) {
     result.end = std::max(result.end, word.end);
     result.confidence = std::min(result.confidence, word.confidence);
+    if (result.replaced.empty()) result.replaced = word.replaced;
   }
   return result;
 }

@@ -1,5 +1,6 @@
 #include "text/rules/numbers/amounts.h"
 
+#include "text/rules/numbers/ambiguity.h"
 #include "text/rules/numbers/cardinal.h"
 #include "text/rules/numbers/context.h"
 #include "text/rules/numbers/lone_numbers.h"
@@ -10,7 +11,7 @@ namespace voxmill::numbers {
 namespace {
 
 // "One oh five" is one number before any unit. "One eighty" is before "pounds" and "dollars", since a count would be of
-// "eighty dollar" somethings. Before a dose it never is.
+// "eighty dollar" somethings. Before a dose it is only if drugs come in that strength, and no tablets are counted.
 std::optional<Number> read_quantity(Place place) {
   // "Five oh milligrams", as said to rule out fifteen
   if (read_digit(place) > 0 && (place + 1).is_close() && is_oh(place + 1) && is_unit_or_currency(place + 2)) {
@@ -25,7 +26,7 @@ std::optional<Number> read_quantity(Place place) {
       (unit && unit->quantity == Quantity::vital) || (currency != nullptr && end->text == currency->many);
   const bool is_guess = number->value() >= 500 && number->value() % 100 <= 15;  // "five ten pounds"
   const bool is_second_strength = place.behind() == "slash";  // "five slash three twenty five milligrams"
-  if (!is_oh(place + 1) && !is_second_strength &&
+  if (!is_oh(place + 1) && !is_second_strength && !is_one_strength(place, end) &&
       (!is_plural || is_guess || (place.is_close() && follows_a_number(place))))
     number = read_number(place);
   return number && number->form == Form::cardinal ? number : std::nullopt;

@@ -139,6 +139,11 @@ bool is_a_year(Parts parts) {
 }
 
 bool is_one_pair(const Part& first, const Part& second) {
+  // The two halves of a postcode, as in "SW four zero NG".
+  const std::string_view next = second.end()->written;
+  if (next.size() == 2 && next.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ") == next.npos &&
+      has_capital(first.place - 1))
+    return false;
   if (first.is_marked || (second.is_marked && (first.is_digit_by_digit || second.number.whole.size() > 1))) return true;
   if (first.is_digit_by_digit && second.is_digit_by_digit)
     return first.number.whole.size() + second.number.whole.size() > 2;
@@ -150,9 +155,17 @@ bool is_one_pair(const Part& first, const Part& second) {
   return first.number.whole.size() == 1 && !counts && !is_dose && !is_rough_range(first, second);
 }
 
+// "Four seven eighty one" may be a day, a month and a year.
+bool may_be_a_short_date(Parts parts) {
+  if (parts.size() != 3 || parts[2].number.whole.size() != 2 || follows_code_label(parts[0].place)) return false;
+  const auto [low, high] = std::minmax({parts[0].number.value(), parts[1].number.value()});
+  return low >= 1 && low <= 12 && high <= 31;
+}
+
 // Whether parts with only spaces between them are one number.
 bool is_one_string(Parts parts) {
   if (parts.size() <= 3 && is_a_year(parts)) return true;
+  if (may_be_a_short_date(parts)) return false;
   if (runs_into_a_number(parts)) return false;
   const bool is_counted = could_be_counted(parts.back().end()) && !has_capital(parts.back().end());
   if (follows_code_label(parts.front().place) && (parts.size() > 2 || !is_counted)) return true;
@@ -188,10 +201,22 @@ void append_close_parts(Parts parts, std::vector<Part>& result) {
   }
 }
 
+// "Three, two, one"
+bool is_counting(Parts parts) {
+  const std::string digits = joined(parts).number.whole;
+  return digits.size() == parts.size() &&
+         std::string_view("123456789 987654321").find(digits) != std::string_view::npos;
+}
+
 // "Days 1, 3, 5", "2, 4, 6 and 8" and "1, 2, 3 tablets".
 bool is_a_list(Parts parts) {
   const Place start = parts.front().place;
   if (parts.back().end().is_close() && number_after(parts.back())) return true;
+  // "Apartment four oh five, nine Mill Road"
+  if (parts.size() == 2 && parts[1].place->gap == Gap::comma && parts[1].number.whole.size() == 1 &&
+      has_capital(parts[1].end())) {
+    return true;
+  }
   if (follows_code_label(start)) return false;
   const bool has_commas =
       std::ranges::all_of(parts.subspan(1), [](const Part& part) { return !part.place.is_close(); });
@@ -199,7 +224,7 @@ bool is_a_list(Parts parts) {
   const Place last = is_among(end->text, "and or") && end->gap <= Gap::comma ? end + 1 : end;
   if (has_commas && (follows_a_number(start) || (last->gap <= Gap::comma && read_number(last)))) return true;
   if (follows_dosing_verb(start) || is_unit_name(start.behind()) || end.ahead() == "taper") return true;
-  return has_commas && follows_list_opening(start);
+  return has_commas && (follows_list_opening(start) || is_counting(parts));
 }
 
 // How many parts at the front have the shape of one number's groups.

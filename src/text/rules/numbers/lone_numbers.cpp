@@ -131,6 +131,10 @@ Piece spelled_out(Place place, const Number& number) {
 Piece lone_number(Place place, const Number& number) {
   Piece as_written{number.length};
   if (number.currency != nullptr) return as_written;
+  // "1.5 10 mg tablets" would read as one figure.
+  if (const Place end = place + number.length; !number.decimals.empty() && end->gap <= Gap::pause) {
+    if (const auto strength = read_number(end); strength && !is_small_count(end)) return as_written;
+  }
   // Only after figures, since "twenty" and "two" would be joined.
   if (const auto before = (place - 1)->name ? std::nullopt : read_number(place - 1);
       before && before->length == 1 && number.length == 1 && is_strength_before_count(*before, place)) {
@@ -150,9 +154,15 @@ Piece lone_number(Place place, const Number& number) {
 }
 
 Phrase read_set_phrase(Place place) {
-  const auto number = place->name ? read_below_hundred(place) : std::nullopt;
+  const auto number = read_below_hundred(place);
   if (!number) return {};
   const Place next = place + number->length;
+  // Whisper writes "1 third".
+  if (!place->name) {
+    const bool is_fraction = next->gap == Gap::space && (number->value == 1 || next->text.ends_with('s')) &&
+                             is_denominator(next->text) && scale_at(next) == 0 && next->text != "hundreds";
+    return is_fraction ? Phrase{spelled_out(place, {.whole = place->text}), {}} : Phrase();
+  }
   if (number->form == Form::cardinal && next.is_close()) {
     const bool is_alone = !is_unit_or_currency(next + 1) && !((next + 1).is_close() && read_number(next + 1)) &&
                           !follows_code_label(place) && !follows_a_number(place);

@@ -1,0 +1,84 @@
+"""The checks of bench/accuracy on whole calls, and on languages that the default model lacks."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import jiwer
+
+from voxbench.checks import Check, Finding, at_least, at_most
+from voxbench.manifest import Clip, Row, read_manifest, read_set
+from voxbench.program import Voxmill
+from voxbench.scoring import ENGLISH
+
+TURN_SLACK = 1.0
+
+
+def bare(word: str) -> str:
+    return re.sub(r"[^\w']", "", word.lower()) or "-"
+
+
+def digit_runs(text: str) -> list[int]:
+    """The length of each run of four or more digits, spoken or written."""
+    return [len(run) for run in re.findall(r"\d{4,}", ENGLISH(text.replace(",", "")))]
+
+
+def words_astray(clip: Clip, row: Row) -> list[Row]:
+    """Those that match the reference, but lie in no turn of its that has the word."""
+    turns = [(turn, {bare(word) for word in turn["text"].split()}) for turn in clip.row["segments"]]
+    heard = " ".join(bare(word["word"]) for word in row["words"])
+    (alignment,) = jiwer.process_words(" ".join(map(bare, clip.text.split())), heard).alignments
+    return [
+        word
+        for part in alignment
+        if part.type == "equal"
+        for word in row["words"][part.hyp_start_idx : part.hyp_end_idx]
+        if not any(
+            bare(word["word"]) in said
+            and turn["start"] - TURN_SLACK <= word["start"]
+            and word["end"] <= turn["end"] + TURN_SLACK
+            for turn, said in turns
+        )
+    ]
+
+
+def judge_calls(clips: Sequence[Clip], rows: Sequence[Row], most_deleted: int) -> Iterator[Finding]:
+    pairs = list(zip(clips, rows, strict=True))
+    wrong = [clip.path.stem for clip, row in pairs if digit_runs(clip.text) != digit_runs(row["text"])]
+    yield Finding(
+        "Calls with a run of digits of another length", " ".join([str(len(wrong)), *wrong]), "none", not wrong
+    )
+    astray = [word["word"] for clip, row in pairs for word in words_astray(clip, row)]
+    yield Finding("Right words over 1 s outside their turns", " ".join([str(len(astray)), *astray]), "none", not astray)
+    errors = jiwer.process_words([ENGLISH(clip.text) for clip in clips], [ENGLISH(row["text"]) for row in rows])
+    yield at_most(f"WER, with {errors.insertions} words inserted", 100 * errors.wer, 8.7, "%")
+    yield at_most("Words deleted", errors.deletions, most_deleted, "", 0)
+
+
+def bank_calls(manifest: str, most_deleted: int, *flags: str) -> Check:
+    def check(voxmill: Voxmill, corpus: Path) -> Iterator[Finding]:
+        clips = read_manifest(corpus / "bank-calls" / manifest)
+        yield from judge_calls(clips, voxmill.transcribe(clips, *flags).rows, most_deleted)
+
+    check.__doc__ = f"digits, times and WER on bank-calls/{manifest} {' '.join(flags)}"
+    return check
+
+
+def unknown_languages(voxmill: Voxmill, corpus: Path) -> Iterator[Finding]:
+    """Chinese, Japanese and Arabic are flagged, and the default model's own languages are not"""
+    clips = read_set(corpus, "multilingual") + read_set(corpus, "librispeech-other")
+    flags: dict[bool, list[bool]] = {False: [], True: []}
+    for clip, row in zip(clips, voxmill.transcribe(clips).rows, strict=True):
+        is_flagged = any("-m openai/whisper" in warning["message"] for warning in row["warnings"])
+        flags[clip.row.get("language") in ("ar", "ja", "zh")].append(is_flagged)
+    own, other = (100 * sum(each) / len(each) for each in flags.values())
+    yield at_least(f"Flagged of {len(flags[True])} clips in other languages", other, 90, "%", 0)
+    yield at_most(f"Flagged of {len(flags[False])} in its own", own, 1, "%", 1)
+
+
+CONVERSATION_CHECKS: dict[str, Check] = {
+    "bank-mono": bank_calls("mono.jsonl", 80),
+    "bank-stereo": bank_calls("stereo.jsonl", 57),
+    "bank-multichannel": bank_calls("stereo.jsonl", 57, "--multichannel"),
+    "unknown": unknown_languages,
+}
