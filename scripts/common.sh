@@ -13,13 +13,59 @@ fail() {
   exit 2
 }
 
+# Python would otherwise compile jax, Ray and boto3 anew at each of their many starts.
+unset PYTHONDONTWRITEBYTECODE
+
+# Compiled objects and clean lints are kept here by their content, for every clone. It may be deleted at any time.
+build_cache=${VOXMILL_BUILD_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/voxmill-build}
+export CCACHE_DIR=$build_cache/ccache CCACHE_BASEDIR=$repository CCACHE_NOHASHDIR=1 CCACHE_DEPEND=1 CCACHE_MAXSIZE=2G
+export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
+
 # step TITLE COMMAND... announces a command and reports its time.
 step() {
-  local title=$1 start=$SECONDS
+  local title=$1 start=$SECONDS depth=${VOXMILL_STEP_DEPTH:-0} number=$EPOCHREALTIME
   shift
   say "$title"
-  "$@"
+  VOXMILL_STEP_DEPTH=$((depth + 1)) "$@"
   say "$title: $((SECONDS - start)) s"
+  [[ -z ${VOXMILL_STEP_TIMES:-} ]] ||
+    printf '%s\t%6d s  %*s%s\n' "$number" $((SECONDS - start)) $((2 * depth)) "" "$title" >>"$VOXMILL_STEP_TIMES"
+}
+
+# attempt TITLE COMMAND... is a step whose failure lets the script go on, so that one run shows every fault.
+failed_steps=()
+attempt() {
+  local start=$SECONDS status
+  set +e
+  (
+    set -e
+    step "$@"
+  )
+  status=$?
+  ((status == 0)) || failed_steps+=("$1 (after $((SECONDS - start)) s)")
+  set -e
+}
+
+require_all_passed() {
+  ((${#failed_steps[@]})) || return 0
+  printf 'Failed: %s\n' "${failed_steps[@]}" >&2
+  exit 1
+}
+
+# Makes $scratch, a folder that ends with the script. The outermost script then prints the times of all steps.
+begin_steps() {
+  scratch=$(mktemp --directory)
+  export VOXMILL_STEP_TIMES=${VOXMILL_STEP_TIMES:-$scratch/times}
+  trap end_steps EXIT
+}
+
+end_steps() {
+  if [[ -s $scratch/times ]]; then
+    say "The steps and their times"
+    sort --numeric-sort "$scratch/times" | cut --fields=2 >&2
+    printf '%6d s  In all\n' "$SECONDS" >&2
+  fi
+  rm -rf "$scratch"
 }
 
 # install_packages PACKAGE... installs those that are missing. With none missing, it needs neither root nor a network.
@@ -57,7 +103,7 @@ install_build_packages() {
 
 # install_test_packages [PACKAGE...] does the same for the program and its tests.
 install_test_packages() {
-  install_build_packages espeak-ng ffmpeg libgmock-dev libgtest-dev librapidcheck-dev libsimde-dev \
+  install_build_packages ccache espeak-ng ffmpeg libgmock-dev libgtest-dev librapidcheck-dev libsimde-dev \
     python3-venv "$@"
 }
 
@@ -97,10 +143,13 @@ install_onednn() {
 
 # configure PRESET [CMAKE_ARGUMENT...]
 configure() {
-  (cd "$repository" && cmake --log-level=WARNING --preset "$@") >&2 </dev/null
+  local launcher
+  launcher=$(command -v ccache || true)
+  (cd "$repository" && cmake --log-level=WARNING --no-warn-unused-cli --preset "$@" \
+    -DCMAKE_{CXX,CUDA}_COMPILER_LAUNCHER="$launcher") >/dev/null </dev/null
 }
 
 # build PRESET [CMAKE_ARGUMENT...]
 build() {
-  (cd "$repository" && cmake --build --preset "$@") >&2 </dev/null
+  (cd "$repository" && cmake --build --preset "$@" --parallel "$(nproc)") >&2 </dev/null
 }

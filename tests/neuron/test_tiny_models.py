@@ -51,7 +51,8 @@ def test_eight_replicas_give_the_words_of_the_cpu_at_any_batch_size(neuron, inpu
         result = neuron.transcribe(*inputs, *NEURON, "--batch-size", size)
         assert words_in(result) == expected
         (warning,) = lines_of(result, "warning")
-        assert ("8 x " in warning, "untested on real chips" in warning) == (True, True)
+        assert "8 x " in warning
+        assert "untested on real chips" in warning
     assert {execution["core"] for execution in neuron.take_executions()} == set(range(8))
 
 
@@ -84,7 +85,8 @@ def test_when_the_last_core_fails_the_next_run_finishes_the_job(neuron, inputs, 
     flags = (*inputs[:6], "-o", "out", *NEURON)
     failing = {"STAND_IN_CORES": "2", "STAND_IN_FAILING_CORES": "0,1", "STAND_IN_STATUS": "5"}
     (error,) = lines_of(neuron.transcribe(*flags, env=neuron.environment | failing, status=2), "error")
-    assert ("NEURON_RT_EXEC_TIMEOUT" in error, "resumes" in error) == (True, True)
+    assert "NEURON_RT_EXEC_TIMEOUT" in error
+    assert "resumes" in error
     neuron.transcribe(*flags)
     assert len(list(tmp_path.glob("out/**/*.txt"))) == 6
 
@@ -105,7 +107,8 @@ def test_a_machine_that_cannot_run_a_bundle_is_told_the_cure(neuron, tmp_path, m
     neuron.environment |= machine
     result = neuron.transcribe(write_wav(tmp_path / "a.wav"), *NEURON, status=2)
     (error,) = lines_of(result, "error")
-    assert (cure in error, result.stdout) == (True, "")
+    assert cure in error
+    assert result.stdout == ""
 
 
 def test_a_bundle_needs_no_compiler_and_is_never_picked_by_auto(neuron, tmp_path):
