@@ -16,6 +16,9 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(options -ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${options}>")
 
+# By default GCC collects its garbage early and often, which takes a sixth of its time. This is in kilobytes.
+add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=ggc-min-heapsize=1000000>")
+
 if(VOXMILL_SANITIZE)
   add_compile_options(-fsanitize=${VOXMILL_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)

@@ -12,12 +12,24 @@ import re
 import shlex
 import subprocess
 import sys
+import threading
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 REPOSITORY = Path(__file__).resolve().parents[1]
+
+BASE = "fmt/core.h memory stdexcept string string_view utility"
+COMMON_HEADERS = [
+    "algorithm optional span string vector",
+    f"{BASE} algorithm optional span vector",
+    f"{BASE} algorithm filesystem functional map optional span vector",
+    f"{BASE} nlohmann/json.hpp",
+    f"{BASE} gtest/gtest.h",
+]
+PRECOMPILED_FLAGS = ["-O0", "-fPIC", "-fvisibility=hidden", "-fno-math-errno", "-ffp-contract=off", "-DFMT_SHARED"]
+PRECOMPILING = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -51,18 +63,51 @@ def version_of(program: str) -> bytes:
     return subprocess.check_output([program, "--version"])
 
 
+@dataclass(frozen=True)
+class Precompiled:
+    header: Path
+    files: set[str]  # that it reads
+
+
+def files_read_by(command: list[str], build: Path) -> list[str] | None:
+    listing = subprocess.run([*command, "-M"], cwd=build, capture_output=True, text=True)
+    return shlex.split(listing.stdout.replace("\\\n", ""))[1:] if listing.returncode == 0 else None
+
+
+@functools.cache
+def precompiled_headers(compiler: str, build: Path) -> list[Precompiled]:
+    """The largest first. A file is given one only if it would read all of that anyway, so none hides an include."""
+    found = []
+    for number, names in enumerate(COMMON_HEADERS):
+        header = build.resolve() / f"common-{number}.h"
+        header.write_text("".join(f"#include <{name}>\n" for name in names.split()))
+        command = [compiler, "-std=c++20", *PRECOMPILED_FLAGS, "-x", "c++-header", str(header)]
+        subprocess.run(command, check=True)
+        found.append(Precompiled(header, set(files_read_by(command, build) or []) - {str(header)}))
+    return sorted(found, key=lambda each: len(each.files), reverse=True)
+
+
+def shortcut_for(unit: Unit, files: list[str], build: Path) -> list[str]:
+    with PRECOMPILING:
+        headers = precompiled_headers(unit.compile[0], build)
+    fitting = [each.header for each in headers if each.files.issubset(files)]
+    return [*PRECOMPILED_FLAGS, "-include", str(fitting[0])] if fitting else []
+
+
 def check(unit: Unit, build: Path, program: str, options: list[str], cache: Path) -> str:
     if program == "compiler":
         command = [*unit.compile, *options]
     else:
         flags = [word for word in unit.compile[1:] if word not in ("-c", unit.source)]
         command = [program, f"--config-file={REPOSITORY}/.clang-tidy", *options, unit.source, "--", *flags]
-    listing = subprocess.run([*unit.compile, "-M"], cwd=build, capture_output=True, text=True)
-    files = [*shlex.split(listing.stdout.replace("\\\n", ""))[1:], f"{REPOSITORY}/.clang-tidy"]
+    read = files_read_by(unit.compile, build)
+    files = [*(read or []), f"{REPOSITORY}/.clang-tidy"]
     facts = [version_of(command[0]), digest_of(shlex.join(command).encode()), *map(digest_of_file, files)]
     stamp = cache / hashlib.sha256(b"".join(facts)).hexdigest()
-    if listing.returncode == 0 and stamp.exists():
+    if read and stamp.exists():
         return "unchanged"
+    if program == "compiler" and "-DFMT_HEADER_ONLY" not in command:
+        command += shortcut_for(unit, files, build)
     result = subprocess.run(command, cwd=build, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     if result.returncode != 0:
         print(f"{unit.target}:\n{result.stdout}", flush=True)

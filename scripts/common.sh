@@ -16,6 +16,11 @@ fail() {
 # Python would otherwise compile jax, Ray and boto3 anew at each of their many starts.
 unset PYTHONDONTWRITEBYTECODE
 
+# Compilers and linters take memory by the gigabyte, and in a virtual machine small pages are slow to come by.
+with_huge_pages() {
+  GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=67108864 "$@"
+}
+
 # Compiled objects and clean lints are kept here by their content, for every clone. It may be deleted at any time.
 build_cache=${VOXMILL_BUILD_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/voxmill-build}
 export CCACHE_DIR=$build_cache/ccache CCACHE_BASEDIR=$repository CCACHE_NOHASHDIR=1 CCACHE_DEPEND=1 CCACHE_MAXSIZE=2G
@@ -98,7 +103,7 @@ install_packages() {
 install_build_packages() {
   install_packages ca-certificates cmake g++ ninja-build pkg-config libavcodec-dev libavformat-dev libavutil-dev \
     libswresample-dev libcli11-dev libcurl4-openssl-dev libfmt-dev libspdlog-dev libssl-dev libutf8proc-dev \
-    libboost-dev libsqlite3-dev nlohmann-json3-dev prometheus-cpp-dev "$@"
+    libboost-dev libcsv-dev libsqlite3-dev nlohmann-json3-dev prometheus-cpp-dev "$@"
 }
 
 # install_test_packages [PACKAGE...] does the same for the program and its tests.
@@ -151,5 +156,5 @@ configure() {
 
 # build PRESET [CMAKE_ARGUMENT...]
 build() {
-  (cd "$repository" && cmake --build --preset "$@" --parallel "$(nproc)") >&2 </dev/null
+  (cd "$repository" && with_huge_pages cmake --build --preset "$@" --parallel "$(nproc)") >&2 </dev/null
 }

@@ -10,6 +10,10 @@ endif()
 
 # The tests' own code need not be fast, and builds in half the time.
 add_compile_options(-O0)
+# In the tests' own code, checks at every use of a pointer would take a third of the build. The product keeps them.
+if(VOXMILL_SANITIZE MATCHES undefined)
+  add_compile_options(-fno-sanitize=vptr,null,alignment,pointer-overflow,object-size)
+endif()
 include_directories(${CMAKE_CURRENT_SOURCE_DIR})
 
 # The kernels start no thread.
