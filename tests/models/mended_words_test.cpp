@@ -27,7 +27,7 @@ TEST(MendedWords, ReplaceNoWordThatIsSureOrTheirOpposite) {
   const auto result = [](const char* heard, float confidence, const char* term) {
     return text_of(mended({{heard, 0, 1, confidence}}, {{term, 0, 1, 0.1F}}, term));
   };
-  EXPECT_EQ(result("prostrate", 0.8F, "prostate"), "prostrate");
+  EXPECT_EQ(result("veils", 0.8F, "vales"), "veils");
   EXPECT_EQ(result("hypotensive", 0.3F, "hypertensive"), "hypotensive");
   EXPECT_EQ(result("hipertensive", 0.3F, "hypertensive"), "hypertensive");
 }
@@ -58,7 +58,9 @@ TEST(Contrasts, AreWordsThatOnePartTurns) {
                                    {"colectomy", "colostomy"},
                                    {"dysphagia", "dysphasia"},
                                    {"non-tender", "tender"},
-                                   {"inversion", "eversion"}}) {
+                                   {"inversion", "eversion"},
+                                   {"perineal", "Peroneal,"},
+                                   {"vesicles", "vesicals"}}) {
     EXPECT_TRUE(are_in_contrast(one, other) && are_in_contrast(other, one)) << one;
   }
   EXPECT_FALSE(are_in_contrast("Amexicillin", "amoxicillin"));

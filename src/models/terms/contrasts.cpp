@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/ascii.h"
 #include "transcript/phrases.h"
 
 namespace voxmill {
@@ -29,6 +30,49 @@ bool differ_by(const Parts& parts, std::string_view first, std::string_view seco
       };
       if (first.size() - one.size() >= kLeastShared && std::ranges::any_of(parts, gives_second)) return true;
     }
+  }
+  return false;
+}
+
+// Real words of medicine that are taken for each other, in groups. A model is unsure of these even when it is right.
+constexpr std::string_view kSoundAlikes =
+    "aphasia aphagia aphakia aplasia aphonia, ileum ilium ileus helium hilum, ileal ilial, perineal peroneal "
+    "peritoneal perianal perennial, perineum peritoneum perineurium, perfusion profusion effusion infusion, perfuse "
+    "profuse, vesicle vesical, vesicular vascular, prostate prostrate, prostatic prosthetic, palpation palpitation, "
+    "palpate palpitate, reflux reflex, malleolus malleus, malleolar malar molar, arthritis arteritis, anuresis "
+    "enuresis, mucus mucous, callus callous, viscus viscous, villus villous, phosphorus phosphorous, humeral "
+    "humoral, humerus humorous, oral aural, ora aura, osteal ostial, osteoclast osteoblast, ureter urethra, "
+    "urethral ureteral, uvula uvea vulva, carpal corporal, carotid parotid, coronal coronary corneal, coracoid "
+    "coronoid choroid, cord chord, cytology psychology, psychosis sycosis, cirrhosis xerosis, serous scirrhous, "
+    "facial fascial faucial, facies fascia feces, fecal thecal cecal, flexor flexure, flexion inflection, radical "
+    "radicle, radicular reticular, tract track, plain plane, pleural plural, pleuritis pruritus, pleuritic "
+    "pruritic, sight site cite, vein vain, heal heel, regimen regiment, discrete discreet, affect effect, elicit "
+    "illicit, dilation dilatation, enervation innervation, enervate innervate, infarction infraction infection "
+    "injection, ingestion injection, incision excision, inhibit exhibit, insulin inulin, keratosis ketosis, keratin "
+    "carotene creatine creatinine, melanin melatonin, melena melanoma myeloma myoma, myelitis myositis, miosis "
+    "meiosis mitosis mycosis, miotic mitotic mycotic myopic, menorrhagia metrorrhagia menorrhea, hemostasis "
+    "homeostasis, hematemesis hemoptysis, hematoma hepatoma hamartoma, neuritis nephritis, neurosis necrosis "
+    "nephrosis narcosis, neurology urology nephrology, neurologic urologic, pyelitis phlebitis, paresis paralysis, "
+    "parental parenteral, pedal petal, pericardial precordial, recession resection, stasis status, stoma stroma "
+    "struma, thenar thinner, thymus thalamus, thyroxine thymosin, tinnitus tendinitis, tinea tenia, tonic clonic, "
+    "trachea trachoma, venous venus, vertex vortex, vertebral ventral, alveolar areolar, alveolus areola, anergy "
+    "allergy energy, apposition opposition, arrhythmia erythema, atopic ectopic, atrial arterial, atrophy "
+    "dystrophy, axis access, axillary maxillary auxiliary ancillary, basal basil basilar, bile bowel, breech "
+    "breach, calculus calculous, cecum sacrum, colic colonic, cystic septic, diaphysis diastasis diathesis, "
+    "diuresis diaphoresis, dyspnea dysphonia dysphoria dystonia, emesis nemesis, eczema edema emphysema empyema, "
+    "fundus fungus, glands glans, gavage lavage, lice lyse, lumbar lumber, macule papule, metacarpal metatarsal, "
+    "metastasis metaphysis, occult ocular, optic otic, palate pallet palette, perforation proliferation, ptosis "
+    "stenosis, rectal renal retinal, sac sack, saccular sacral, spondylosis spondylolysis spondylolisthesis, sprain "
+    "strain, suppuration separation, tic tick, tuberculous tuberous, uremia anemia, valgus varus, varicose "
+    "verrucous, vagal vaginal, virile viral, wheal wheel";
+
+bool sound_alike(std::string_view a, std::string_view b) {
+  if (a.ends_with('s') && b.ends_with('s') && sound_alike(a.substr(0, a.size() - 1), b.substr(0, b.size() - 1)))
+    return true;
+  for (std::size_t start = 0, end = 0; a != b && start < kSoundAlikes.size(); start = end + 1) {
+    end = std::min(kSoundAlikes.find(',', start), kSoundAlikes.size());
+    const std::string_view group = kSoundAlikes.substr(start, end - start);
+    if (is_among(a, group) && is_among(b, group)) return true;
   }
   return false;
 }
@@ -66,7 +110,8 @@ bool are_in_contrast(std::string_view first, std::string_view second) {
   };
   const std::string a = letters_of(first);
   const std::string b = letters_of(second);
-  return std::ranges::any_of(kPrefixes, [&](const Parts& parts) { return differ_by(parts, a, b, true); }) ||
+  return sound_alike(a, b) ||
+         std::ranges::any_of(kPrefixes, [&](const Parts& parts) { return differ_by(parts, a, b, true); }) ||
          std::ranges::any_of(kAnywhere, [&](const Parts& parts) { return differ_by(parts, a, b, false); });
 }
 
