@@ -111,6 +111,10 @@ voxmill_status voxmill_submit_samples(voxmill_engine* engine, const float* sampl
 /* Gives the task's own status, or VOXMILL_PENDING after `seconds`. A negative time has no limit. */
 voxmill_status voxmill_task_wait(voxmill_task* task, double seconds);
 
+/* The seconds of audio that are transcribed so far, and those that the file claims to have, or 0 if that is not known.
+ */
+voxmill_status voxmill_task_progress(voxmill_task* task, double* done_seconds, double* total_seconds);
+
 /* An unfinished task then has the status VOXMILL_CANCELLED, and its work stops once the batches under way end. */
 voxmill_status voxmill_task_cancel(voxmill_task* task);
 
@@ -146,7 +150,7 @@ typedef struct voxmill_transcript {
 /* Neither waits: each gives the task's status, and a result with VOXMILL_OK. That lasts until the task is closed. */
 voxmill_status voxmill_task_transcript(voxmill_task* task, const voxmill_transcript** transcript);
 
-/* `format` is "txt", "json", "jsonl" (the same), "srt" or "vtt". The JSON also has the segments. */
+/* `format` is "txt", "json", "jsonl" (the same), "csv", "srt" or "vtt". The JSON also has the segments. */
 voxmill_status voxmill_task_render(voxmill_task* task, const char* format, const char** text);
 
 #pragma GCC visibility pop

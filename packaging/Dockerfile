@@ -6,8 +6,8 @@ RUN /source/scripts/build && cmake --install /source/build --prefix /installed
 
 FROM debian:12-slim
 RUN apt-get update && apt-get install --yes --no-install-recommends ca-certificates libavcodec59 libavformat59 \
-    libavutil57 libcurl4 libfmt9 libprometheus-cpp-core1.0 libspdlog1.10 libsqlite3-0 libssl3 libswresample4 \
-    libutf8proc2 && rm -rf /var/lib/apt/lists/*
+    libavutil57 libcsv3 libcurl4 libfmt9 libprometheus-cpp-core1.0 libspdlog1.10 libsqlite3-0 libssl3 \
+    libswresample4 libutf8proc2 && rm -rf /var/lib/apt/lists/*
 COPY --from=build /installed /usr/local
 LABEL com.amazonaws.sagemaker.capabilities.accept-bind-to-port=true
 

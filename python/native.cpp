@@ -105,6 +105,13 @@ bool has_ended(const Task& task, double seconds) {
   return without_gil([&] { return voxmill_task_wait(task.handle, seconds); }) != VOXMILL_PENDING;
 }
 
+nb::tuple progress_of(const Task& task) {
+  double done = 0;
+  double total = 0;
+  check(voxmill_task_progress(task.handle, &done, &total));
+  return nb::make_tuple(done, total);
+}
+
 nb::bytes render(const Task& task, const char* format) {
   const char* text = nullptr;
   check(without_gil([&] { return voxmill_task_render(task.handle, format, &text); }));
@@ -124,9 +131,11 @@ NB_MODULE(_native, module) {     // NOLINT(performance-unnecessary-value-param)
       .def("add_replacement", [](const Options& options, const nb::bytes& phrase, const nb::bytes& replacement) {
         check(voxmill_options_add_replacement(options.handle, phrase.c_str(), replacement.c_str()));
       });
-  nb::class_<Task>(module, "Task").def("has_ended", has_ended).def("render", render).def("close", [](const Task& task) {
-    voxmill_task_close(task.handle);
-  });
+  nb::class_<Task>(module, "Task")
+      .def("has_ended", has_ended)
+      .def("progress", progress_of)
+      .def("render", render)
+      .def("close", [](const Task& task) { voxmill_task_close(task.handle); });
   nb::class_<Engine>(module, "Engine")
       .def("submit_file",
            [](const Engine& engine, const nb::bytes& path, const Options& options) {

@@ -6,12 +6,13 @@ import tempfile
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from voxbench import BenchError
 from voxbench.checks import Finding, at_least, at_most, run_checks
 from voxbench.command import run_command
+from voxbench.hogs import idle_connections, slow_uploads, stalled_jobs
 from voxbench.manifest import read_manifest
 from voxbench.program import Voxmill, megabytes
 from voxbench.receiver import Receiver
@@ -23,10 +24,10 @@ PASS_SECONDS = 512 * 0.08  # of audio, in one pass of the default model's encode
 
 
 @contextmanager
-def running(voxmill: Voxmill) -> Iterator[tuple[Server, Path]]:
+def running(voxmill: Voxmill, *more_flags: str) -> Iterator[tuple[Server, Path]]:
     with tempfile.TemporaryDirectory() as state:
         flags = ["--port", "0", "--state-dir", state, "--allow-address", "127.0.0.1", "--drain-seconds", "1"]
-        with Server([voxmill.binary, "serve", *flags]) as server:
+        with Server([voxmill.binary, "serve", *flags, *more_flags]) as server:
             yield server, Path(state)
 
 
@@ -42,6 +43,11 @@ def seconds_for(server: Server, audio: bytes) -> float:
     if not server.listen(audio).transcript:
         raise BenchError("the server gave no words")
     return time.perf_counter() - start
+
+
+def seconds_for_a_pass(server: Server, corpus: Path) -> float:
+    """A lone chunk has every replica's core, and a pass under load has one."""
+    return seconds_for(server, speech(corpus, 30)) * server.metric("replicas") * PASS_SECONDS / 30
 
 
 def check_throughput(voxmill: Voxmill, corpus: Path) -> Iterator[Finding]:
@@ -83,11 +89,10 @@ def longest_ping(server: Server) -> float:
 
 def check_latency(voxmill: Voxmill, corpus: Path) -> Iterator[Finding]:
     """A 5 s request while an hour is transcribed, in encoder passes over its idle time"""
-    short, chunk, hour = speech(corpus, 5), speech(corpus, 30), speech(corpus, 3600)
+    short, hour = speech(corpus, 5), speech(corpus, 3600)
     with running(voxmill) as (server, _), ThreadPoolExecutor(1) as pool:
         idle = statistics.median(seconds_for(server, short) for _ in range(5))
-        # A lone chunk has every replica's core, and a pass under load has one.
-        pass_seconds = seconds_for(server, chunk) * server.metric("replicas") * PASS_SECONDS / 30
+        pass_seconds = seconds_for_a_pass(server, corpus)
         long_request = pool.submit(server.listen, hour)
         times = []
         for turn in range(10):
@@ -98,6 +103,53 @@ def check_latency(voxmill: Voxmill, corpus: Path) -> Iterator[Finding]:
         server.process.terminate()
     subject = f"slowest of 10 ({max(times):.2f} s; median {statistics.median(times):.2f} s, idle {idle:.2f} s)"
     yield at_most(subject, (max(times) - idle) / pass_seconds, 2, " passes")
+
+
+def check_fairness(voxmill: Voxmill, corpus: Path) -> Iterator[Finding]:
+    """A key's 5 s request and job while another key holds the server, in encoder passes over twice their idle time"""
+    short = speech(corpus, 5)
+    gap = ["-af", "asetpts='N/SR/TB+floor(N/SR*5)*3500/TB'", "-frame_size", "1600", "-c:a", "flac", "-f", "matroska"]
+    day = subprocess.check_output(
+        ["ffmpeg", "-v", "error", "-f", "lavfi", "-i", "anullsrc=r=16000:cl=mono:d=5", *gap, "-"]
+    )
+    with running(voxmill, "--api-key", "hog,other") as (server, _), Receiver() as receiver:
+        server.key = "other"
+
+        def seconds_for_job() -> float:
+            start = time.perf_counter()
+            job = server.listen(short, f"callback={receiver.url}").json["request_id"]
+            while job not in [each.request_id for each in receiver.callbacks if "results" in each.json]:
+                if time.perf_counter() > start + PATIENCE:
+                    raise BenchError("the job was not delivered")
+                time.sleep(0.002)
+            return time.perf_counter() - start
+
+        @contextmanager
+        def days_of_gaps() -> Iterator[None]:
+            with ThreadPoolExecutor(64) as pool:
+                sent = [
+                    pool.submit(server.ask, "POST", "/v1/listen", day, {"Authorization": "Token hog"})
+                    for _ in range(64)
+                ]
+                yield
+            if {round(each.result().json["metadata"]["duration"] / 3600) for each in sent} != {23}:
+                raise BenchError("the recordings with gaps do not span a day")
+
+        timers = {"request": lambda: seconds_for(server, short), "job": seconds_for_job}
+        idle = {kind: statistics.median(timer() for _ in range(5)) for kind, timer in timers.items()}
+        pass_seconds = seconds_for_a_pass(server, corpus)
+        hogs: dict[str, AbstractContextManager[object]] = {
+            "256 slow uploads": slow_uploads(server, "hog", 256),
+            "1,300 idle connections": idle_connections(server, 1300),
+            "8 stalled URL jobs": stalled_jobs(server, "hog", 8, receiver.url),
+            "64 uploads that span a day": days_of_gaps(),
+        }
+        for name, hog in hogs.items():
+            with hog:
+                worst = {kind: max(timer() for _ in range(5)) for kind, timer in timers.items()}
+            for kind, seconds in worst.items():
+                subject = f"slowest {kind} of 5 beside {name} ({seconds:.2f} s, idle {idle[kind]:.2f} s)"
+                yield at_most(subject, (seconds - 2 * idle[kind]) / pass_seconds, 2, " passes")
 
 
 def check_footprint(voxmill: Voxmill, corpus: Path) -> Iterator[Finding]:
@@ -130,5 +182,10 @@ def check_footprint(voxmill: Voxmill, corpus: Path) -> Iterator[Finding]:
 
 
 if __name__ == "__main__":
-    checks = {"throughput": check_throughput, "latency": check_latency, "footprint": check_footprint}
+    checks = {
+        "throughput": check_throughput,
+        "latency": check_latency,
+        "fairness": check_fairness,
+        "footprint": check_footprint,
+    }
     run_command(lambda: run_checks("load", "Times voxmill serve under load, with the default model.", checks))

@@ -47,6 +47,7 @@ class Server:
                 self.kill()
                 raise BenchError(f"the server did not start:\n{self.log}")
             time.sleep(0.01)
+        self.key = ""  # for requests that bring none of their own
         self.port = int(found[2])
         self.url = f"{found[1]}://127.0.0.1:{self.port}"
 
@@ -77,9 +78,10 @@ class Server:
         body: bytes | Iterable[bytes] | None = None,
         headers: Mapping[str, str] | None = None,
     ) -> Reply:
+        authorization = {"Authorization": f"Token {self.key}"} if self.key else {}
         connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE)
         try:
-            connection.request(method, target, body, headers or {})
+            connection.request(method, target, body, {**authorization, **(headers or {})})
             response = connection.getresponse()
             return Reply(response.status, response.headers, response.read())
         finally:

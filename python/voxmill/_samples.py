@@ -7,7 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxmill._errors import BadTypeError, BadValueError
+from voxmill._transcript import Transcript
 
+USUAL_RATE = 16000
 MOST_CHANNELS = 64
 LOUDEST = 100  # far above any overload, and far below integers that were cast without scaling
 
@@ -33,3 +35,12 @@ def checked_rate(rate: Any) -> int:
     if isinstance(rate, Real) and 0 < float(rate) < 2**31 and float(rate).is_integer():
         return int(float(rate))
     raise BadValueError(f"the sample rate must be a whole number of hertz, such as 16000, not {rate!r:.40}")
+
+
+def doubts_rate(transcript: Transcript) -> bool:
+    """Speech at another rate than the one assumed gives few words, unsure ones, or ones at no human pace."""
+    words = transcript.words
+    if len(words) < 2 or sum(word.confidence for word in words) < 0.75 * len(words):
+        return True
+    pace = sum(len(word.text.encode()) for word in words) / max(sum(word.end - word.start for word in words), 0.01)
+    return not 10 <= pace <= 30 or any(each.code == "unknown_language" for each in transcript.warnings)

@@ -1,6 +1,7 @@
 """A recording's words, as plain data. Times are seconds from its start."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from voxmill import _native
@@ -25,6 +26,7 @@ class Segment:
     end: float
     channel: int
     speaker: str | None = None  # from channel_names
+    words: list[Word] = field(default_factory=list, repr=False, hash=False)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -51,16 +53,28 @@ class Transcript:
     vtt: str = field(repr=False)
 
 
+def take_words(words: Iterator[Word], text: str) -> list[Word]:
+    """The next words, as far as they spell the text."""
+    taken: list[Word] = []
+    left = len(text.replace(" ", ""))
+    while left > 0:
+        taken.append(next(words))
+        left -= len(taken[-1].text.replace(" ", ""))
+    return taken
+
+
 def transcript_of(task: _native.Task) -> Transcript:
     row = json.loads(task.render("json"))
+    words = [Word(text=word.pop("word"), **word) for word in row["words"]]
+    untaken = iter(words)
     return Transcript(
         text=row["text"],
         duration=row["duration"],
         language=row["language"],
         model=row["model"],
         warnings=[TranscriptWarning(**warning) for warning in row["warnings"]],
-        words=[Word(text=word.pop("word"), **word) for word in row["words"]],
-        segments=[Segment(**segment) for segment in row["segments"]],
+        words=words,
+        segments=[Segment(**segment, words=take_words(untaken, segment["text"])) for segment in row["segments"]],
         srt=task.render("srt").decode(errors="replace"),
         vtt=task.render("vtt").decode(errors="replace"),
     )

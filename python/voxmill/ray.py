@@ -1,6 +1,7 @@
 """A stage for Ray Data, which does the scheduling, the retries and the storage. It needs `voxmill[ray]`."""
 
 import os
+import time
 from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any, Unpack
@@ -17,6 +18,7 @@ from voxmill._transcript import Transcript
 __all__ = ["transcribe"]
 
 _MOST_BLOCKS = 2000
+_DOWNLOAD_WAITS = (2, 10, 30)
 
 _TIMES = [("start", pa.float64()), ("end", pa.float64())]
 _SPAN = [("text", pa.string()), *_TIMES, ("channel", pa.int32())]
@@ -45,10 +47,22 @@ def _row_of(result: Transcript | Error) -> dict[str, Any]:
     return {"error": {"code": result.code, "message": str(result)}}
 
 
+def _open_engine(settings: dict[str, Any]) -> Engine:
+    """Ray does not try a constructor again, so one failed download would end the job."""
+    for seconds in _DOWNLOAD_WAITS:
+        try:
+            return Engine(**settings)
+        except Error as error:
+            if error.code != "download_failed":
+                raise
+        time.sleep(seconds)
+    return Engine(**settings)
+
+
 class _Transcribe:
     def __init__(self, column: str | None, engine: dict[str, Any], options: Options) -> None:
         self.column = column
-        self.engine = Engine(**engine)
+        self.engine = _open_engine(engine)
         self.options = options
 
     def __call__(self, batch: pa.Table) -> pa.Table:
@@ -90,7 +104,7 @@ def transcribe(
     num_cpus: int = 1,
     num_gpus: float = 0,
     precision: str | None = None,
-    rows_per_batch: int = 16,
+    rows_per_batch: int | None = None,
     **options: Unpack[Options],
 ) -> ray.data.Dataset:
     """Gives one row for each of the dataset's, with its transcript or its `error`. Rows may change their order.
@@ -98,6 +112,8 @@ def transcribe(
     `column` holds files' bytes, which are dropped, or paths that every node can read. Each actor has one engine, on
     `num_cpus` cores or on its GPUs, and takes `rows_per_batch` at a time. Without `actors` they fill the cluster.
     """
+    if rows_per_batch is None:
+        rows_per_batch = 512 if num_gpus else 16  # a GPU's replicas take 128 each
     for name in LIST_ITEMS:
         if isinstance(items := options.get(name), Iterable) and not isinstance(items, str):
             options[name] = list(items)  # type: ignore[literal-required]  # an iterator could be read only once

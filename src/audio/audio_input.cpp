@@ -6,6 +6,7 @@
 
 #include "audio/input_file.h"
 #include "audio/playback.h"
+#include "base/ascii.h"
 #include "base/error.h"
 
 namespace voxmill {
@@ -36,7 +37,13 @@ class FileSource final : public SampleSource {
         offset_(samples_in(input.offset_seconds, "offset")),
         end_(offset_ + samples_in(input.length_seconds.value_or(kForever), "duration")),
         downmixes_{{input.options.track, input.options.keeps_channels_apart ? std::vector{0} : std::vector<int>()}} {
+    if (!input.options.raw) input_.options.raw = raw_format_named_by(input.path.value_or("").native());
     play(downmixes_[0]);
+    // A header may be wrong. Decoding shows that, and is far quicker than transcribing up to the limit.
+    if (input.options.most_seconds && playback_->expected_seconds() > input.options.most_seconds) {
+      playback_->survey(end_);
+      play(downmixes_[0]);
+    }
     expected_seconds_ = input.length_seconds;
     if (const std::optional<double> whole = playback_->expected_seconds()) {
       expected_seconds_ = std::clamp(*whole - input.offset_seconds, 0.0, input.length_seconds.value_or(kForever));
@@ -75,6 +82,8 @@ class FileSource final : public SampleSource {
     return filled;
   }
 
+  std::int64_t skip_gap(int step) override { return playback_->skip_gap(step, end_ - playback_->position()); }
+
   double start_seconds() const override { return seconds_in(start_); }
   bool starts_late() const override { return input_.offset_seconds == 0 && start_ > 0; }
   std::optional<double> expected_seconds() const override { return expected_seconds_; }
@@ -102,7 +111,12 @@ class FileSource final : public SampleSource {
   }
 
   void play(const Downmix& downmix) {
-    playback_ = std::make_unique<Playback>(file_, input_.options.raw, downmix);
+    playback_ = std::make_unique<Playback>(file_, input_.options.raw, downmix, [this](double start, double end) {
+      if (const std::optional<double> most = input_.options.most_seconds; most && end > *most) {
+        throw Error(ErrorCode::limit_exceeded, "is longer than the limit of {:.0f} minutes; split it", *most / 60);
+      }
+      if (input_.on_decoded) input_.on_decoded(end - start);
+    });
     playback_->skip_to(offset_);
     start_ = playback_->position();
   }
@@ -185,6 +199,20 @@ class FileSource final : public SampleSource {
 };
 
 }  // namespace
+
+std::optional<RawFormat> raw_format_named_by(std::string_view name) {
+  if (!ascii_lower_case(name).ends_with(fmt::format(".{}", kDialogic))) return std::nullopt;
+  return completed({std::string(kDialogic)});
+}
+
+bool may_be_recording(const std::filesystem::path& path, const std::optional<RawFormat>& raw) {
+  try {
+    InputFile file(InputFile::open(path));
+    return Decoder(file, raw, 0).next() != nullptr;
+  } catch (const Error& error) {
+    return error.code() == ErrorCode::unreadable || error.code() == ErrorCode::limit_exceeded;
+  }
+}
 
 std::unique_ptr<SampleSource> open_audio(const AudioInput& input, const FileDescriptor* fetched) {
   return std::make_unique<FileSource>(input, fetched);

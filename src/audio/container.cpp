@@ -12,6 +12,7 @@ extern "C" {
 #include <utility>
 
 #include "audio/file_ending.h"
+#include "base/bundles.h"
 #include "base/error.h"
 
 namespace voxmill {
@@ -36,7 +37,14 @@ Error playlist_error() {
 
 Error unknown_format_error() {
   return {ErrorCode::not_audio,
-          "is not audio or video in any known format; give --encoding for bare samples, or export it as WAV"};
+          "is not audio or video in any known format; export it as WAV; for bare samples, give --encoding"};
+}
+
+// Bare samples have spaces and line ends only where they are loud, and then have other bytes too.
+bool starts_as_text(std::string_view head) {
+  return head.find_first_of(" \n") != head.npos && std::ranges::none_of(head, [](unsigned char byte) {
+           return byte < '\t' || (byte > '\r' && byte < ' ') || byte >= 0xF8;
+         });
 }
 
 Error no_track_error() { return {ErrorCode::not_audio, "has no audio track"}; }
@@ -131,10 +139,17 @@ void Container::open(const std::optional<RawFormat>& raw) {
   const AVInputFormat* kind = nullptr;
   const int score = av_probe_input_buffer2(io_.get(), &kind, "", nullptr, 0, 0);
   rethrow_read_failure();
-  if (raw && !rules_out_bare_samples(kind, score)) return open_raw(*raw);
+  if (score >= kLeastProbeScore && av_match_list(kind->name, kPlaylists, ',') > 0) throw playlist_error();
+  if (!rules_out_bare_samples(kind, score)) {
+    const std::string head = file_.bytes_at(0, 4096);
+    if (const std::string_view advice = advice_on_bundle(head); !advice.empty()) {
+      throw Error(ErrorCode::not_audio, "{}", advice);
+    }
+    if (starts_as_text(head)) throw Error(ErrorCode::not_audio, "is not audio but text");
+    if (raw) return open_raw(*raw);
+  }
   if (score < kLeastProbeScore) throw unknown_format_error();
   if (std::string_view(kind->name) == "gsm" && is_silent_a_law(file_)) throw unknown_format_error();
-  if (av_match_list(kind->name, kPlaylists, ',') > 0) throw playlist_error();
 
   // The length in so large a WAV has wrapped. If it could seek, FFmpeg would search the samples past it for chunks.
   if (std::string_view(kind->name) == "wav" && file_.size() > UINT32_MAX) io_->seekable = 0;
@@ -156,6 +171,14 @@ void Container::open_raw(const RawFormat& raw) {
   av_dict_set(&options, "ch_layout", fmt::format("{}C", raw.channels).c_str(), 0);
   if (const int status = open_as(*kind, options); status < 0) {
     throw Error(ErrorCode::not_audio, "cannot be read as {} ({})", raw.encoding, ffmpeg::describe(status));
+  }
+  // FFmpeg has a decoder for it but no demuxer, so it is read as bytes, of which each holds two samples.
+  if (raw.encoding == kDialogic) {
+    AVStream& stream = *format_->streams[0];
+    stream.codecpar->codec_id = AV_CODEC_ID_ADPCM_IMA_OKI;
+    stream.codecpar->bits_per_coded_sample = 4;
+    stream.codecpar->bit_rate = std::int64_t{4} * raw.sample_rate;
+    stream.time_base = {2, raw.sample_rate};
   }
 }
 

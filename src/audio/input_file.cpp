@@ -16,15 +16,10 @@
 namespace voxmill {
 namespace {
 
-[[noreturn]] void fail_to_read(int number) {
-  if (number == ENOENT || number == ENOTDIR) throw Error(ErrorCode::not_found, "no such file; check the path");
-  throw Error(ErrorCode::unreadable, "cannot be read: {}", describe_errno(number));
-}
-
 Error empty_file_error() { return {ErrorCode::empty_file, "is empty (0 bytes)"}; }
 
 FileDescriptor owned(int descriptor) {
-  if (descriptor < 0) fail_to_read(errno);
+  if (descriptor < 0) throw path_error(errno);
   return FileDescriptor(descriptor);
 }
 
@@ -39,7 +34,7 @@ std::size_t read_pipe(int pipe, std::span<char> bytes) {
       pollfd readable{.fd = pipe, .events = POLLIN};
       ::poll(&readable, 1, -1);
     } else if (errno != EINTR) {
-      fail_to_read(errno);
+      throw path_error(errno);
     }
   }
 }
@@ -54,8 +49,8 @@ FileDescriptor InputFile::share(int descriptor) { return owned(::fcntl(descripto
 
 InputFile::InputFile(FileDescriptor file) : file_(std::move(file)) {
   struct stat status {};
-  if (::fstat(file_.get(), &status) != 0) fail_to_read(errno);
-  if (S_ISDIR(status.st_mode)) fail_to_read(EISDIR);
+  if (::fstat(file_.get(), &status) != 0) throw path_error(errno);
+  if (S_ISDIR(status.st_mode)) throw path_error(EISDIR);
   if (S_ISREG(status.st_mode)) {
     first_ = std::clamp<std::int64_t>(::lseek(file_.get(), 0, SEEK_CUR), 0, status.st_size);
     size_ = status.st_size - first_;
@@ -83,7 +78,7 @@ std::size_t InputFile::read_at(std::int64_t position, std::span<char> bytes) {
   while (filled < available) {
     const ssize_t count = ::pread(file_.get(), bytes.data() + filled, available - filled, first_ + position + filled);
     if (count == 0) break;
-    if (count < 0 && errno != EINTR) fail_to_read(errno);
+    if (count < 0 && errno != EINTR) throw path_error(errno);
     if (count > 0) filled += count;
   }
   return static_cast<std::size_t>(filled);

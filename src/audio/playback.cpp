@@ -26,8 +26,12 @@ std::int64_t samples_in(double seconds) { return std::llround(seconds * kRate); 
 
 }  // namespace
 
-Playback::Playback(InputFile& file, std::optional<RawFormat> raw, const Downmix& downmix)
-    : file_(file), raw_(std::move(raw)), track_(downmix.track), mixer_(downmix.channels) {
+Playback::Playback(InputFile& file, std::optional<RawFormat> raw, const Downmix& downmix, FrameObserver on_frame)
+    : file_(file),
+      raw_(std::move(raw)),
+      track_(downmix.track),
+      on_frame_(std::move(on_frame)),
+      mixer_(downmix.channels) {
   start();
 }
 
@@ -97,16 +101,25 @@ bool Playback::seek(std::int64_t position) {
   return position_ <= position;
 }
 
-std::span<const float> Playback::take(std::int64_t count) {
+std::span<const float> Playback::take(std::int64_t most) {
   while (taken_ == ready_.size() && !at_end_) {
     ready_.clear();
     taken_ = 0;
     decode_more();
   }
-  const auto samples = std::span(ready_).subspan(taken_, std::min<std::size_t>(count, ready_.size() - taken_));
+  const auto samples = std::span(ready_).subspan(taken_, std::min<std::size_t>(most, ready_.size() - taken_));
   taken_ += samples.size();
   position_ += std::ssize(samples);
   return samples;
+}
+
+std::int64_t Playback::skip_gap(int step, std::int64_t most) {
+  const std::int64_t edge = samples_in(SampleSource::kGapEdgeSeconds);
+  if (silence_given_ - std::ssize(ready_) < edge) return 0;
+  const std::int64_t skipped = std::max<std::int64_t>(0, std::min(silence_, most) - edge) / step * step;
+  silence_ -= skipped;
+  position_ += skipped;
+  return skipped;
 }
 
 std::vector<Envelope> Playback::survey(std::int64_t end) {
@@ -121,7 +134,7 @@ std::vector<Envelope> Playback::survey(std::int64_t end) {
     const AVFrame& frame = *std::exchange(next_frame_, nullptr);
     admit(frame);
     survey.add(frame, std::max(0.0, decoded_until_ - start));
-    decoded_until_ += static_cast<double>(frame.nb_samples) / frame.sample_rate;
+    count(frame);
   }
   position_ = std::max(position_, samples_in(decoded_until_));
   return std::move(survey).finish();
@@ -131,6 +144,7 @@ void Playback::decode_more() {
   if (silence_ > 0) {
     ready_.resize(std::min<std::int64_t>(silence_, kRate));
     silence_ -= std::ssize(ready_);
+    silence_given_ += std::ssize(ready_);
   } else if (next_frame_ != nullptr) {
     add(*std::exchange(next_frame_, nullptr));
   } else if ((next_frame_ = decoder_->next()) != nullptr) {
@@ -188,7 +202,14 @@ void Playback::add(const AVFrame& frame) {
   const std::int64_t dropped = std::min<std::int64_t>(unaligned_, std::ssize(samples));
   unaligned_ -= dropped;
   resampler_.convert(samples.subspan(dropped), frame.sample_rate, ready_);
+  count(frame);
+}
+
+void Playback::count(const AVFrame& frame) {
+  const double start = decoded_until_;
   decoded_until_ += static_cast<double>(frame.nb_samples) / frame.sample_rate;
+  silence_given_ = 0;
+  on_frame_(start, decoded_until_);
 }
 
 // One warning spans all the damage, however much there is.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <vector>
@@ -25,7 +26,10 @@ struct Downmix {
 // and files that were joined follow each other. A position counts samples from the start of playback.
 class Playback {
  public:
-  Playback(InputFile& file, std::optional<RawFormat> raw, const Downmix& downmix);
+  // Hears when each frame starts and ends, in seconds.
+  using FrameObserver = std::function<void(double start, double end)>;
+
+  Playback(InputFile& file, std::optional<RawFormat> raw, const Downmix& downmix, FrameObserver on_frame);
 
   // Those that the file starts with.
   const std::vector<AudioTrack>& tracks() const { return tracks_; }
@@ -36,8 +40,11 @@ class Playback {
   // The position of the next sample. A track that starts just after the picture starts above zero.
   std::int64_t position() const { return position_; }
 
-  // Up to `count` samples, which last until the next call. None means the end.
-  std::span<const float> take(std::int64_t count);
+  // Up to `most` samples, which last until the next call. None means the end.
+  std::span<const float> take(std::int64_t most);
+
+  // See SampleSource::skip_gap.
+  std::int64_t skip_gap(int step, std::int64_t most);
 
   // Moves to `position`, or to the end if that comes first. Call it once, before take().
   void skip_to(std::int64_t position);
@@ -58,11 +65,13 @@ class Playback {
   bool start_next_part();
   void fill_gap_before(const AVFrame& frame);
   void add(const AVFrame& frame);
+  void count(const AVFrame& frame);
   void note_damage(double start, double end);
 
   InputFile& file_;
   std::optional<RawFormat> raw_;
   int track_;
+  FrameObserver on_frame_;
   std::vector<AudioTrack> tracks_;
   int parts_ = 1;
   int most_channels_ = 1;
@@ -72,9 +81,10 @@ class Playback {
 
   const AVFrame* next_frame_ = nullptr;  // decoded, and waiting for the silence before it to be taken
   std::vector<float> ready_;
-  std::size_t taken_ = 0;       // of ready_
-  std::int64_t silence_ = 0;    // samples that are due between ready_ and next_frame_
-  std::int64_t unaligned_ = 0;  // samples of the file to drop after a seek
+  std::size_t taken_ = 0;           // of ready_
+  std::int64_t silence_ = 0;        // samples that are due between ready_ and next_frame_
+  std::int64_t silence_given_ = 0;  // since the last frame
+  std::int64_t unaligned_ = 0;      // samples of the file to drop after a seek
   std::int64_t position_ = 0;
   bool at_end_ = false;
 

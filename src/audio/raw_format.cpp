@@ -18,7 +18,8 @@ struct Encoding {
 
 constexpr Encoding kEncodings[] = {{"mulaw", "mulaw", 8000, false}, {"alaw", "alaw", 8000, false},
                                    {"linear16", "s16le", 0, false}, {"gsm", "gsm", 8000, true},
-                                   {"g722", "g722", 16000, true},   {"g729", "g729", 8000, true}};
+                                   {"g722", "g722", 16000, true},   {"g729", "g729", 8000, true},
+                                   {kDialogic, "u8", 8000, false}};
 
 const Encoding& encoding_named(std::string_view name) {
   const auto* found = std::ranges::find(kEncodings, name, &Encoding::name);
@@ -46,6 +47,7 @@ RawFormat completed(RawFormat format) {
   if (encoding.is_fixed && (format.sample_rate != encoding.usual_rate || format.channels != 1)) {
     throw Error(ErrorCode::usage, "{} is always one channel at {} Hz", encoding.name, encoding.usual_rate);
   }
+  if (encoding.name == kDialogic && format.channels != 1) throw Error(ErrorCode::usage, "vox is always one channel");
   return format;
 }
 

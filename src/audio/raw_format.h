@@ -7,6 +7,9 @@ namespace voxmill {
 
 inline constexpr int kMaxChannels = 64;
 
+// The encoding of Dialogic's ADPCM, and its files' extension.
+inline constexpr std::string_view kDialogic = "vox";
+
 // How to read a file that has no header.
 struct RawFormat {
   std::string encoding;  // as in Deepgram's API

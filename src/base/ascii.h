@@ -21,4 +21,14 @@ inline std::string_view without_spaces_around(std::string_view text) {
   return text.substr(0, text.find_last_not_of(kSpaces) + 1);
 }
 
+// Whether it is one of the words of `list`, which have spaces between them.
+inline bool is_among(std::string_view word, std::string_view list) {
+  if (word.empty() || word.find(' ') != word.npos) return false;
+  for (std::size_t at = list.find(word); at != list.npos; at = list.find(word, at + 1)) {
+    const std::size_t end = at + word.size();
+    if ((at == 0 || list[at - 1] == ' ') && (end == list.size() || list[end] == ' ')) return true;
+  }
+  return false;
+}
+
 }  // namespace voxmill

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <filesystem>
 #include <string_view>
 
@@ -13,14 +15,20 @@ void write_all(int descriptor, std::string_view bytes, std::string_view name);
 // A file that has its final name only once it is whole and on disk. Failures throw write_failed.
 class AtomicFile {
  public:
-  // Creates the folders above `path`.
-  explicit AtomicFile(std::filesystem::path path);
+  // Creates the folders above `path`. The umask applies to `mode`.
+  explicit AtomicFile(std::filesystem::path path, mode_t mode = 0666);
   AtomicFile(const AtomicFile&) = delete;
   AtomicFile& operator=(const AtomicFile&) = delete;
   ~AtomicFile();
 
+  // Gives the file to that group or, if that is not allowed, takes the permissions of its own group away.
+  void keep_to_group(gid_t group);
+
   void write(std::string_view bytes);
-  void commit();
+
+  // What becomes of a file that has the name by then.
+  enum class Rival { replace, keep };
+  void commit(Rival rival = Rival::replace);
 
  private:
   std::filesystem::path path_;

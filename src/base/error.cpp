@@ -1,5 +1,6 @@
 #include "base/error.h"
 
+#include <cerrno>
 #include <new>
 #include <system_error>
 
@@ -53,12 +54,25 @@ Error current_error() {
   } catch (const Error& error) {
     return error;
   } catch (const std::bad_alloc&) {
-    return {ErrorCode::out_of_memory, "out of memory; try fewer --replicas"};
+    return {ErrorCode::out_of_memory,
+            "out of memory; raise any limit on it, such as ulimit -v; or try fewer --replicas"};
+  } catch (const std::system_error& error) {
+    if (error.code() != std::errc::resource_unavailable_try_again) return {ErrorCode::internal, "{}", error.what()};
+    return {ErrorCode::out_of_memory,
+            "a thread could not be started, for lack of memory or of processes; raise ulimit -v or -u; or try fewer "
+            "--replicas"};
   } catch (const std::exception& error) {
     return {ErrorCode::internal, "{}", error.what()};
   }
 }
 
 std::string describe_errno(int number) { return std::generic_category().message(number); }
+
+Error path_error(int number) {
+  if (number == ENOENT || number == ENOTDIR) {
+    return {ErrorCode::not_found, "{}; check the path", describe_errno(ENOENT)};
+  }
+  return {ErrorCode::unreadable, "cannot be read: {}", describe_errno(number)};
+}
 
 }  // namespace voxmill

@@ -56,4 +56,7 @@ Error current_error();
 // The system's words for an errno value.
 std::string describe_errno(int number);
 
+// The error for an errno value from finding or reading a path.
+Error path_error(int number);
+
 }  // namespace voxmill

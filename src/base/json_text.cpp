@@ -4,26 +4,24 @@
 #include "base/model_file.h"
 
 namespace voxmill {
-namespace {
 
 // The parser's own callback could count the depth, but with one it takes quadratic time over a list of objects.
-bool is_too_deep(std::string_view text) {
+bool is_nested_over(std::string_view text, int most) {
   int depth = 0;
   bool is_quoted = false;
-  for (std::size_t at = 0; at < text.size() && depth <= kMaxModelJsonDepth; ++at) {
+  for (std::size_t at = 0; at < text.size() && depth <= most; ++at) {
     const char c = text[at];
     if (c == '\\') ++at;
     if (c == '"') is_quoted = !is_quoted;
     if (!is_quoted && (c == '[' || c == '{')) ++depth;
     if (!is_quoted && (c == ']' || c == '}')) --depth;
   }
-  return depth > kMaxModelJsonDepth;
+  return depth > most;
 }
 
-}  // namespace
-
 nlohmann::json parse_model_json(std::string_view text, std::string_view name) {
-  if (is_too_deep(text)) throw Error(ErrorCode::bad_model, "{} is nested more than {} deep", name, kMaxModelJsonDepth);
+  if (is_nested_over(text, kMaxModelJsonDepth))
+    throw Error(ErrorCode::bad_model, "{} is nested more than {} deep", name, kMaxModelJsonDepth);
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
     throw Error(ErrorCode::bad_model, "{} is saved as UTF-16; save it as UTF-8", name);
   }

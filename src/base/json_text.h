@@ -11,6 +11,8 @@ namespace voxmill {
 inline constexpr std::size_t kMaxModelJsonBytes = std::size_t{64} << 20;
 inline constexpr int kMaxModelJsonDepth = 32;
 
+bool is_nested_over(std::string_view text, int most);
+
 // Both throw bad_model, with a message that begins with the name.
 nlohmann::json parse_model_json(std::string_view text, std::string_view name);
 nlohmann::json read_model_json(const std::filesystem::path& path);

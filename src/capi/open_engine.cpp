@@ -1,5 +1,7 @@
 #include "capi/open_engine.h"
 
+#include "capi/status.h"
+
 namespace voxmill::capi {
 namespace {
 
@@ -7,18 +9,18 @@ constexpr int kMostUnfinishedTasks = 100'000;
 
 }  // namespace
 
-Canceller OpenEngine::enqueue(AudioInput input, const Wishes& wishes, std::function<void(Outcome)> on_done) {
+Canceller OpenEngine::enqueue(AudioInput input, const Wishes& wishes, Listener listener) {
   const std::lock_guard lock(mutex_);
   if (!transcriber_) throw Error(ErrorCode::usage, "the engine is closed");
   if (unfinished_ >= kMostUnfinishedTasks) {
     throw Error(ErrorCode::limit_exceeded, "{} tasks are unfinished; wait for some", kMostUnfinishedTasks);
   }
-  transcriber_->check(wishes.recognition);
-  const auto count_and_tell = [this, tell = std::move(on_done)](Outcome outcome) {
+  in_library_terms([&] { transcriber_->check(wishes.recognition); });
+  listener.on_done = [this, tell = std::move(listener.on_done)](Outcome outcome) {
     --unfinished_;
     tell(std::move(outcome));
   };
-  Canceller cancel = transcriber_->enqueue(std::move(input), wishes, {.on_done = count_and_tell});
+  Canceller cancel = transcriber_->enqueue(std::move(input), wishes, std::move(listener));
   ++unfinished_;
   return cancel;
 }

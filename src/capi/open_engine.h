@@ -15,7 +15,7 @@ class OpenEngine {
       : transcriber_(std::make_unique<Transcriber>(settings.model, settings.engine, observer)) {}
 
   // Throws Error, and then the listener hears nothing.
-  Canceller enqueue(AudioInput input, const Wishes& wishes, std::function<void(Outcome)> on_done);
+  Canceller enqueue(AudioInput input, const Wishes& wishes, Listener listener);
 
   void close();
 

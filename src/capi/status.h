@@ -3,6 +3,7 @@
 #include <voxmill.h>
 
 #include "base/error.h"
+#include "transcriber/wording.h"
 
 namespace voxmill::capi {
 
@@ -19,6 +20,17 @@ voxmill_status guarded(const Action& action) {
     return action();
   } catch (const std::exception&) {
     return report(current_error());
+  }
+}
+
+// What the action throws names options, and not the command's flags.
+template <typename Action>
+auto in_library_terms(const Action& action) {
+  try {
+    return action();
+  } catch (const std::exception&) {
+    const Error error = current_error();
+    throw Error(error.code(), "{}", worded_for(Reader::library, error.what()));
   }
 }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "jobs/printable.h"
+#include "transcriber/wording.h"
 #include "transcript/segments.h"
 
 namespace voxmill::capi {
@@ -23,12 +24,26 @@ std::vector<const Item*> addresses_of(const std::vector<Item>& items) {
 
 void Task::finish(Outcome outcome) {
   if (const Error* error = std::get_if<Error>(&outcome)) {
-    outcome =
-        Error(error->code(), "{}: {}", printable(origin_.audio_filepath.value_or("the recording")), error->what());
+    outcome = Error(error->code(), "{}: {}", printable(origin_.audio_filepath.value_or("the recording")),
+                    worded_for(Reader::library, error->what()));
+  } else {
+    auto& transcript = std::get<Transcript>(outcome);
+    word_warnings_for(Reader::library, transcript);
+    note({transcript.duration, transcript.duration});
   }
   const std::lock_guard lock(mutex_);
   if (!outcome_) outcome_ = std::move(outcome);
   ended_.notify_all();
+}
+
+void Task::note(const InputProgress& progress) {
+  const std::lock_guard lock(progress_mutex_);
+  progress_ = progress;
+}
+
+InputProgress Task::progress() {
+  const std::lock_guard lock(progress_mutex_);
+  return progress_;
 }
 
 void Task::on_cancel(Canceller cancel_work) {

@@ -20,6 +20,9 @@ class Task {
 
   void finish(Outcome outcome);
 
+  void note(const InputProgress& progress);
+  InputProgress progress();
+
   void on_cancel(Canceller cancel_work);
   void cancel();
 
@@ -37,6 +40,11 @@ class Task {
   std::mutex mutex_;
   std::condition_variable ended_;
   Canceller cancel_work_;
+
+  // Apart, because the engine reports under a lock that cancelling takes.
+  std::mutex progress_mutex_;
+  InputProgress progress_;
+
   std::optional<Outcome> outcome_;
   std::map<OutputFormat, std::string> rendered_;
 

@@ -63,15 +63,17 @@ voxmill_status submit(voxmill_engine* engine, const std::function<AudioInput()>&
   return guarded([&] {
     voxmill_task*& result = cleared(place, "the place for the task");
     const std::shared_ptr<OpenEngine> open = handles().engines.find(engine);
-    const TaskSettings settings = options_or_defaults(options)->for_task();
+    const TaskSettings settings = in_library_terms([&] { return options_or_defaults(options)->for_task(); });
     AudioInput input = make_input();
     const auto task = std::make_shared<Task>(RowOrigin{.audio_filepath = input.path}, settings.channel_names);
     voxmill_task* const handle = result = handles().tasks.add(task);
     try {
-      task->on_cancel(open->enqueue(std::move(input), settings.wishes, [task, handle, callback](Outcome outcome) {
+      const auto on_progress = [task](const InputProgress& progress) { task->note(progress); };
+      const auto on_done = [task, handle, callback](Outcome outcome) {
         task->finish(std::move(outcome));
         callback.call(handle, *task);
-      }));
+      };
+      task->on_cancel(open->enqueue(std::move(input), settings.wishes, {on_progress, on_done}));
     } catch (...) {
       result = nullptr;
       handles().tasks.remove(handle);
@@ -138,7 +140,7 @@ voxmill_status voxmill_engine_open(const char* model, const voxmill_options* opt
     EngineSettings settings = options_or_defaults(options)->for_engine();
     if (model != nullptr) settings.model.model = model;
     if (settings.model.model.empty()) throw Error(ErrorCode::usage, "the model's name is empty");
-    result = handles().engines.add(std::make_shared<OpenEngine>(settings, observe));
+    result = handles().engines.add(in_library_terms([&] { return std::make_shared<OpenEngine>(settings, observe); }));
     return VOXMILL_OK;
   });
 }
@@ -188,6 +190,15 @@ voxmill_status voxmill_task_wait(voxmill_task* task, double seconds) {
   });
 }
 
+voxmill_status voxmill_task_progress(voxmill_task* task, double* done_seconds, double* total_seconds) {
+  return guarded([&] {
+    const InputProgress progress = handles().tasks.find(task)->progress();
+    *given(done_seconds, "the place for the seconds done") = progress.done_seconds;
+    *given(total_seconds, "the place for the total") = progress.expected_seconds.value_or(0);
+    return VOXMILL_OK;
+  });
+}
+
 voxmill_status voxmill_task_cancel(voxmill_task* task) {
   return guarded([&] {
     handles().tasks.find(task)->cancel();
@@ -216,7 +227,7 @@ voxmill_status voxmill_task_render(voxmill_task* task, const char* format, const
   return guarded([&] {
     const char*& result = cleared(text, "the place for the text");
     const std::optional<OutputFormat> known = format_named(given(format, "the format"));
-    if (!known) throw Error(ErrorCode::usage, "there is no format '{:.40}'; use txt, json, srt or vtt", format);
+    if (!known) throw Error(ErrorCode::usage, "there is no format '{:.40}'; use txt, json, csv, srt or vtt", format);
     const std::shared_ptr<Task> open = handles().tasks.find(task);
     const voxmill_status status = status_after(*open, 0);
     if (status == VOXMILL_OK) result = open->rendered(*known).c_str();

@@ -55,7 +55,8 @@ Exit status: 0 all checks passed, 1 a check or the input failed, 2 nothing could
 
 const CLI::App* add_transcribe(CLI::App& app, Job& job) {
   CLI::App& command = *app.add_subcommand("transcribe", "Turn recordings into text");
-  add_inputs(command, job.inputs, "Audio or video files, folders, .jsonl manifests, URLs, or - for standard input");
+  add_inputs(command, job.inputs,
+             "Audio or video files, folders, manifests (.csv, .txt, .jsonl), URLs, or - for standard input");
   add_model_option(command, job.model);
   add_output_options(command, job);
   add_audio_options(command, job.audio);
@@ -77,16 +78,22 @@ std::optional<double> parse_percent(std::string_view text) {
 const CLI::App* add_eval(CLI::App& app, EvalCommand& eval) {
   CLI::App& command = *app.add_subcommand("eval", "Measure the word error rate (WER), or compare with another engine");
   EvalJob& job = eval.job;
-  command.add_option("MANIFEST", job.manifest, R"(JSON lines with "audio_filepath" and the correct "text")")
+  command.add_option("MANIFEST", job.manifest, R"(A table or JSON with "audio_filepath" and the correct "text")")
       ->option_text("(required)")
       ->required()
       ->check(refuse_empty);
   add_model_option(command, job.model);
   command
       .add_option("--hypotheses", job.hypotheses,
-                  "Another engine's output: JSON lines, or a folder of Deepgram replies")
+                  "Another engine's output: a manifest, or a folder of Deepgram replies")
       ->option_text("PATH")
       ->check(refuse_empty);
+  command
+      .add_option("--hypothesis-key", job.hypothesis_key,
+                  "The key or column of its text (default: pred_text, or else text)")
+      ->option_text("KEY")
+      ->check(refuse_empty)
+      ->needs("--hypotheses");
   command
       .add_option_function<std::string>(
           "--max-wer", [&job](const std::string& text) { job.max_wer = parse_percent(text); },
@@ -167,7 +174,7 @@ CLI::Option* add_file(CLI::App& command, const char* name, std::string& path, co
 }
 
 void add_study_options(CLI::App& command, SpeedStudy& study) {
-  add_inputs(command, study.inputs, "Audio or video files, folders or .jsonl manifests");
+  add_inputs(command, study.inputs, "Audio or video files, folders or manifests");
   add_model_option(command, study.model);
   add_json_flag(command, study.wants_json);
   add_file(command, "--html", study.html, "Also write the report as one page, with plots");

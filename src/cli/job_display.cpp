@@ -13,7 +13,7 @@ void JobDisplay::on_model_ready(const std::vector<std::string>& notes) {
   if (unmeasured_ != nullptr) {
     measuring_ = std::jthread([this](const std::stop_token& stop) {
       const Job& job = *unmeasured_;
-      if (const auto total = measure_workload(job.inputs, job.output_folder, job.shard, stop)) meter_.set_total(*total);
+      if (const auto total = measure_workload(job.inputs, job.search(), job.shard, stop)) meter_.set_total(*total);
     });
   }
   drawing_ = std::jthread([this](const std::stop_token& stop) { draw_until(stop); });

@@ -79,7 +79,10 @@ void list(const std::filesystem::path& root) {
 void remove(const std::string& name, const std::filesystem::path& root) {
   const ModelCache cache(root);
   std::vector<CachedModel> removed;
-  if (is_hub_name(name)) removed = cache.remove(name);
+  if (std::error_code ignored;
+      is_hub_name(name) || (is_hub_name(full_model_name(name)) && !std::filesystem::exists(name, ignored))) {
+    removed = cache.remove(full_model_name(name));
+  }
   // A folder's relative path can have the form of a Hub name.
   if (removed.empty()) removed = cache.remove_compiled(name);
   if (removed.empty()) {

@@ -58,8 +58,9 @@ inline void add_server_limits(CLI::App& command, ServerOptions& server) {
     add_count(command, name, count, limit, fmt::format("{} (default: {})", help, count))->group("Limits");
   };
   add("--max-upload-mb", server.most_upload_mebibytes, 60'000, "The largest upload or download, in MiB");
+  add("--max-audio-minutes", server.most_audio_minutes, 1'000'000, "The longest recording");
   add("--max-requests", server.router.most_requests, 10'000, "Requests with audio at once");
-  add("--max-connections", server.http.most_connections, 20'000, "Connections at once");
+  add("--max-connections", server.http.most_connections, 20'000, "Connections that wait for a request or take a reply");
   add("--max-jobs", server.jobs.most_waiting, 1'000'000, "Stored jobs that wait");
   add("--client-timeout", server.http.patience_seconds, 3600, "Seconds to wait for a silent client");
   add("--drain-seconds", server.http.drain_seconds, 86'400, "Seconds that requests have after SIGTERM");

@@ -56,7 +56,7 @@ class Subject {
     }
     require_device(study.model);
     Transcriber::check_by_name(study.model, study.recognition);
-    visit_inputs(study.inputs, std::nullopt, [&](const Input& input) {
+    visit_inputs(study.inputs, {.raw = study.audio.raw}, [&](const Input& input) {
       if (input.error) {
         fail(naming(input, *input.error).what());
       } else {

@@ -59,7 +59,7 @@ std::string summary_text(const JobSummary& summary) {
   if (summary.warned > 0) {
     text += fmt::format("; {} in {}", count_text(summary.warnings, "warning"), count_text(summary.warned, "file"));
   }
-  if (summary.skipped > 0) text += fmt::format("; {} skipped", count_text(summary.skipped, "other file"));
+  if (summary.skipped.count > 0) text += fmt::format("; {} skipped", count_text(summary.skipped.count, "other file"));
   return text;
 }
 

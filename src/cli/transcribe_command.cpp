@@ -1,5 +1,6 @@
 #include "cli/transcribe_command.h"
 
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -8,6 +9,7 @@
 #include "cli/job_display.h"
 #include "cli/status_text.h"
 #include "jobs/input_list.h"
+#include "jobs/output_records.h"
 
 namespace voxmill {
 namespace {
@@ -38,9 +40,20 @@ int run(const Job& job, Console& console) {
   for (const std::string& cause : summary.retirements) {
     console.log(fmt::format("warning: a replica stopped, and the others took its work: {}", cause));
   }
+  for (const auto& [extension, kind] : summary.skipped.kinds) {
+    const std::size_t more = kind.count - kind.first_names.size();
+    console.log(fmt::format("hint: skipped {}{}", fmt::join(kind.first_names, ", "),
+                            more > 0 ? fmt::format(" and {} more of that kind", more) : ""));
+  }
+  if (summary.copied > 0) {
+    console.log(
+        fmt::format("warning: {} may have been corrected by hand, and had to be replaced; {} has what was there",
+                    count_text(summary.copied, "output"),
+                    (job.output_folder.value_or("") / OutputRecords::kReplacedFolder).native()));
+  }
   if (summary.stale > 0) {
     console.log(
-        "hint: stale outputs are from another model, other options, another address or no known run, and were kept; "
+        "hint: stale outputs are from another model, other options or no known run, and were kept; "
         "--redo-stale replaces them");
   }
   if (!summary.failure_list.empty()) {

@@ -21,7 +21,8 @@ inline std::vector<OutputFormat> parse_formats(const std::vector<std::string>& l
   std::vector<OutputFormat> formats;
   for (const std::string& name : split_list(CLI::detail::join(lists))) {
     const std::optional<OutputFormat> format = format_named(CLI::detail::to_lower(name));
-    if (!format) throw CLI::ValidationError("--format", fmt::format("'{}' is not txt, jsonl, json, srt or vtt", name));
+    if (!format)
+      throw CLI::ValidationError("--format", fmt::format("'{}' is not txt, jsonl, json, csv, srt or vtt", name));
     if (std::ranges::count(formats, *format) == 0) formats.push_back(*format);
   }
   return formats;
@@ -106,7 +107,7 @@ inline void add_output_options(CLI::App& command, Job& job) {
   command
       .add_option_function<std::vector<std::string>>(
           "-f,--format", [&job](const auto& lists) { job.formats = parse_formats(lists); },
-          "txt (default), jsonl, json, srt or vtt; several as txt,srt")
+          "txt (default), jsonl, json, csv, srt or vtt; several as txt,srt")
       ->option_text("FORMAT")
       ->allow_extra_args(false);
   CLI::Option* folder = command

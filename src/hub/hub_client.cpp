@@ -6,9 +6,9 @@
 #include <stdexcept>
 #include <thread>
 
-#include "base/ascii.h"
 #include "base/error.h"
 #include "hub/environment.h"
+#include "hub/hugging_face_home.h"
 
 namespace voxmill {
 namespace {
@@ -17,6 +17,7 @@ namespace {
 constexpr int kTriesToFind = 3;
 constexpr int kTriesToDownload = 6;
 constexpr std::uint64_t kStallSeconds = 30;
+constexpr std::uint64_t kLongestLimitSeconds = 600;  // the Hub's window is 300
 constexpr std::uint64_t kSlowToCheckBytes = 100'000'000;
 
 std::optional<std::uint64_t> number_in(std::string_view text) {
@@ -25,18 +26,23 @@ std::optional<std::uint64_t> number_in(std::string_view text) {
   return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
 }
 
-bool is_offline() {
-  const std::string value = ascii_lower_case(environment_value("HF_HUB_OFFLINE"));
-  return value == "1" || value == "on" || value == "yes" || value == "true";
+// Such as: RateLimit: "resolvers";r=0;t=55
+std::optional<std::uint64_t> seconds_until_limit_ends(const HttpResponse& response) {
+  if (response.status != 429) return std::nullopt;
+  std::string limit = response.header("ratelimit");
+  std::erase(limit, ' ');
+  const std::size_t at = limit.find(";t=");
+  if (at != std::string::npos) return number_in(limit.substr(at + 3, limit.find_first_of(";,", at + 1) - at - 3));
+  return response.retry_after_seconds > 0 ? std::optional(response.retry_after_seconds) : std::nullopt;
 }
 
 HttpClient connect(const std::string& label) {
-  if (is_offline()) {
+  if (is_hub_offline()) {
     throw Error(ErrorCode::download_failed,
                 "{} is not in the cache, and HF_HUB_OFFLINE forbids a download; unset it, or name a local model",
                 label);
   }
-  const std::string token = environment_value("HF_TOKEN");
+  const std::string token = hub_token();
   if (std::ranges::any_of(token, [](char c) { return c <= ' ' || c > '~'; })) {
     throw Error(ErrorCode::usage, "HF_TOKEN holds a space or a character that no token has; copy it again");
   }
@@ -55,16 +61,13 @@ bool describes_linked_file(const HttpResponse& response) {
   return response.headers.contains("x-linked-etag") && response.headers.contains("x-linked-size");
 }
 
-void report(const StepObserver& observer, const std::string& step, std::uint64_t done, std::uint64_t total) {
-  if (observer) observer({.step = step, .done_bytes = done, .total_bytes = total});
-}
-
 }  // namespace
 
-HubClient::HubClient(HubName model)
+HubClient::HubClient(HubName model, StepObserver observer)
     : label_(model.revision.empty() ? model.name : model.name + "@" + model.revision),
       model_(std::move(model)),
-      has_token_(!environment_value("HF_TOKEN").empty()),
+      observer_(std::move(observer)),
+      has_token_(!hub_token().empty()),
       http_(connect(label_)) {}
 
 std::string HubClient::path_of(const std::string& name) const {
@@ -84,7 +87,7 @@ std::optional<HubFile> HubClient::find(const std::string& name) {
     const std::string cause = response.header("x-error-code");
     if (response.status == 404 && (cause == "EntryNotFound" || (cause.empty() && has_found_file_))) return std::nullopt;
     if (!response.may_pass || failures == kTriesToFind) fail(response);
-    std::this_thread::sleep_for(response.wait_before_retry(failures));
+    wait_before_retry(response, failures);
   }
 }
 
@@ -115,16 +118,16 @@ HubFile HubClient::describe(const std::string& name, const HttpResponse& respons
   return {name, commit, *size, hash.size() == 40 ? HashKind::git_blob : HashKind::sha256, hash};
 }
 
-void HubClient::download(const HubFile& file, const std::filesystem::path& folder, const StepObserver& observer) {
+void HubClient::download(const HubFile& file, const std::filesystem::path& folder) {
   PartialFile partial(folder / file.name);
   const std::string checking = "checking " + file.name;
   const auto on_progress = [&](std::uint64_t done) {
-    if (file.size >= kSlowToCheckBytes) report(observer, checking, done, file.size);
+    if (file.size >= kSlowToCheckBytes) report(checking, done, file.size);
   };
   for (;;) {
     // What an earlier run left may be the wrong part, so it earns one fresh start.
     const bool is_resumed = partial.size() > 0;
-    const bool fits = partial.size() <= file.size && receive(file, partial, observer);
+    const bool fits = partial.size() <= file.size && receive(file, partial);
     if (fits && hash_file(partial.path(), file.hash_kind, on_progress) == file.hash) {
       return partial.commit();
     }
@@ -139,18 +142,18 @@ void HubClient::download(const HubFile& file, const std::filesystem::path& folde
 }
 
 // Fills `partial` to the file's size. Returns false if the server sends more than that.
-bool HubClient::receive(const HubFile& file, PartialFile& partial, const StepObserver& observer) {
+bool HubClient::receive(const HubFile& file, PartialFile& partial) {
   struct TooLong {};
   const std::string step = "downloading " + file.name;
   const auto keep = [&](std::uint64_t position, std::string_view bytes) {
     if (position + bytes.size() > file.size) throw TooLong{};
     if (position != partial.size()) partial.clear();
     partial.append(bytes);
-    report(observer, step, partial.size(), file.size);
+    report(step, partial.size(), file.size);
   };
 
   partial.check_room(file.size);
-  if (partial.size() < file.size) report(observer, step, partial.size(), file.size);
+  if (partial.size() < file.size) report(step, partial.size(), file.size);
   std::uint64_t furthest = partial.size();
   for (int failures = 0; partial.size() < file.size;) {
     HttpResponse response;
@@ -164,9 +167,25 @@ bool HubClient::receive(const HubFile& file, PartialFile& partial, const StepObs
     failures = partial.size() > furthest ? 0 : failures + 1;
     furthest = std::max(furthest, partial.size());
     if (!response.may_pass || failures == kTriesToDownload) fail(response, "; the next run resumes the download");
-    std::this_thread::sleep_for(response.wait_before_retry(failures));
+    wait_before_retry(response, failures);
   }
   return true;
+}
+
+void HubClient::report(const std::string& step, std::uint64_t done, std::uint64_t total) const {
+  if (observer_) observer_({.step = step, .done_bytes = done, .total_bytes = total});
+}
+
+void HubClient::wait_before_retry(const HttpResponse& response, int failures) const {
+  const std::optional<std::uint64_t> seconds = seconds_until_limit_ends(response);
+  if (!seconds) return std::this_thread::sleep_for(response.wait_before_retry(failures));
+  if (*seconds > kLongestLimitSeconds) fail(response);
+  const std::string step = fmt::format("waiting {} s for the Hub's rate limit to end", *seconds + 1);
+  // The observer may cancel.
+  for (std::uint64_t waited = 0; waited <= *seconds; ++waited) {
+    report(step, 0, 0);
+    std::this_thread::sleep_for(std::chrono::seconds(1));
+  }
 }
 
 void HubClient::fail(const HttpResponse& response, std::string_view advice) const {
@@ -188,6 +207,9 @@ void HubClient::fail(const HttpResponse& response, std::string_view advice) cons
                          : "check the name, and set HF_TOKEN if the model is private";
   } else if (response.status == 404) {
     meaning = "there is no such model or revision; check the name";
+  } else if (response.status == 429) {
+    meaning = has_token_ ? "this token has made too many requests; try again in five minutes"
+                         : "this address has made too many requests; set HF_TOKEN, which has a higher limit";
   } else if (response.status == 407) {
     meaning = "the proxy wants a user name and password";
   }

@@ -25,7 +25,7 @@ struct HubFile {
 // It takes its settings from the HF_ variables.
 class HubClient {
  public:
-  explicit HubClient(HubName model);
+  HubClient(HubName model, StepObserver observer);
 
   void pin(const std::string& commit) { model_.revision = commit; }
 
@@ -36,16 +36,19 @@ class HubClient {
   HubFile require(const std::string& name);
 
   // The file gets its name in `folder` only once its hash is right. Until then it is kept, to be resumed.
-  void download(const HubFile& file, const std::filesystem::path& folder, const StepObserver& observer);
+  void download(const HubFile& file, const std::filesystem::path& folder);
 
  private:
   std::string path_of(const std::string& name) const;
   HubFile describe(const std::string& name, const HttpResponse& response) const;
-  bool receive(const HubFile& file, PartialFile& partial, const StepObserver& observer);
+  bool receive(const HubFile& file, PartialFile& partial);
+  void report(const std::string& step, std::uint64_t done, std::uint64_t total) const;
+  void wait_before_retry(const HttpResponse& response, int failures) const;
   [[noreturn]] void fail(const HttpResponse& response, std::string_view advice = "") const;
 
   std::string label_;  // the model as the user named it
   HubName model_;
+  StepObserver observer_;
   bool has_token_;
   bool has_found_file_ = false;
   HttpClient http_;

@@ -11,6 +11,7 @@
 #include "hub/environment.h"
 #include "hub/hub_client.h"
 #include "hub/hub_name.h"
+#include "hub/hugging_face_home.h"
 
 // Under the cache's root:
 //   v1/hub/OWNER/MODEL/COMMIT/checkpoint/   the published files; NAME.part until its hash has been checked
@@ -145,11 +146,11 @@ class ModelFolder {
 };
 
 // Everything is looked up before the weights are fetched, so that a model that cannot run costs no long download.
-void download_rest(HubClient& hub, const fs::path& checkpoint, const StepObserver& observer) {
+void download_rest(HubClient& hub, const HuggingFaceCache& lender, const fs::path& checkpoint) {
   const auto lacks = [&](const std::string& name) { return !is_file(checkpoint / name); };
   const auto download_if_found = [&](const char* name) {
     if (const std::optional<HubFile> file = lacks(name) ? hub.find(name) : std::nullopt) {
-      hub.download(*file, checkpoint, observer);
+      hub.download(*file, checkpoint);
     }
   };
   for (const char* name : {kCheckpointProcessor, kCheckpointOlderProcessor, kCheckpointGeneration}) {
@@ -164,7 +165,30 @@ void download_rest(HubClient& hub, const fs::path& checkpoint, const StepObserve
   for (const std::string& name : needed) {
     if (lacks(name)) files.push_back(hub.require(name));
   }
-  for (const HubFile& file : files) hub.download(file, checkpoint, observer);
+  for (const HubFile& file : files) {
+    if (!lender.lend(file.commit, file.name, checkpoint)) hub.download(file, checkpoint);
+  }
+}
+
+// Hugging Face's tools fetch only the files that they need, and a Whisper model is of no use without this one.
+bool has_all_files(const HuggingFaceCache& lender, const std::string& commit) {
+  return is_whole(lender.snapshot(commit)) && (lender.knows_of(commit, kCheckpointGeneration) || is_hub_offline());
+}
+
+bool borrow(const HuggingFaceCache& lender, const Snapshot& snapshot) {
+  const auto lend = [&](const std::string& name) {
+    return is_file(snapshot.checkpoint_folder / name) ||
+           lender.lend(snapshot.revision, name, snapshot.checkpoint_folder);
+  };
+  std::ranges::for_each(kCheckpointSmallFiles, lend);
+  return std::ranges::all_of(weight_files(snapshot.checkpoint_folder), lend);
+}
+
+void note_commit(const fs::path& ref, const HubName& model, const std::string& commit) {
+  if (model.revision == commit) return;
+  AtomicFile file(ref);
+  file.write(commit + "\n");
+  file.commit();
 }
 
 void list_folders(const fs::path& top, const fs::path& below, std::vector<CachedModel>& models) {
@@ -201,28 +225,35 @@ Snapshot ModelCache::fetch(std::string_view hub_name, const ConfigCheck& check, 
   const std::string known = folder.resolve(model);
   if (!known.empty() && is_whole(folder.snapshot(known).checkpoint_folder)) return folder.snapshot(known);
 
-  HubClient hub(model);
+  const fs::path lock_file = root_ / kLayout / "locks" / model.name;
+  const HuggingFaceCache lender(model.name);
+  const std::string commit = known.empty() ? lender.resolve(model) : known;
+  if (!commit.empty() && has_all_files(lender, commit)) {
+    if (check) check(lender.snapshot(commit) / kCheckpointConfig);
+    const FileLock lock(lock_file, observer);
+    if (borrow(lender, folder.snapshot(commit))) {
+      note_commit(ref, model, commit);
+      return folder.snapshot(commit);
+    }
+  }
+
+  HubClient hub(model, observer);
   if (!known.empty()) hub.pin(known);
   const HubFile config = hub.require(kCheckpointConfig);
   Snapshot snapshot = folder.snapshot(config.commit);
 
   // A run that waited here finds its files already in place.
-  const FileLock lock(root_ / kLayout / "locks" / model.name, observer);
+  const FileLock lock(lock_file, observer);
   const bool is_new = entries_of(snapshot.checkpoint_folder).empty();
   try {
-    if (!is_file(snapshot.checkpoint_folder / kCheckpointConfig))
-      hub.download(config, snapshot.checkpoint_folder, observer);
+    if (!is_file(snapshot.checkpoint_folder / kCheckpointConfig)) hub.download(config, snapshot.checkpoint_folder);
     if (check) check(snapshot.checkpoint_folder / kCheckpointConfig);
-    download_rest(hub, snapshot.checkpoint_folder, observer);
+    download_rest(hub, lender, snapshot.checkpoint_folder);
   } catch (const Error& error) {
     if (is_new && error.code() == ErrorCode::bad_model) folder.remove(config.commit);
     throw;
   }
-  if (model.revision != config.commit) {
-    AtomicFile file(ref);
-    file.write(config.commit + "\n");
-    file.commit();
-  }
+  note_commit(ref, model, config.commit);
   return snapshot;
 }
 

@@ -7,6 +7,8 @@
 #include <memory>
 #include <new>
 
+#include "base/ascii.h"
+
 namespace voxmill {
 namespace {
 
@@ -51,6 +53,46 @@ bool is_http_url(std::string_view text) {
 std::string public_url(std::string_view url) {
   const PublicParts parts(url);
   return std::string(parts.scheme).append(kAfterScheme).append(parts.host).append(parts.path);
+}
+
+std::vector<std::pair<std::string, std::optional<std::string>>> parameters_in(std::string_view query) {
+  std::vector<std::pair<std::string, std::optional<std::string>>> parameters;
+  while (!query.empty()) {
+    std::string field(query.substr(0, query.find('&')));
+    query.remove_prefix(std::min(field.size() + 1, query.size()));
+    if (field.empty()) continue;
+    std::ranges::replace(field, '+', ' ');
+    const std::size_t equals = field.find('=');
+    parameters.emplace_back(percent_decoded(field.substr(0, equals)), std::nullopt);
+    if (equals != std::string::npos) parameters.back().second = percent_decoded(field.substr(equals + 1));
+  }
+  return parameters;
+}
+
+std::string unsigned_query(std::string_view url) {
+  url = url.substr(0, url.find('#'));
+  auto parameters = parameters_in(url.substr(std::min(url.find('?'), url.size() - 1) + 1));
+  const auto has = [&](std::string_view name) {
+    return std::ranges::any_of(parameters, [&](const auto& each) { return ascii_lower_case(each.first) == name; });
+  };
+  // Short names, such as "st", may mean something else where there is no signature.
+  const bool is_azures = has("sig");
+  const bool is_signed = has("signature");
+  std::ranges::stable_sort(parameters, {}, [](const auto& each) { return each.first; });
+  std::string query;
+  for (const auto& [given, value] : parameters) {
+    const std::string name = ascii_lower_case(given);
+    if (name.starts_with("x-amz-") || name.starts_with("x-goog-") || name.starts_with("response-") ||
+        name == "expires" ||
+        (is_signed && is_among(name, "signature awsaccesskeyid googleaccessid key-pair-id policy keyname urlprefix")) ||
+        (is_azures && is_among(name,
+                               "sig sv ss srt sr sp st se si sip spr sdd ses skoid sktid skt ske sks skv skdutid saoid "
+                               "suoid sduoid scid rscc rscd rsce rscl rsct"))) {
+      continue;
+    }
+    query.append(given).append(1, '\0').append(value.value_or("")).append(1, '\0');
+  }
+  return query;
 }
 
 std::string server_in_url(const std::string& url) {

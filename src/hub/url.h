@@ -1,7 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 namespace voxmill {
 
@@ -11,6 +14,13 @@ bool is_http_url(std::string_view text);
 
 // Without its user, password, query and fragment, any of which may be a secret.
 std::string public_url(std::string_view url);
+
+// The parameters that choose what is fetched, in one order. Those of a signature, as S3, CloudFront, Google Cloud
+// Storage and Azure define them, are left out.
+std::string unsigned_query(std::string_view url);
+
+// The name and value of each parameter of a query, decoded. One without "=" has no value.
+std::vector<std::pair<std::string, std::optional<std::string>>> parameters_in(std::string_view query);
 
 // All that comes before its path.
 std::string server_in_url(const std::string& url);

@@ -21,6 +21,9 @@ class Destination {
   // What to do with the input's transcript, or nothing if none is needed. Throws Error to fail the input.
   virtual Delivery plan(const Input& input, const std::string& model, const RecognitionOptions& recognition) = 0;
 
+  // The cause of a failure, with what that leaves behind.
+  virtual Error explain(const Input& /*input*/, const Error& cause) { return cause; }
+
   virtual void note_failure(const Input& input, const Error& error) = 0;
 
   // After the last result, when the other thread has ended.

@@ -72,8 +72,10 @@ class EvalRun {
   void join_hypotheses() {
     std::error_code ignored;
     const bool is_folder = std::filesystem::is_directory(job_.hypotheses, ignored);
-    const JoinOutcome joined = is_folder ? join_deepgram_replies(job_.hypotheses, rows_)
-                                         : join_hypothesis_lines(job_.hypotheses, job_.manifest, rows_);
+    const JoinOutcome joined = is_folder
+                                   ? join_deepgram_replies(job_.hypotheses, rows_)
+                                   : join_hypothesis_lines(job_.hypotheses, job_.manifest, job_.hypothesis_key, rows_);
+    if (!is_folder) observer_.on_hint(fmt::format(R"(the other engine's texts are read from "{}")", joined.key));
     for (const Error& error : joined.errors) observer_.on_failure(error);
     if (std::ranges::none_of(rows_, has_hypothesis)) {
       if (!joined.errors.empty()) throw Error(ErrorCode::usage, "{}: has no text that can be used", job_.hypotheses);

@@ -11,6 +11,7 @@ namespace voxmill {
 struct EvalJob {
   std::string manifest;
   std::string hypotheses;         // a file or a folder; empty for none
+  std::string hypothesis_key;     // empty for the usual ones
   std::optional<double> max_wer;  // in percent
   bool exact = false;             // texts are not normalised
   AudioOptions audio;

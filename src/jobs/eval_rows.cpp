@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "base/ascii.h"
 #include "jobs/manifest.h"
 
 namespace voxmill {
@@ -21,8 +22,13 @@ bool is_bad_row(const Input& input) {
 
 bool is_excerpt(const Input& input) { return input.audio.offset_seconds > 0 || input.audio.length_seconds; }
 
-std::optional<std::string> text_under(const RowOrigin& row, const char* key) {
-  const auto found = row.other_keys.find(key);
+std::optional<std::string> text_under(const RowOrigin& row, const std::string& key) {
+  auto found = row.other_keys.find(key);
+  if (found == row.other_keys.end()) {
+    found = std::ranges::find_if(row.other_keys, [wanted = ascii_lower_case(key)](const auto& each) {
+      return ascii_lower_case(each.first) == wanted;
+    });
+  }
   if (found == row.other_keys.end()) return std::nullopt;
   const nlohmann::json value = nlohmann::json::parse(found->second);
   if (value.is_null()) return std::nullopt;

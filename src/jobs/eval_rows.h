@@ -29,7 +29,7 @@ bool is_bad_row(const Input& input);
 // Whether the row names only a part of its file.
 bool is_excerpt(const Input& input);
 
-// A row's text under `key`, or none if that is absent or null. Throws bad_manifest_row.
-std::optional<std::string> text_under(const RowOrigin& row, const char* key);
+// A row's text under `key` in any letter case, or none if that is absent or null. Throws bad_manifest_row.
+std::optional<std::string> text_under(const RowOrigin& row, const std::string& key);
 
 }  // namespace voxmill

@@ -50,11 +50,4 @@ Input failed_input(const std::filesystem::path& path, Error cause) {
           .hides_others = true};
 }
 
-Error path_error(int number) {
-  if (number == ENOENT || number == ENOTDIR) {
-    return {ErrorCode::not_found, "{}; check the path", describe_errno(ENOENT)};
-  }
-  return {ErrorCode::unreadable, "cannot be read: {}", describe_errno(number)};
-}
-
 }  // namespace voxmill

@@ -18,7 +18,4 @@ Input file_input(const std::filesystem::path& path, const std::string& given);
 // Stands for a folder, a manifest or a file that cannot be used.
 Input failed_input(const std::filesystem::path& path, Error cause);
 
-// The error for an errno value from finding or reading a path.
-Error path_error(int number);
-
 }  // namespace voxmill

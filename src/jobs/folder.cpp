@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <set>
-#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "jobs/file_input.h"
+#include "jobs/manifest.h"
 #include "jobs/paths.h"
 
 namespace voxmill {
@@ -16,37 +16,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool has_media_name(const fs::path& path) {
-  static const std::set<std::string_view> extensions = {
-      ".3g2",   ".3ga", ".3gp",   ".aac",  ".ac3",  ".aif",  ".aifc", ".aiff", ".al",   ".alaw", ".amr",
-      ".ape",   ".asf", ".au",    ".avi",  ".awb",  ".bwf",  ".caf",  ".ds2",  ".dss",  ".dts",  ".dvf",
-      ".eac3",  ".f4v", ".flac",  ".flv",  ".g722", ".g729", ".gsm",  ".m2ts", ".m4a",  ".m4b",  ".m4v",
-      ".mka",   ".mkv", ".mov",   ".mp2",  ".mp3",  ".mp4",  ".mpeg", ".mpg",  ".mpga", ".msv",  ".mts",
-      ".mulaw", ".mxf", ".oga",   ".ogg",  ".ogv",  ".opus", ".pcm",  ".ra",   ".raw",  ".rf64", ".rm",
-      ".shn",   ".sln", ".sln16", ".snd",  ".sph",  ".spx",  ".ts",   ".tta",  ".ul",   ".ulaw", ".vob",
-      ".voc",   ".w64", ".wav",   ".wave", ".weba", ".webm", ".wma",  ".wmv",  ".wv"};
-  // On other systems' disks and in archives, macOS keeps the attributes of x.wav in ._x.wav.
-  return extensions.contains(lower_case_extension(path)) && !path.filename().native().starts_with("._");
-}
-
-std::size_t count_recordings(const fs::path& folder) {
-  std::size_t count = 0;
-  std::error_code error;
-  fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied, error);
-  for (; !error && entry != end(entry); entry.increment(error)) {
-    if (std::error_code ignored; has_media_name(entry->path()) && !entry->is_directory(ignored)) ++count;
-  }
-  return count;
-}
-
 class FolderWalk {
  public:
-  FolderWalk(const fs::path& root, const std::optional<fs::path>& output_folder, const InputVisitor& visit)
-      : visit_(visit) {
+  FolderWalk(const fs::path& root, const FolderSearch& options, const InputVisitor& visit, SkippedFiles& skipped)
+      : raw_(options.raw), visit_(visit), skipped_(skipped) {
     std::error_code ignored;
     canonical_root_ = fs::canonical(root, ignored);
     mark_searched(root);
-    if (output_folder && mark_searched(*output_folder)) output_folder_ = output_folder;
+    if (options.output_folder && mark_searched(*options.output_folder)) output_folder_ = options.output_folder;
   }
 
   // Returns whether to go on.
@@ -63,7 +40,6 @@ class FolderWalk {
   }
 
   bool found_any() const { return found_any_; }
-  std::size_t skipped() const { return skipped_; }
 
  private:
   bool take(const fs::path& path, const fs::path& name_below_root) {
@@ -73,23 +49,40 @@ class FolderWalk {
       if (leads_back(path)) return true;
       if (mark_searched(path)) return search(path, name_below_root);
       if (output_folder_ && fs::equivalent(path, *output_folder_, error)) {
-        skipped_ += count_recordings(path);
+        skip_recordings_in(path);
         output_folder_.reset();
       }
       return true;
     }
-    // What cannot be examined may be a folder of recordings.
-    if (error == std::errc::permission_denied || error == std::errc::filename_too_long) {
+    // What cannot be examined, such as a link to nowhere, may stand for a folder of recordings.
+    std::error_code ignored;
+    if (error == std::errc::permission_denied || error == std::errc::filename_too_long ||
+        (error && !has_media_name(path) && fs::is_symlink(path, ignored))) {
       return report(failed_input(path, path_error(error.value())));
     }
     // Opening a pipe or a device could wait for ever.
-    if (!has_media_name(path) || fs::is_other(status)) {
-      ++skipped_;
+    if (fs::is_other(status) || !is_recording(path)) {
+      skipped_.add(path);
       return true;
     }
     Input input = file_input(path, path);
     input.output_name = name_below_root;
     return report(std::move(input));
+  }
+
+  // Any bytes pass for bare samples, so a hidden file, such as .DS_Store, must have a header.
+  bool is_recording(const fs::path& path) const {
+    if (has_media_name(path)) return true;
+    if (is_manifest_name(path)) return false;
+    return may_be_recording(path, path.filename().native().starts_with('.') ? std::nullopt : raw_);
+  }
+
+  void skip_recordings_in(const fs::path& folder) {
+    std::error_code error;
+    fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied, error);
+    for (; !error && entry != end(entry); entry.increment(error)) {
+      if (std::error_code ignored; has_media_name(entry->path()) && !entry->is_directory(ignored)) skipped_.add(*entry);
+    }
   }
 
   // Such a link's files are found under their own names, or were not asked for.
@@ -111,26 +104,33 @@ class FolderWalk {
     return visit_(std::move(input));
   }
 
+  const std::optional<RawFormat>& raw_;
   const InputVisitor& visit_;
+  SkippedFiles& skipped_;
   fs::path canonical_root_;
   std::optional<fs::path> output_folder_;  // until its recordings are counted
   std::set<std::pair<dev_t, ino_t>> searched_;
-  std::size_t skipped_ = 0;
   bool found_any_ = false;
 };
 
 }  // namespace
 
-std::size_t visit_folder(const fs::path& folder, const std::optional<fs::path>& output_folder,
-                         const InputVisitor& visit) {
-  FolderWalk walk(folder, output_folder, visit);
+void SkippedFiles::add(const fs::path& path) {
+  constexpr std::size_t kMostKinds = 20;
+  constexpr std::size_t kNamesOfAKind = 3;
+  ++count;
+  const std::string extension = lower_case_extension(path);
+  Kind& kind = kinds[kinds.size() < kMostKinds || kinds.contains(extension) ? extension : ""];
+  if (++kind.count <= kNamesOfAKind) kind.first_names.push_back(path);
+}
+
+void visit_folder(const fs::path& folder, const FolderSearch& options, const InputVisitor& visit,
+                  SkippedFiles& skipped) {
+  FolderWalk walk(folder, options, visit, skipped);
   walk.search(folder, {});
-  if (!walk.found_any()) {
-    visit(failed_input(folder, Error(ErrorCode::not_found,
-                                     "the folder has no file with an audio or video extension; name other files one by "
-                                     "one, or in a manifest")));
-  }
-  return walk.skipped();
+  if (walk.found_any()) return;
+  visit(failed_input(
+      folder, Error(ErrorCode::not_found, "the folder has no audio or video; for bare samples, give --encoding")));
 }
 
 }  // namespace voxmill

@@ -1,12 +1,13 @@
+#include <fmt/ranges.h>
+
 #include <algorithm>
-#include <chrono>
 
 #include "hub/file_hash.h"
 #include "jobs/deferred_interrupts.h"
 #include "jobs/destination.h"
 #include "jobs/failure_list.h"
 #include "jobs/manifest.h"
-#include "jobs/output_folder.h"
+#include "jobs/output_records.h"
 #include "jobs/paths.h"
 #include "jobs/provenance.h"
 #include "jobs/warning_list.h"
@@ -16,11 +17,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kStateFolder = ".voxmill";
-
 std::string failure_list_name(const Shard& shard) {
   return shard.count == 1 ? "voxmill-failed.jsonl"
                           : fmt::format("voxmill-failed-{}-of-{}.jsonl", shard.index, shard.count);
+}
+
+std::string name_in_format(const std::string& output_name, OutputFormat format) {
+  return fmt::format("{}.{}", confine(output_name).native(), name_of(format));
 }
 
 // Writes only the outputs that are missing, or whose audio has changed.
@@ -30,8 +33,8 @@ class ResumableFolder final : public Destination {
       : job_(job),
         observer_(observer),
         folder_(job.output_folder.value()),
-        journal_(folder_.reserve(kStateFolder)),
-        warnings_(folder_.reserve("voxmill-warnings.jsonl"), folder_.path_of(kStateFolder)),
+        records_(folder_, job.rules.redacts_numbers),
+        warnings_(folder_.reserve("voxmill-warnings.jsonl"), folder_.path_of(OutputRecords::kStateFolder)),
         failures_(folder_.reserve(failure_list_name(job.shard)), job.rules.redacts_numbers) {
     for (const std::string& argument : job.inputs) {
       if (is_manifest_name(argument)) folder_.protect(argument);
@@ -42,38 +45,55 @@ class ResumableFolder final : public Destination {
 
   Delivery plan(const Input& input, const std::string& model, const RecognitionOptions& recognition) override {
     failures_.forget(input);
-    std::optional<Provenance> now = AudioWitness::glance_at(input.audio);
-    if (now) now->recipe = recipe_of(job_, model, recognition);
+    Provenance now = AudioWitness::glance_at(input.audio).value_or(Provenance{});
+    now.recipe = recipe_of(job_, model, recognition);
     std::vector<Wanted> wanted;
     bool keeps_stale = false;
     for (const OutputFormat format : formats_for(input)) {
-      std::string name = folder_.claim(input.output_name, name_of(format), input.label);
-      const State state = now && job_.redo != Redo::all ? state_of(name, input.audio, *now) : State::outdated;
-      if (state == State::missing || state == State::outdated || (state == State::stale && job_.redo == Redo::stale)) {
-        wanted.push_back({format, std::move(name), state == State::missing});
-      } else if (state == State::stale && job_.rules.redacts_numbers) {
+      const bool is_asked = std::ranges::count(job_.formats, format) > 0;
+      const std::string name = is_asked ? folder_.claim(input.output_name, name_of(format), input.label)
+                                        : name_in_format(input.output_name, format);
+      const State state = state_of(name, input.audio, now);
+      // Another format may hold the numbers that this run redacts, or the words of the recording as it was.
+      const bool counts = is_asked || redacts();
+      if (state == State::missing || state == State::outdated ||
+          (counts && job_.redo >= (state == State::stale ? Redo::stale : Redo::all))) {
+        if (!is_asked) folder_.claim(input.output_name, name_of(format), input.label);
+        wanted.push_back({format, name, state});
+      } else if (state == State::stale && redacts()) {
         throw Error(ErrorCode::write_failed,
                     "its output {} was made with other options, and may hold numbers; replace it with --redo-stale",
                     folder_.path_of(name).native());
       } else {
-        keeps_stale |= state == State::stale;
+        keeps_stale |= is_asked && state == State::stale;
       }
     }
     stale_ += keeps_stale ? 1 : 0;
     if (wanted.empty()) {
       finished_ += keeps_stale ? 0 : 1;
+      if (redacts()) masked_before_.push_back({input.output_name, now.recipe});
       return nullptr;
     }
-    if (now) witness_.study(input.audio, *now);
-    return [this, wanted, keeps_stale, made = now.value_or(Provenance{})](const Input& done,
-                                                                          const Transcript& transcript) {
+    if (now.place != 0) witness_.study(input.audio, now);
+    return [this, wanted, keeps_stale, now](const Input& done, const Transcript& transcript) {
       if (!transcript.warnings.empty()) warnings_.add(done, transcript);
-      for (const auto& [format, name, was_missing] : wanted) {
-        if (was_missing && has_appeared(name, made)) continue;
-        write(name, render(format, done.origin, transcript, job_.channel_names), made);
+      for (const Wanted& output : wanted) {
+        deliver(output, render(output.format, done.origin, transcript, job_.channel_names), now, done);
       }
       if (transcript.warnings.empty() && !keeps_stale) warnings_.remove(done);
+      if (redacts()) masked_now_.push_back({done.output_name, now.recipe});
     };
+  }
+
+  Error explain(const Input& input, const Error& cause) override {
+    if (!redacts() || input.output_name.empty() || cause.code() == ErrorCode::write_failed) return cause;
+    std::vector<std::string> left;
+    for (const OutputFormat format : kOutputFormats) {
+      const std::string name = name_in_format(input.output_name, format);
+      if (records_.exists(name)) left.push_back(folder_.path_of(name));
+    }
+    if (left.empty()) return cause;
+    return {cause.code(), "{}; what an earlier run left may hold numbers: {}", cause.what(), fmt::join(left, ", ")};
   }
 
   void note_failure(const Input& input, const Error& error) override { failures_.add(input, error); }
@@ -81,6 +101,7 @@ class ResumableFolder final : public Destination {
   void finish(JobSummary& summary) override {
     summary.finished_before = finished_;
     summary.stale = stale_;
+    summary.copied = copied_;
     try {
       const DeferredInterrupts deferred;
       failures_.save();
@@ -89,6 +110,7 @@ class ResumableFolder final : public Destination {
     } catch (const Error& error) {
       observer_.on_failure(error);
     }
+    if (redacts()) fail_what_may_be_clear(summary);
   }
 
  private:
@@ -97,94 +119,124 @@ class ResumableFolder final : public Destination {
   struct Wanted {
     OutputFormat format;
     std::string name;
-    bool was_missing;
+    State state;
   };
 
-  bool exists(const std::string& name) const {
-    std::error_code ignored;
-    return fs::is_regular_file(folder_.path_of(name), ignored);
-  }
+  struct Masked {
+    std::string output_name;
+    std::uint64_t recipe;
+  };
 
-  // An earlier output in another format may hold the numbers that this run redacts, so it is treated as asked for.
+  bool redacts() const { return job_.rules.redacts_numbers; }
+
+  // Those that were asked for, and those that are there.
   std::vector<OutputFormat> formats_for(const Input& input) const {
     std::vector<OutputFormat> formats = job_.formats;
-    if (!job_.rules.redacts_numbers) return formats;
     for (const OutputFormat format : kOutputFormats) {
-      const std::string name = fmt::format("{}.{}", confine(input.output_name).native(), name_of(format));
-      if (std::ranges::count(formats, format) == 0 && exists(name)) formats.push_back(format);
+      if (std::ranges::count(formats, format) > 0) continue;
+      const std::string name = name_in_format(input.output_name, format);
+      if ((redacts() || records_.known(name)) && records_.exists(name)) formats.push_back(format);
     }
     return formats;
   }
 
-  Error of_another_recording(const std::string& name) const {
+  Error of_another_recording(const std::string& name, Redo cure) const {
     return {ErrorCode::name_collision,
-            "its output {} is that of another recording; choose another folder, or replace it with --overwrite",
-            folder_.path_of(name).native()};
+            R"(its output {} is that of another {}; choose another folder or an "id", or replace it with {})",
+            folder_.path_of(name).native(), cure == Redo::all ? "recording" : "address",
+            cure == Redo::all ? "--overwrite" : "--redo-stale"};
   }
 
   State state_of(const std::string& name, const AudioInput& audio, Provenance& now) {
-    if (!exists(name)) return State::missing;
-    const std::optional<Provenance> before = provenance_of(name);
+    if (!records_.exists(name)) return State::missing;
+    const std::optional<Provenance> before = records_.provenance_of(name);
+    if (now.place == 0 || (before && before->place == 0)) return State::outdated;
     // It may be anyone's work.
     if (!before) return State::stale;
     if (!witness_.is_unchanged(audio, now, *before)) {
-      if (now.place == before->place || *before == Provenance{}) return State::outdated;
-      // A new address may well give the same audio.
-      if (!now.is_of_file() || !before->is_of_file()) return State::stale;
-      throw of_another_recording(name);
+      // A new address may well give the same audio, but only fetching it would tell.
+      const Redo cure = now.is_of_file() && before->is_of_file() ? Redo::all : Redo::stale;
+      if (is_same_place(now, *before) || job_.redo >= cure) return State::outdated;
+      throw of_another_recording(name, cure);
     }
-    if (now.modified != before->modified || now.place != before->place) {
+    if (now.modified != before->modified || now.place != before->place || now.query != before->query) {
       Provenance moved = now;
       moved.recipe = before->recipe;
-      journal_.record(short_hash(name), moved);
+      moved.written = before->written;
+      records_.record(name, moved);
     }
     return now.recipe == before->recipe ? State::finished : State::stale;
   }
 
-  // A run beside this one may have written it meanwhile, and someone may have corrected that.
-  bool has_appeared(const std::string& name, const Provenance& made) {
-    if (!exists(name)) return false;
-    journal_.refresh();
-    const std::optional<Provenance> other = journal_.find(short_hash(name));
-    if (!other || is_same_audio(made, *other)) return true;
-    if (other->place == made.place || *other == Provenance{}) return false;
-    throw of_another_recording(name);
+  void deliver(const Wanted& output, const std::string& bytes, Provenance made, const Input& input) {
+    const std::string& name = output.name;
+    if (records_.exists(name) && job_.redo != Redo::all) {
+      records_.refresh();
+      const std::optional<Provenance> before = records_.known(name);
+      if (output.state == State::missing && is_of_run_beside(name, before, made)) return;
+      if (may_be_corrected(name, before, bytes)) {
+        // The recording says what it did, as after a change of its tags.
+        made.written = short_hash(bytes);
+        if (before && before->written == made.written && before->recipe == made.recipe)
+          return records_.record(name, made);
+        records_.keep_copy(name);
+        ++copied_;
+      }
+    }
+    records_.write(name, bytes, made, input.audio.path.value_or(""));
   }
 
-  // A file that is newer than our reading of the journal may come from a run beside this one.
-  std::optional<Provenance> provenance_of(const std::string& name) {
-    constexpr std::chrono::seconds kClockSlack{5};
-    const std::uint64_t key = short_hash(name);
-    if (std::optional<Provenance> known = journal_.find(key)) return known;
-    std::error_code error;
-    const fs::file_time_type written = fs::last_write_time(folder_.path_of(name), error);
-    if (error || written < journal_read_ - kClockSlack) return std::nullopt;
-    journal_read_ = fs::file_time_type::clock::now();
-    journal_.refresh();
-    return journal_.find(key);
+  // Such a run may have written it meanwhile, and someone may have corrected that.
+  bool is_of_run_beside(const std::string& name, const std::optional<Provenance>& other, const Provenance& made) const {
+    if (other && other->place != 0 && !is_same_audio(made, *other) && !is_same_place(made, *other)) {
+      throw of_another_recording(name, Redo::all);
+    }
+    if (!other) return !redacts();
+    return is_same_audio(made, *other) && (!redacts() || other->recipe == made.recipe);
   }
 
-  // A kill between any two steps leaves the output either finished or seen to be unfinished.
-  void write(const std::string& name, const std::string& bytes, const Provenance& made) {
-    const DeferredInterrupts deferred;
-    const bool replaces = exists(name);
-    // Our lines must come after those of any other run that has replaced it.
-    if (replaces) journal_.refresh();
-    journal_.record(short_hash(name), replaces ? Provenance{} : made);
-    folder_.write(name, bytes);
-    if (replaces) journal_.record(short_hash(name), made);
+  // Where the journal cannot tell, a copy is kept, unless it is the very text that this run is to redact.
+  bool may_be_corrected(const std::string& name, const std::optional<Provenance>& before,
+                        const std::string& bytes) const {
+    const std::string present = folder_.read(name);
+    if (present == bytes || before == Provenance{}) return false;
+    return before && before->written != 0 ? short_hash(present) != before->written : !redacts();
+  }
+
+  // A run without redaction may have written beside this one.
+  void fail_what_may_be_clear(JobSummary& summary) {
+    const auto fail = [&](const std::string& name, std::string_view why) {
+      ++summary.failed;
+      observer_.on_failure(
+          {ErrorCode::write_failed, "{} may hold numbers, since {}", folder_.path_of(name).native(), why});
+    };
+    records_.refresh();
+    for (const std::vector<Masked>* masked : {&masked_before_, &masked_now_}) {
+      for (const auto& [output_name, recipe] : *masked) {
+        for (const OutputFormat format : kOutputFormats) {
+          const std::string name = name_in_format(output_name, format);
+          if (!records_.exists(name) || records_.known(name).value_or(Provenance{}).recipe == recipe) continue;
+          fail(name, "another run wrote it meanwhile; when that has ended, replace it with --redo-stale");
+        }
+      }
+    }
+    if (std::error_code ignored; fs::exists(folder_.path_of(OutputRecords::kReplacedFolder), ignored)) {
+      fail(OutputRecords::kReplacedFolder, "it has copies of earlier outputs; move it elsewhere, or delete it");
+    }
   }
 
   const Job& job_;
   JobObserver& observer_;
   OutputFolder folder_;
-  fs::file_time_type journal_read_ = fs::file_time_type::clock::now();
-  Journal journal_;
+  OutputRecords records_;
   WarningList warnings_;
   FailureList failures_;
   AudioWitness witness_;
   std::size_t finished_ = 0;
   std::size_t stale_ = 0;
+  std::size_t copied_ = 0;
+  std::vector<Masked> masked_before_;  // each list has one thread
+  std::vector<Masked> masked_now_;
 };
 
 }  // namespace

@@ -5,14 +5,16 @@
 #include <vector>
 
 #include "jobs/printable.h"
+#include "text/csv.h"
 #include "text/paragraphs.h"
 #include "text/subtitles.h"
 #include "text/unicode.h"
+#include "transcript/segments.h"
 
 namespace voxmill {
 namespace {
 
-constexpr std::array<std::string_view, 5> kNames = {"txt", "jsonl", "json", "srt", "vtt"};
+constexpr std::array<std::string_view, 6> kNames = {"txt", "jsonl", "json", "srt", "vtt", "csv"};
 
 std::vector<std::string> labels_of(const Transcript& transcript, std::span<const std::string> names) {
   if (transcript.channels == 1) return {};
@@ -20,6 +22,17 @@ std::vector<std::string> labels_of(const Transcript& transcript, std::span<const
   while (std::ssize(labels) < transcript.channels) labels.push_back(fmt::format("channel {}", labels.size()));
   labels.resize(transcript.channels);
   return labels;
+}
+
+std::string csv_of(const RowOrigin& origin, const Transcript& transcript, std::span<const std::string> speakers) {
+  std::string table(kCsvHeader);
+  const std::string file = csv_text_cell(encode_utf8(decode_utf8(origin.audio_filepath.value_or(""))));
+  for (const Segment& segment : segments_of(transcript.words)) {
+    const bool is_named = segment.channel < std::ssize(speakers);
+    table += fmt::format("{},{:.3f},{:.3f},{},{},{}\r\n", file, segment.start, segment.end, segment.channel,
+                         is_named ? csv_text_cell(speakers[segment.channel]) : "", csv_text_cell(segment.text));
+  }
+  return table;
 }
 
 }  // namespace
@@ -44,6 +57,7 @@ std::string render(OutputFormat format, const RowOrigin& origin, const Transcrip
   if (format == OutputFormat::txt) return plain_text(transcript, labels);
   if (format == OutputFormat::srt) return srt_of(transcript.words, labels);
   if (format == OutputFormat::vtt) return vtt_of(transcript.words, labels);
+  if (format == OutputFormat::csv) return csv_of(origin, transcript, channel_names);
   return json_row(origin, transcript, channel_names) + '\n';
 }
 

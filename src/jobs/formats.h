@@ -10,10 +10,15 @@
 
 namespace voxmill {
 
-enum class OutputFormat { txt, jsonl, json, srt, vtt };
+enum class OutputFormat { txt, jsonl, json, srt, vtt, csv };
 
 inline constexpr std::array kOutputFormats = {OutputFormat::txt, OutputFormat::jsonl, OutputFormat::json,
-                                              OutputFormat::srt, OutputFormat::vtt};
+                                              OutputFormat::srt, OutputFormat::vtt,   OutputFormat::csv};
+
+// Excel takes a file for UTF-8 only if it starts with a byte-order mark.
+inline constexpr std::string_view kCsvHeader =
+    "\xef\xbb\xbf"
+    "audio_filepath,start,end,channel,speaker,text\r\n";
 
 // A format's name is also its extension.
 std::string_view name_of(OutputFormat format);

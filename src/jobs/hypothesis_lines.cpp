@@ -4,7 +4,9 @@
 #include <deque>
 #include <map>
 
+#include "base/ascii.h"
 #include "jobs/hypotheses.h"
+#include "jobs/transcript_keys.h"
 #include "text/unicode.h"
 
 namespace voxmill {
@@ -27,33 +29,57 @@ struct Recording {
 
 long long milliseconds(double seconds) { return std::llround(seconds * 1000); }
 
-std::vector<Line> read_lines(const fs::path& file, std::vector<Error>& errors) {
+bool has_key(const RowOrigin& row, const std::string& key) {
+  return std::ranges::any_of(row.other_keys,
+                             [&](const auto& each) { return ascii_lower_case(each.first) == ascii_lower_case(key); });
+}
+
+// In a file with predictions "text" is the reference, even in a row that lacks one.
+std::string usual_key(const std::vector<Input>& inputs) {
+  const auto predicts = [](const Input& input) { return has_key(input.origin, "pred_text"); };
+  return std::ranges::any_of(inputs, predicts) ? "pred_text" : "text";
+}
+
+std::vector<Line> lines_of(const std::vector<Input>& inputs, const std::string& key, std::vector<Error>& errors) {
   std::vector<Line> lines;
-  std::vector<std::optional<std::string>> predictions;
-  bool has_predictions = false;
-  visit_rows(file, [&](const Input& input) {
+  for (const Input& input : inputs) {
     const RowOrigin& row = input.origin;
     try {
       if (row.other_keys.contains("results") && !row.audio_filepath) {
         throw Error(ErrorCode::bad_manifest_row, "it looks like a Deepgram reply; give the folder of the replies");
       }
       if (is_bad_row(input)) throw Error(*input.error);
-      if (std::ranges::none_of(std::array{"pred_text", "text", "error"},
-                               [&](const char* key) { return row.other_keys.contains(key); })) {
-        throw Error(ErrorCode::bad_manifest_row, R"(the row has no "pred_text" or "text"; give its text under either)");
+      if (!has_key(row, key) && !has_key(row, "text") && !has_key(row, "error")) {
+        throw Error(ErrorCode::bad_manifest_row, R"(the row has no "{}"; name its text's key with --hypothesis-key)",
+                    key);
       }
-      Line line{*row.audio_filepath, input.audio.offset_seconds, is_excerpt(input), text_under(row, "text")};
-      predictions.push_back(text_under(row, "pred_text"));
-      lines.push_back(std::move(line));
-      has_predictions |= row.other_keys.contains("pred_text");
+      lines.push_back(
+          {row.audio_filepath.value_or(""), input.audio.offset_seconds, is_excerpt(input), text_under(row, key)});
     } catch (const Error& error) {
       errors.push_back(naming(input, error));
     }
-    return true;
-  });
-  // In such a file "text" is the reference, even in a row that lacks a prediction.
-  for (std::size_t at = 0; has_predictions && at < lines.size(); ++at) lines[at].text = std::move(predictions[at]);
+  }
   return lines;
+}
+
+// Scoring the reference against itself would give the other engine no errors.
+void refuse_copied_references(const fs::path& file, const std::vector<Input>& inputs,
+                              const std::vector<EvalRow>& rows) {
+  const bool are_copies =
+      std::ranges::all_of(rows, [](const EvalRow& row) { return !row.hypothesis || row.hypothesis == row.reference; });
+  for (const Input& input : inputs) {
+    for (const auto& [key, value] : input.origin.other_keys) {
+      const std::string name = ascii_lower_case(key);
+      const bool is_ours = is_among(name, "text model id") || name.starts_with("reference_");
+      const bool is_named_so = name.find("pred") != std::string::npos || name.find("hyp") != std::string::npos;
+      const bool may_be_speech = holds_transcript(key, value) || value.find(' ') != std::string::npos;
+      if (is_ours || !value.starts_with('"') || !(is_named_so || (are_copies && may_be_speech))) continue;
+      throw Error(
+          ErrorCode::usage,
+          R"({0}: "text" was read, but may be the reference, with the engine's output in "{1:.40}"; choose with --hypothesis-key {1:.40} or --hypothesis-key text)",
+          file.native(), key);
+    }
+  }
 }
 
 std::string identity(const fs::path& folder, const std::string& path) {
@@ -84,9 +110,16 @@ void join(const Recording& recording) {
 
 }  // namespace
 
-JoinOutcome join_hypothesis_lines(const fs::path& file, const fs::path& manifest, std::vector<EvalRow>& rows) {
-  JoinOutcome outcome;
-  std::vector<Line> lines = read_lines(file, outcome.errors);
+JoinOutcome join_hypothesis_lines(const fs::path& file, const fs::path& manifest, const std::string& key,
+                                  std::vector<EvalRow>& rows) {
+  std::vector<Input> inputs;
+  visit_rows(file, [&](Input input) {
+    for (const char* unused : {"words", "segments"}) input.origin.other_keys.erase(unused);
+    inputs.push_back(std::move(input));
+    return true;
+  });
+  JoinOutcome outcome{.key = key.empty() ? usual_key(inputs) : key};
+  std::vector<Line> lines = lines_of(inputs, outcome.key, outcome.errors);
   const std::array folders = {fs::absolute(manifest).parent_path(), fs::absolute(file).parent_path(),
                               fs::current_path()};
   std::map<std::string, Recording> recordings;
@@ -103,6 +136,7 @@ JoinOutcome join_hypothesis_lines(const fs::path& file, const fs::path& manifest
     }
   }
   for (const auto& [path, recording] : recordings) join(recording);
+  if (key.empty() && outcome.key == "text" && !lines.empty()) refuse_copied_references(file, inputs, rows);
   outcome.unmatched = std::ranges::count_if(lines, [](const Line& line) { return line.text.has_value(); });
   return outcome;
 }

@@ -1,5 +1,8 @@
 #include "jobs/job.h"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <chrono>
 #include <future>
@@ -41,8 +44,21 @@ void check_device(const Job& job) {
   require_device(job.model);
 }
 
-// Visits a job's inputs, and returns how many files it skipped.
-using InputLister = std::function<std::size_t(const InputVisitor&)>;
+// After "*.jsonl > results.jsonl", a second run would read what it writes, without end.
+void refuse_own_output(const std::vector<std::string>& inputs) {
+  for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) {
+    struct stat output {};
+    if (::fstat(stream, &output) != 0 || !S_ISREG(output.st_mode)) continue;
+    for (const std::string& input : inputs) {
+      struct stat status {};
+      if (::stat(input.c_str(), &status) != 0 || status.st_dev != output.st_dev || status.st_ino != output.st_ino)
+        continue;
+      throw Error(ErrorCode::usage, "{} is both an input and this run's own output; write to another folder", input);
+    }
+  }
+}
+
+using InputLister = std::function<SkippedFiles(const InputVisitor&)>;
 
 // One thread lists inputs and feeds the transcriber, while the caller's thread writes the results.
 class JobRun {
@@ -205,7 +221,7 @@ class JobRun {
 
   void write_failure(const Input& input, const Error& cause) {
     ++summary_.failed;
-    const Error error = naming(input, cause);
+    const Error error = naming(input, destination_.explain(input, cause));
     observer_.on_failure(error);
     destination_.note_failure(input, error);
   }
@@ -239,8 +255,9 @@ JobSummary run_job(const Job& job, JobObserver& observer, ProgressMeter& meter) 
   if (std::count(job.inputs.begin(), job.inputs.end(), kStandardInputArgument) > 1) {
     throw Error(ErrorCode::usage, "standard input can be read only once; name - once");
   }
+  refuse_own_output(job.inputs);
   check_device(job);
-  const auto list = [&](const InputVisitor& visit) { return visit_inputs(job.inputs, job.output_folder, visit); };
+  const auto list = [&](const InputVisitor& visit) { return visit_inputs(job.inputs, job.search(), visit); };
   const auto destination =
       job.output_folder ? folder_destination(job, observer) : standard_output_destination(job, observer);
   return JobRun(job, list, *destination, observer, meter).run();
@@ -249,11 +266,11 @@ JobSummary run_job(const Job& job, JobObserver& observer, ProgressMeter& meter) 
 JobSummary run_job(const Job& job, const std::vector<Input>& inputs, const TranscriptTaker& take, JobObserver& observer,
                    ProgressMeter& meter) {
   check_device(job);
-  const auto list = [&](const InputVisitor& visit) -> std::size_t {
+  const auto list = [&](const InputVisitor& visit) {
     for (const Input& input : inputs) {
       if (!visit(input)) break;
     }
-    return 0;
+    return SkippedFiles{};
   };
   Taker taker(take);
   return JobRun(job, list, taker, observer, meter).run();

@@ -36,14 +36,17 @@ struct Job {
   RecognitionOptions recognition;  // a manifest row's language comes before this one, and its terms are added
   TextRules rules;
   EngineOptions engine;
+
+  FolderSearch search() const { return {output_folder, audio.raw}; }
 };
 
 struct JobSummary {
   std::size_t done = 0;
   std::size_t failed = 0;
-  std::size_t skipped = 0;  // files in folders that are neither audio nor video
+  SkippedFiles skipped;
   std::size_t finished_before = 0;
-  std::size_t stale = 0;               // inputs with a kept output that another model or other options made
+  std::size_t stale = 0;   // inputs with a kept output that another model or other options made
+  std::size_t copied = 0;  // outputs that may have been corrected, and were copied before they were replaced
   std::filesystem::path failure_list;  // empty if there is none
   std::size_t warnings = 0;
   std::size_t warned = 0;              // inputs that had them

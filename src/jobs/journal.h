@@ -11,7 +11,7 @@
 
 namespace voxmill {
 
-// How an output file was made. All zeros means that it is being replaced.
+// How an output file was made. All zeros means that it is being replaced. One from a pipe has no place.
 struct Provenance {
   std::uint64_t recipe = 0;    // a hash of the model and the text options
   std::uint64_t place = 0;     // a hash of the audio's absolute path or URL
@@ -19,6 +19,9 @@ struct Provenance {
   std::uint64_t content = 0;   // a hash of the audio file's bytes
   std::uint64_t bytes = 0;     // the audio file's size and
   std::uint64_t modified = 0;  // time, in nanoseconds
+  // Version 1 of the journal has neither.
+  std::uint64_t query = 0;    // a hash of the URL's query, without its signature
+  std::uint64_t written = 0;  // a hash of the output's bytes, which shows an edit
 
   bool is_of_file() const { return bytes != 0; }
   bool operator==(const Provenance&) const = default;
@@ -44,7 +47,7 @@ class Journal {
     Provenance provenance;
   };
 
-  void read_rest(const std::filesystem::path& file);
+  void read_rest(const std::filesystem::path& file, std::size_t fields_in_line);
   void open_own_file();
 
   mutable std::mutex mutex_;

@@ -10,6 +10,7 @@
 #include "jobs/paths.h"
 #include "models/languages.h"
 #include "text/rules/phrase_lists.h"
+#include "text/text_file.h"
 
 namespace voxmill {
 namespace {
@@ -17,60 +18,6 @@ namespace {
 using nlohmann::json;
 
 [[noreturn]] void fail(std::string_view cause) { throw Error(ErrorCode::bad_manifest_row, "{}", cause); }
-
-// Refuses bad syntax and deep nesting before anything is built. The parser's own callback could do the same, but takes
-// quadratic time on a long array of objects.
-class SyntaxCheck final : public json::json_sax_t {
- public:
-  explicit SyntaxCheck(std::string_view line) : line_(line) {}
-
-  bool null() override { return true; }
-  bool boolean(bool) override { return true; }
-  bool number_integer(number_integer_t) override { return true; }
-  bool number_unsigned(number_unsigned_t) override { return true; }
-  bool number_float(number_float_t, const string_t&) override { return true; }
-  bool string(string_t&) override { return true; }
-  bool binary(binary_t&) override { return true; }
-  bool key(string_t&) override { return true; }
-  bool start_object(std::size_t) override { return nest(1); }
-  bool end_object() override { return nest(-1); }
-  bool start_array(std::size_t) override { return nest(1); }
-  bool end_array() override { return nest(-1); }
-
-  bool parse_error(std::size_t position, const std::string&, const json::exception& error) override {
-    // The library's words are "[ID] where - cause; last read: TOKEN", and a token may be megabytes long.
-    std::string_view cause = error.what();
-    cause = cause.substr(0, cause.find("; last read"));
-    const std::size_t dash = cause.find(" - ");
-    cause =
-        (dash != std::string_view::npos ? cause.substr(dash + 3) : cause.substr(cause.find(' ') + 1)).substr(0, 100);
-    // No more than a word or a digit, since it may be part of a transcript that is to be redacted.
-    std::string_view rest = line_.substr(std::min(position - 1, line_.size()), 12);
-    rest = rest.substr(0, rest.find_first_of(" -0123456789", 1));
-    fail(fmt::format("the row is not valid JSON at byte {}{} ({}); write one JSON object a line, in UTF-8", position,
-                     rest.empty() ? "" : fmt::format(", at '{}'", rest), cause));
-  }
-
- private:
-  bool nest(int change) {
-    depth_ += change;
-    if (depth_ <= kMaxManifestNesting) return true;
-    throw Error(ErrorCode::limit_exceeded, "the row nests more than {} levels deep", kMaxManifestNesting);
-  }
-
-  std::string_view line_;
-  int depth_ = 0;
-};
-
-json parse_object(std::string_view line) {
-  // The parser would take it for the end of the line.
-  if (line.find('\0') != std::string_view::npos) fail("the row holds a NUL byte; save the manifest as UTF-8");
-  SyntaxCheck check(line);
-  json::sax_parse(line, &check);
-  json row = json::parse(line);
-  if (!row.is_object()) fail(fmt::format("the row is a JSON {}; write one JSON object a line", row.type_name()));
-  return row;
-}
 
 // Null counts as absent: tables export their empty cells so.
 const json* find_value(const json& row, const char* key) {
@@ -168,6 +115,17 @@ void apply_key_terms(const json& row, Input& input) {
   }
 }
 
+Input file_in(const std::filesystem::path& folder, const std::string& given) {
+  Input input = file_input(find_spelling(folder, given), given);
+  if (std::error_code ignored; input.error && std::filesystem::exists(given, ignored)) {
+    input.error =
+        Error(ErrorCode::not_found, "no such file; a path counts from the manifest's folder, not from this one");
+  } else if (!input.error && input.audio.path.value_or("").native().find('\\') == std::string::npos) {
+    std::ranges::replace(input.output_name, '\\', '/');
+  }
+  return input;
+}
+
 Input input_of(const json& row, const std::filesystem::path& folder) {
   const json* path = find_value(row, "audio_filepath");
   if (path == nullptr) fail(R"(the row has no "audio_filepath"; give the recording's path under that key)");
@@ -176,7 +134,7 @@ Input input_of(const json& row, const std::filesystem::path& folder) {
   if (!is_url(given) && given.size() >= PATH_MAX) {
     fail_value("audio_filepath", *path, fmt::format("under {} bytes long", PATH_MAX));
   }
-  Input input = is_url(given) ? url_input(given) : file_input(find_spelling(folder, given), given);
+  Input input = is_url(given) ? url_input(given) : file_in(folder, given);
   apply_range(row, input);
   apply_id(row, input);
   apply_key_terms(row, input);
@@ -186,11 +144,15 @@ Input input_of(const json& row, const std::filesystem::path& folder) {
 
 }  // namespace
 
-Input parse_manifest_row(std::string_view line, const std::filesystem::path& folder) {
+void check_row_size(std::string_view text) {
+  if (text.size() <= TextFile::kMaxLineBytes) return;
+  throw Error(ErrorCode::limit_exceeded, "the row is over {} MiB; put each on a line of its own",
+              TextFile::kMaxLineBytes >> 20);
+}
+
+Input input_of_row(json row, const std::filesystem::path& folder) {
   Input input;
-  json row = json::object();
   try {
-    row = parse_object(line);
     tidy_address(row);
     input = input_of(row, folder);
   } catch (const Error& error) {

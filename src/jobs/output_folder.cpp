@@ -1,11 +1,14 @@
 #include "jobs/output_folder.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <climits>
+#include <fstream>
+#include <optional>
+#include <sstream>
 
-#include "base/atomic_file.h"
 #include "base/error.h"
 #include "jobs/paths.h"
 
@@ -34,6 +37,7 @@ OutputFolder::OutputFolder(fs::path folder) : folder_(std::move(folder)) {
                 folder_.native(), error.message());
   }
   canonical_folder_ = resolve(folder_);
+  longest_name_ = ::pathconf(folder_.c_str(), _PC_NAME_MAX);
 }
 
 void OutputFolder::protect(const fs::path& file) {
@@ -60,6 +64,13 @@ std::string OutputFolder::claim(const std::string& name, std::string_view extens
     throw Error(ErrorCode::bad_manifest_row, R"("{}" cannot name a file; give the row another "id")", name);
   }
   std::string relative = fmt::format("{}.{}", stem.native(), extension);
+  for (const fs::path& part : fs::path(relative)) {
+    if (part.native().size() <= longest_name_) continue;
+    throw Error(
+        ErrorCode::limit_exceeded,
+        R"(its output's name would have {} bytes, and the limit is {}; shorten the recording's name, or give it an "id" in a manifest)",
+        part.native().size(), longest_name_);
+  }
   if (const std::string* rival = rival_for(relative)) {
     throw Error(
         ErrorCode::name_collision,
@@ -79,15 +90,33 @@ const std::string* OutputFolder::rival_for(const std::string& name) const {
   return below != owners_.end() && below->first.starts_with(as_folder) ? &below->second : nullptr;
 }
 
-void OutputFolder::write(const std::string& claimed, std::string_view bytes) const {
+void OutputFolder::write(const std::string& claimed, std::string_view bytes, const fs::path& recording,
+                         AtomicFile::Rival rival) const {
   const fs::path file = path_of(claimed);
   if (!is_within(resolve(file.parent_path()), canonical_folder_)) {
     throw Error(ErrorCode::write_failed, "cannot write {}: a link leads out of the output folder; remove the link",
                 file.native());
   }
-  AtomicFile output(file);
+  mode_t mode = 0666;
+  std::optional<gid_t> only_group;
+  for (const fs::path& model : {file, recording}) {
+    struct stat status {};
+    if (::stat(model.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) continue;
+    if ((status.st_mode & S_IRGRP) == 0) mode &= ~S_IRWXG;
+    if ((status.st_mode & S_IROTH) != 0) continue;
+    mode &= ~S_IRWXO;
+    only_group = status.st_gid;
+  }
+  AtomicFile output(file, mode);
+  if (only_group) output.keep_to_group(*only_group);
   output.write(bytes);
-  output.commit();
+  output.commit(rival);
+}
+
+std::string OutputFolder::read(const std::string& claimed) const {
+  std::ostringstream bytes;
+  bytes << std::ifstream(path_of(claimed), std::ios::binary).rdbuf();
+  return std::move(bytes).str();
 }
 
 }  // namespace voxmill

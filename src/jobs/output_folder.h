@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/atomic_file.h"
+
 namespace voxmill {
 
 // Gives each input a file of its own below one folder.
@@ -25,7 +27,12 @@ class OutputFolder {
   std::filesystem::path path_of(const std::string& claimed) const { return folder_ / claimed; }
 
   // Writes a claimed file, whole or not at all. Another thread may be claiming.
-  void write(const std::string& claimed, std::string_view bytes) const;
+  // It is no more readable than `recording`, or than a file that it replaces.
+  void write(const std::string& claimed, std::string_view bytes, const std::filesystem::path& recording = {},
+             AtomicFile::Rival rival = AtomicFile::Rival::replace) const;
+
+  // Empty if it cannot be read.
+  std::string read(const std::string& claimed) const;
 
  private:
   // Who has this name, a file where it needs a folder, or a file below it.
@@ -33,6 +40,7 @@ class OutputFolder {
 
   std::filesystem::path folder_;
   std::filesystem::path canonical_folder_;
+  std::size_t longest_name_;
   std::map<std::string, std::string> owners_;  // by name below the folder
 };
 

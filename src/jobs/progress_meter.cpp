@@ -20,15 +20,14 @@ Workload& Workload::operator+=(const Workload& other) {
   return *this;
 }
 
-std::optional<Workload> measure_workload(const std::vector<std::string>& arguments,
-                                         const std::optional<std::filesystem::path>& output_folder, const Shard& shard,
-                                         const std::stop_token& stop) {
+std::optional<Workload> measure_workload(const std::vector<std::string>& arguments, const FolderSearch& search,
+                                         const Shard& shard, const std::stop_token& stop) {
   for (const std::string& argument : arguments) {
     std::error_code ignored;
     if (is_manifest_name(argument) && std::filesystem::is_other(argument, ignored)) return std::nullopt;
   }
   Workload total;
-  visit_inputs(arguments, output_folder, [&](const Input& input) {
+  visit_inputs(arguments, search, [&](const Input& input) {
     if (shard.holds(input)) total += Workload::of(input);
     return !stop.stop_requested();
   });

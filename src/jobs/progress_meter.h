@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "jobs/input.h"
+#include "jobs/folder.h"
 #include "jobs/shard.h"
 #include "runtime/listener.h"
 
@@ -26,9 +26,8 @@ struct Workload {
 };
 
 // Lists the inputs once more, only to size them. Returns none if stopped, or if a manifest can be read only once.
-std::optional<Workload> measure_workload(const std::vector<std::string>& arguments,
-                                         const std::optional<std::filesystem::path>& output_folder, const Shard& shard,
-                                         const std::stop_token& stop);
+std::optional<Workload> measure_workload(const std::vector<std::string>& arguments, const FolderSearch& search,
+                                         const Shard& shard, const std::stop_token& stop);
 
 struct JobProgress {
   std::size_t finished_inputs = 0;

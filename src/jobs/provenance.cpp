@@ -33,8 +33,12 @@ std::uint64_t recipe_of(const Job& job, const std::string& model, const Recognit
   return short_hash(recipe);
 }
 
+bool is_same_place(const Provenance& a, const Provenance& b) {
+  return a.place == b.place && (a.query == b.query || a.query == 0 || b.query == 0);
+}
+
 bool is_same_audio(const Provenance& a, const Provenance& b) {
-  return a.range == b.range && a.content == b.content && (a.is_of_file() || a.place == b.place);
+  return a.range == b.range && a.content == b.content && (a.is_of_file() || is_same_place(a, b));
 }
 
 std::optional<Provenance> AudioWitness::glance_at(const AudioInput& audio) {
@@ -42,6 +46,7 @@ std::optional<Provenance> AudioWitness::glance_at(const AudioInput& audio) {
       .range = short_hash(fmt::format("{:.3f} {:.3f}", audio.offset_seconds, audio.length_seconds.value_or(0)))};
   if (!audio.url.empty()) {
     glance.place = short_hash(public_url(audio.url));
+    glance.query = short_hash(unsigned_query(audio.url));
     return glance;
   }
   if (!audio.path) return std::nullopt;
@@ -69,7 +74,7 @@ void AudioWitness::study(const AudioInput& audio, Provenance& glance) {
 
 bool AudioWitness::is_unchanged(const AudioInput& audio, Provenance& glance, const Provenance& before) {
   if (glance.range != before.range || glance.bytes != before.bytes) return false;
-  if (glance.place == before.place && glance.modified == before.modified) return true;
+  if (is_same_place(glance, before) && glance.modified == before.modified) return true;
   study(audio, glance);
   return is_same_audio(glance, before);
 }

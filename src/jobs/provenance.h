@@ -15,6 +15,8 @@ namespace voxmill {
 // `model` is NAME@REVISION, and `recognition` has the input's own language.
 std::uint64_t recipe_of(const Job& job, const std::string& model, const RecognitionOptions& recognition);
 
+bool is_same_place(const Provenance& a, const Provenance& b);
+
 // Both must have their content.
 bool is_same_audio(const Provenance& a, const Provenance& b);
 

@@ -14,18 +14,17 @@ class StandardOutput final : public Destination {
 
   void expect_several() override {
     has_headings_ = format_ == OutputFormat::txt;
-    if (has_headings_ || format_ == OutputFormat::jsonl) return;
-    throw Error(ErrorCode::usage, "a {} file holds one recording; give a folder with -o, or use -f jsonl",
+    if (has_headings_ || format_ == OutputFormat::jsonl || format_ == OutputFormat::csv) return;
+    throw Error(ErrorCode::usage, "a {} file holds one recording; give a folder with -o, or use -f jsonl or csv",
                 name_of(format_));
   }
 
   Delivery plan(const Input& /*input*/, const std::string& /*model*/, const RecognitionOptions& /*options*/) override {
     return [this](const Input& input, const Transcript& transcript) {
       std::string text = render(format_, input.origin, transcript, job_.channel_names);
-      if (has_headings_) {
-        text.insert(
-            0, fmt::format("{}==> {} <==\n", std::exchange(has_begun_, true) ? "\n" : "", printable(input.heading)));
-      }
+      const bool is_first = !std::exchange(has_begun_, true);
+      if (has_headings_) text.insert(0, fmt::format("{}==> {} <==\n", is_first ? "" : "\n", printable(input.heading)));
+      if (format_ == OutputFormat::csv && !is_first) text.erase(0, kCsvHeader.size());
       observer_.print(text);
     };
   }

@@ -6,11 +6,11 @@
 #include <utility>
 #include <vector>
 
+#include "base/ascii.h"
 #include "base/atomic_file.h"
 #include "hub/file_hash.h"
 #include "jobs/failure_list.h"
 #include "jobs/paths.h"
-#include "models/languages.h"
 
 namespace voxmill {
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/ascii.h"
 #include "models/languages.h"
 
 namespace voxmill {
@@ -37,13 +38,28 @@ std::span<const KnownModel> known_models() { return kModels; }
 
 std::string_view model_with_most_languages() { return kWidest.name; }
 
+std::string full_model_name(std::string_view name) {
+  const std::string_view revision = name.substr(std::min(name.find('@'), name.size()));
+  std::string bare = ascii_lower_case(name.substr(0, name.size() - revision.size()));
+  if (bare.starts_with("whisper-")) bare.erase(0, bare.find('-') + 1);
+  // As in OpenAI's own package.
+  if (bare == "large") bare = "large-v3";
+  if (bare == "turbo") bare = "large-v3-turbo";
+  if (bare == "parakeet") return std::string(kDefault.name).append(revision);
+  for (const KnownModel& model : kModels) {
+    if (model.name == "openai/whisper-" + bare || model.name == "nvidia/" + bare)
+      return std::string(model.name).append(revision);
+  }
+  return std::string(name);
+}
+
 Error lacks_language(std::string_view model, std::string_view code) {
   return {ErrorCode::unsupported, "{} does not know {}; use a model that does, such as -m {}", model,
           language_name(code), is_among(code, kDefault.codes) ? kDefault.name : kWidest.name};
 }
 
 Error cannot_translate(std::string_view model) {
-  return {ErrorCode::unsupported, "{} cannot translate; use -m openai/whisper-small or openai/whisper-large-v3", model};
+  return {ErrorCode::unsupported, "{} cannot translate; use a model that can, such as -m openai/whisper-small", model};
 }
 
 void check_known_model(std::string_view name, std::string_view code, bool translate) {

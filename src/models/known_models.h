@@ -3,6 +3,7 @@
 // The published models that voxmill can recommend, with the facts of their model cards.
 
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "base/error.h"
@@ -18,6 +19,9 @@ struct KnownModel {
 };
 
 std::span<const KnownModel> known_models();
+
+// "openai/whisper-base" for "base" or "whisper-base". Any other name stays as it is.
+std::string full_model_name(std::string_view name);
 
 // The one to try for a language that another lacks.
 std::string_view model_with_most_languages();

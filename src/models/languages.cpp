@@ -85,8 +85,4 @@ std::string_view language_name(std::string_view code) {
   return found != std::end(kLanguages) ? found->name : code;
 }
 
-bool is_among(std::string_view code, std::string_view codes) {
-  return fmt::format(" {} ", codes).find(fmt::format(" {} ", code)) != std::string::npos;
-}
-
 }  // namespace voxmill

@@ -18,7 +18,4 @@ bool leaves_language_open(std::string_view text);
 // The English name for a code that language_code gave.
 std::string_view language_name(std::string_view code);
 
-// Whether it is one of `codes`, which have spaces between them.
-bool is_among(std::string_view code, std::string_view codes);
-
 }  // namespace voxmill

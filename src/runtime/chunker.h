@@ -17,6 +17,10 @@ class Chunker {
   explicit Chunker(std::function<void(Chunk)> on_chunk) : on_chunk_(std::move(on_chunk)) {}
 
   void push(std::span<const float> samples);
+
+  // Stands for whole frames of zeros in the midst of a long run of them.
+  void skip(std::int64_t samples) { filling_.number += samples / SoundFrame::kSamples; }
+
   void finish();
 
  private:

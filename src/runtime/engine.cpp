@@ -103,9 +103,10 @@ std::size_t Engine::read_channel(SampleSource& source, const Submission& submiss
     if (stop.stop_requested() || input->has_failed()) throw cancelled();
     const int rows = model.rows_for(chunk.samples.size());
     const std::size_t number = input->add_chunk(chunk.times.end());
-    const bool is_urgent =
-        submission.urgency == Urgency::urgent && number < static_cast<std::size_t>(source.channels());
-    queue_.push({Hearing(std::move(chunk), options, model.has_rough_times()), rows, input, number, is_urgent}, stop);
+    const bool is_urgent = submission.urgency.is_urgent && number < static_cast<std::size_t>(source.channels());
+    queue_.push({Hearing(std::move(chunk), options, model.has_rough_times()), rows, input, number, is_urgent,
+                 submission.urgency.client},
+                stop);
     crew_->announce_work();
   });
   std::size_t total = 0;
@@ -114,7 +115,9 @@ std::size_t Engine::read_channel(SampleSource& source, const Submission& submiss
     // After a failure the rest is of no use, and the first error is the one that is reported.
     if (stop.stop_requested() || input->has_failed()) throw cancelled();
     chunker.push(std::span(samples).first(count));
-    total += count;
+    const std::int64_t skipped = source.skip_gap(SoundFrame::kSamples);
+    chunker.skip(skipped);
+    total += count + skipped;
   }
   chunker.finish();
   return total;

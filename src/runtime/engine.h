@@ -46,7 +46,7 @@ class Engine {
     SourceOpener open;
     RecognitionOptions options;
     std::shared_ptr<OpenInput> input;
-    Urgency urgency = Urgency::ordinary;
+    Urgency urgency;
   };
 
   void read_inputs(const std::stop_token& stop);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <vector>
@@ -14,10 +15,17 @@ class SampleSource {
  public:
   static constexpr int kSampleRate = 16000;
 
+  // More than the speech detector and a shortened pause reach into a gap.
+  static constexpr double kGapEdgeSeconds = 4;
+
   virtual ~SampleSource() = default;
 
   // Fills the front of `samples` and returns how many. Zero means the end. Throws Error.
   virtual std::size_t read(std::span<float> samples) = 0;
+
+  // Within a gap in the file's times, passes over the silence that is further than kGapEdgeSeconds from any sound.
+  // Returns how many samples that was, which is a multiple of `step`.
+  virtual std::int64_t skip_gap(int /*step*/) { return 0; }
 
   // How many channels are to be transcribed apart. It may grow while the first is read.
   virtual int channels() const { return 1; }

@@ -14,8 +14,18 @@ void WorkQueue::push(Work work, const std::stop_token& stop) {
   }
   Lane& lane = work.is_urgent ? urgent_ : shortest_lane();
   lane.rows += work.rows;
-  lane.work.push_back(std::move(work));
+  if (work.is_urgent) work.round = next_round_of(work.client);
+  const auto place = std::ranges::find_if(lane.work, [&](const Work& other) { return other.round > work.round; });
+  lane.work.insert(place, std::move(work));
   ++chunks_;
+}
+
+std::uint64_t WorkQueue::next_round_of(std::size_t client) const {
+  std::uint64_t round = urgent_.work.empty() ? 0 : urgent_.work.front().round;
+  for (const Work& work : urgent_.work) {
+    if (work.client == client) round = work.round + 1;
+  }
+  return round;
 }
 
 WorkQueue::Lane& WorkQueue::shortest_lane() {

@@ -21,6 +21,8 @@ struct Work {
   std::shared_ptr<OpenInput> input;
   std::size_t number = 0;  // within its input
   bool is_urgent = false;
+  std::size_t client = 0;
+  std::uint64_t round = 0;  // of the urgent lane, in which each client has one chunk
 };
 
 // A lane of chunks for each replica. A chunk joins the shortest lane, and a replica that finds nothing in its own
@@ -55,6 +57,7 @@ class WorkQueue {
 
   bool is_overdue() const { return overtaking_rows_ >= capacity_rows_; }
   Lane& shortest_lane();
+  std::uint64_t next_round_of(std::size_t client) const;
   std::optional<Work> pop(Lane& lane, int most_rows);
   std::optional<Work> pop_urgent(int most_rows);
   std::optional<Work> pop_ordinary(int lane, int most_rows);

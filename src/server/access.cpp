@@ -1,5 +1,6 @@
 #include "server/access.h"
 
+#include <fmt/ranges.h>
 #include <openssl/crypto.h>
 #include <openssl/sha.h>
 
@@ -8,6 +9,7 @@
 #include "base/ascii.h"
 #include "base/error.h"
 #include "hub/url.h"
+#include "text/csv.h"
 #include "text/rules/list_file.h"
 
 namespace voxmill {
@@ -20,15 +22,40 @@ std::array<unsigned char, 32> digest_of_key(std::string_view key) {
   return digest;
 }
 
+// Without a comment after it, or a spreadsheet's quotes and empty cells.
+std::string key_in(std::string_view line) {
+  return only_cell(line.substr(0, std::min(line.find(" #"), line.find("\t#"))));
+}
+
+bool is_like_a_word(std::string_view key) {
+  constexpr std::size_t kLongestHeading = 19;
+  return key.size() <= kLongestHeading && key.find_first_of("0123456789") == key.npos;
+}
+
 }  // namespace
 
 Access::Access(std::span<const std::string> keys, const std::string& key_file, bool is_on_loopback)
     : is_on_loopback_(is_on_loopback) {
-  if (!key_file.empty()) {
-    visit_list_file(key_file, [this](std::string_view line) { add(line); });
-    if (digests_.empty()) throw Error(ErrorCode::usage, "{} holds no API key; write one a line", key_file);
-  }
+  if (!key_file.empty()) add_file(key_file);
   for (const std::string& key : keys) add(key);
+}
+
+void Access::add_file(const std::string& path) {
+  ListFile file(path);
+  std::erase_if(file.lines, [](const ListLine& line) {
+    return is_made_of(line.text, "api key apikey token access bearer auth value voxmill deepgram openai client list");
+  });
+  const bool has_true_key =
+      std::ranges::any_of(file.lines, [](const ListLine& line) { return !is_like_a_word(key_in(line.text)); });
+  file.visit([&](std::string_view line) {
+    const std::string key = key_in(line);
+    if (has_true_key && is_like_a_word(key)) {
+      throw Error(ErrorCode::usage,
+                  "this looks like a heading; start it with # if it is, or else use a key with a digit in it");
+    }
+    add(key);
+  });
+  if (digests_.empty()) throw Error(ErrorCode::usage, "{} holds no API key; write one a line", path);
 }
 
 void Access::add(std::string_view key) {
@@ -36,17 +63,21 @@ void Access::add(std::string_view key) {
   if (key.empty() || std::ranges::any_of(key, [](unsigned char byte) { return byte <= ' ' || byte > '~'; })) {
     throw Error(ErrorCode::usage, "an API key must be printable ASCII, with no spaces");
   }
-  digests_.push_back(digest_of_key(key));
+  if (std::ranges::count(digests_, digest_of_key(key)) == 0) digests_.push_back(digest_of_key(key));
 }
 
-void Access::admit(const Request& request) const {
-  if (!has_keys()) return refuse_other_sites(request);
+std::string Access::admit(const Request& request) const {
+  if (!has_keys()) {
+    refuse_other_sites(request);
+    return request.address;
+  }
   const std::string header = request.header("authorization");
   const std::string scheme = ascii_lower_case(header.substr(0, header.find(' ')));
   const auto given = digest_of_key(without_spaces_around(std::string_view(header).substr(scheme.size())));
   bool is_known = false;
   for (const auto& digest : digests_) is_known |= CRYPTO_memcmp(digest.data(), given.data(), given.size()) == 0;
-  if (is_known && (scheme == "token" || scheme == "bearer")) return;
+  if (is_known && (scheme == "token" || scheme == "bearer"))
+    return fmt::format("key-{:02x}", fmt::join(std::span(given).first(8), ""));
   throw HttpError(401, "invalid_api_key", "the API key is missing or wrong; send 'Authorization: Bearer KEY'");
 }
 

@@ -17,11 +17,14 @@ class Access {
 
   bool has_keys() const { return !digests_.empty(); }
 
-  // Throws HttpError.
-  void admit(const Request& request) const;
+  std::size_t key_count() const { return digests_.size(); }
+
+  // Returns who the client is: a hash of its key or, if the server has none, its address. Throws HttpError.
+  std::string admit(const Request& request) const;
 
  private:
   void add(std::string_view key);
+  void add_file(const std::string& path);
   void refuse_other_sites(const Request& request) const;
 
   std::vector<std::array<unsigned char, 32>> digests_;

@@ -96,7 +96,7 @@ void AddressRules::check_url(const std::string& url, const std::string& paramete
     if (allows(address_of(*each->ai_addr))) return;
   }
   throw bad_parameter(parameter,
-                      "it is a private address, which the server reaches only if started with --allow-address");
+                      "it is a private address, which the server reaches only if its operator allows that network");
 }
 
 }  // namespace voxmill

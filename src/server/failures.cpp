@@ -41,7 +41,7 @@ const char* deepgram_code_of(const HttpError& error) {
 
 }  // namespace
 
-HttpError current_http_error() {
+HttpError current_http_error(Reader reader) {
   try {
     throw;
   } catch (const HttpError& error) {
@@ -50,7 +50,8 @@ HttpError current_http_error() {
     const Error error = current_error();
     const bool is_cancelled = error.code() == ErrorCode::cancelled;
     return {status_of(error.code()), std::string(name_of(error.code())),
-            is_cancelled ? "the server is stopping, or the client closed its side of the connection" : error.what()};
+            is_cancelled ? "the server is stopping, or the client closed its side of the connection"
+                         : worded_for(reader, error.what())};
   }
 }
 

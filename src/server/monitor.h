@@ -9,7 +9,7 @@
 
 namespace voxmill {
 
-// What is told of one request, or of one step of a job. It has no room for anything that a client wrote.
+// What is known of one request, or of one step of a job. It has no room for anything that a client wrote.
 struct Record {
   std::string id;
   std::string route;
@@ -18,6 +18,7 @@ struct Record {
   std::string error;
   std::string model;
   double audio_seconds = 0;
+  std::string client;  // as Access names it, and never logged
 };
 
 struct Backlog {

@@ -37,22 +37,19 @@ HttpError no_such_job() {
   return {404, "not_found", "there is no such job here; it may have expired or been cancelled"};
 }
 
-class Counted {
- public:
-  explicit Counted(std::atomic<int>& count) : count_(count), place_(++count) {}
-  ~Counted() { --count_; }
-
-  int place() const { return place_; }
-
- private:
-  std::atomic<int>& count_;
-  int place_;
-};
+Reader reader_of(const Request& request) {
+  return speaks_openai(request) ? Reader::openai : request.path.starts_with("/page/") ? Reader::page : Reader::deepgram;
+}
 
 }  // namespace
 
 Router::Router(Service& service, JobStore& store, JobRunner& jobs, const Access& access, RouterOptions options)
-    : service_(service), store_(store), jobs_(jobs), access_(access), options_(std::move(options)) {
+    : service_(service),
+      store_(store),
+      jobs_(jobs),
+      access_(access),
+      options_(std::move(options)),
+      active_(options_.most_requests) {
   add_api_routes();
   add_operator_routes();
 }
@@ -99,7 +96,7 @@ void Router::add_operator_routes() {
   });
   add("/metrics", Guard::key, [this] {
     // In the order that a job passes them, so that none is missed.
-    const Backlog backlog{active_, store_.count_waiting(), store_.count_undelivered()};
+    const Backlog backlog{active_.taken(), store_.count_waiting(), store_.count_undelivered()};
     return Response{200, service_.monitor.metrics(service_.models, backlog),
                     "text/plain; version=0.0.4; charset=utf-8"};
   });
@@ -111,7 +108,7 @@ Response Router::answer(const Request& request) {
   try {
     response = dispatch(request, record);
   } catch (...) {
-    const HttpError error = current_http_error();
+    const HttpError error = current_http_error(reader_of(request));
     record.error = error.code;
     response = speaks_openai(request) ? openai_error(error) : deepgram_error(error, record.id);
   }
@@ -121,6 +118,7 @@ Response Router::answer(const Request& request) {
                            {"dg-request-id", record.id},
                            {"Cache-Control", "no-store"},
                            {"X-Content-Type-Options", "nosniff"}});
+  response.client = record.client;
   record.status = response.status;
   service_.monitor.note(record);
   return response;
@@ -141,16 +139,13 @@ const Router::Route& Router::find_route(const Request& request) const {
 }
 
 Response Router::dispatch(const Request& request, Record& record) {
-  // A busy server is a healthy one, and must not be replaced for it.
-  const bool is_spared = request.fault && request.fault->status == 429 && request.path == "/ping";
-  if (request.fault && !is_spared) throw HttpError(*request.fault);
+  if (request.fault) throw HttpError(*request.fault);
   const Route& route = find_route(request);
   record.route = route.method + ' ' + route.path;
-  if (route.guard != Guard::open) access_.admit(request);
+  if (route.guard != Guard::open) record.client = access_.admit(request);
   if (route.guard != Guard::audio) return route.answer(request, record);
-  const Counted active(active_);
-  if (active.place() > options_.most_requests)
-    throw HttpError(429, "overloaded", "too many requests are under way; try again");
+  const FairShare::Place place = active_.take(record.client);
+  if (!place) throw HttpError(429, "overloaded", "too many requests are under way; try again");
   return route.answer(request, record);
 }
 
@@ -179,7 +174,7 @@ Response Router::execution_parameters() const {
 
 Response Router::status() const {
   return {.body = json_text({{"system_health", service_.monitor.is_healthy() ? "Healthy" : "Critical"},
-                             {"active_batch_requests", active_.load()},
+                             {"active_batch_requests", active_.taken()},
                              {"active_stream_requests", 0},
                              {"active_listen_v2_stream_requests", 0}})};
 }

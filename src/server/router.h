@@ -1,9 +1,8 @@
 #pragma once
 
-#include <atomic>
-
 #include "server/access.h"
 #include "server/durable/job_runner.h"
+#include "server/fair_share.h"
 
 namespace voxmill {
 
@@ -48,7 +47,7 @@ class Router {
   const Access& access_;
   RouterOptions options_;
   std::vector<Route> routes_;
-  std::atomic<int> active_ = 0;
+  FairShare active_;
 };
 
 }  // namespace voxmill

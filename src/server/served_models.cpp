@@ -1,6 +1,7 @@
 #include "server/served_models.h"
 
 #include "base/ascii.h"
+#include "models/known_models.h"
 #include "models/languages.h"
 #include "server/http/message.h"
 
@@ -8,6 +9,15 @@ namespace voxmill {
 namespace {
 
 bool is_of_deepgram(const std::string& name) { return is_among(family_of(name), "nova enhanced base general"); }
+
+// From before its models had families.
+bool is_domain_of_deepgram(const std::string& name) {
+  return is_among(family_of(name), "phonecall meeting finance conversationalai voicemail video");
+}
+
+bool is_short_whisper_name(const std::string& name) {
+  return name.find('/') == std::string::npos && full_model_name(name).starts_with("openai/whisper-");
+}
 
 bool is_able(const Transcriber& model, const RecognitionOptions& options) {
   try {
@@ -38,7 +48,9 @@ std::string revision_of(const Transcriber& model) {
 
 Transcriber* ServedModels::find_own(const std::string& name) const {
   for (const auto& model : models_) {
-    if (name == model->model_name() || ('/' + bare_name_of(*model)).ends_with('/' + name)) return model.get();
+    if (name == model->model_name() || full_model_name(name) == bare_name_of(*model) ||
+        ('/' + bare_name_of(*model)).ends_with('/' + name))
+      return model.get();
   }
   return nullptr;
 }
@@ -47,7 +59,9 @@ Transcriber& ServedModels::choose(const std::string& name, const RecognitionOpti
                                   bool wants_whisper) const {
   Transcriber* chosen = find_own(name);
   if (chosen == nullptr) {
-    if (!name.empty() && !is_of_deepgram(name) && !is_among(family_of(name), "whisper gpt")) {
+    wants_whisper |= is_short_whisper_name(name);
+    if (!name.empty() && !is_of_deepgram(name) && !is_domain_of_deepgram(name) && !is_short_whisper_name(name) &&
+        !is_among(family_of(name), "whisper gpt")) {
       throw HttpError(404, "model_not_found", "this server has no model of that name; /v1/models lists them", "model");
     }
     for (const auto& model : models_) {
@@ -67,8 +81,9 @@ Transcriber& ServedModels::choose(const std::string& name, const RecognitionOpti
 std::optional<std::string> ServedModels::warning_for(const std::string& name, const Transcriber& chosen) const {
   const std::string last = ascii_lower_case(name.substr(name.rfind('-') + 1));
   if (find_own(name) != nullptr || last.find_first_not_of("0123456789") == std::string::npos) return std::nullopt;
-  if (family_of(name) == "whisper") return bare_name_of(chosen) + " ran, since that Whisper model is not loaded";
-  if (!is_of_deepgram(name) || is_of_deepgram(last)) return std::nullopt;
+  if (family_of(name) == "whisper" || is_short_whisper_name(name))
+    return bare_name_of(chosen) + " ran, since that Whisper model is not loaded";
+  if (!is_domain_of_deepgram(name) && (!is_of_deepgram(name) || is_of_deepgram(last))) return std::nullopt;
   return bare_name_of(chosen) + " ran, which is a general model, not one for that domain";
 }
 

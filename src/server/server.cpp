@@ -35,10 +35,13 @@ void run_server(const ServerOptions& options, const StepObserver& observer,
                 "anyone who can reach {} could use the server; give --api-key, or else --allow-no-key",
                 options.http.host);
   }
+  if (access.has_keys())
+    say(fmt::format("accepting {} API key{}", access.key_count(), access.key_count() == 1 ? "" : "s"));
   JobStore store(state_folder_of(options));
 
   Service service{.addresses = options.addresses,
-                  .most_audio_bytes = static_cast<std::uint64_t>(options.most_upload_mebibytes) << 20};
+                  .most_audio_bytes = static_cast<std::uint64_t>(options.most_upload_mebibytes) << 20,
+                  .most_audio_seconds = 60.0 * options.most_audio_minutes};
   for (const std::string& name : options.models.empty() ? std::vector<std::string>{kDefaultModel} : options.models) {
     auto model = std::make_unique<Transcriber>(ModelOptions{name, options.target.device, options.target.precision},
                                                options.engine, observer);
@@ -49,8 +52,8 @@ void run_server(const ServerOptions& options, const StepObserver& observer,
   check_invocation_query(options.router.invocation_query, service.models);
 
   JobRunner jobs(store, service, options.jobs,
-                 [&](const StoredJob& job, FileDescriptor audio, const std::stop_token& stop, Record& record) {
-                   return do_listen_job(service, job, std::move(audio), stop, record);
+                 [&](const StoredJob& job, const FileDescriptor& audio, const std::stop_token& stop, Record& record) {
+                   return do_listen_job(service, job, audio, stop, record);
                  });
   Router router(service, store, jobs, access, options.router);
   say("listening on " + http.listen());

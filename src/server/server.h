@@ -18,6 +18,7 @@ struct ServerOptions {
   bool allows_no_key = false;
   std::string state_folder;  // empty for the user's
   int most_upload_mebibytes = 2048;
+  int most_audio_minutes = 1500;
 };
 
 // Serves until SIGTERM or SIGINT. `say` gets lines for the operator. Throws Error if it cannot start.

@@ -1,5 +1,6 @@
 #include "server/service.h"
 
+#include "base/ascii.h"
 #include "base/atomic_file.h"
 #include "base/unnamed_file.h"
 #include "hub/fetch.h"
@@ -30,16 +31,35 @@ FileDescriptor Service::download(const std::string& url, const std::stop_token& 
   }
 }
 
-Transcript transcribe_and_record(Transcriber& model, const FileDescriptor& audio, const Wishes& wishes, Urgency urgency,
-                                 const std::stop_token& stop, Record& record) {
+Transcript Service::transcribe(Transcriber& model, const FileDescriptor& audio, Wishes wishes, const Caller& caller,
+                               Record& record) const {
   record.model = bare_name_of(model);
+  wishes.audio.most_seconds = most_audio_seconds;
   try {
-    Transcript transcript = model.transcribe(audio, wishes, urgency, stop);
+    Transcript transcript =
+        model.transcribe(audio, wishes, {caller.is_waiting, std::hash<std::string>()(record.client)}, caller.stop,
+                         decoding.pacer(record.client, caller.stop));
     record.audio_seconds = transcript.duration;
+    word_warnings_for(caller.reader, transcript);
     return transcript;
   } catch (const Error& error) {
     throw Error(error.code(), "the recording: {}", error.what());
   }
+}
+
+bool take_redaction(Fields& fields) {
+  bool redacts = false;
+  for (const std::string& kind : fields.take_all("redact")) {
+    if (ascii_lower_case(kind) == "false") continue;
+    if (ascii_lower_case(kind) != "numbers") throw bad_parameter("redact", "this server can redact only 'numbers'");
+    redacts = true;
+  }
+  for (const std::string& name : fields.names_left()) {
+    if (ascii_lower_case(name).find("redact") != std::string::npos) {
+      throw bad_parameter("redact", "this server redacts only with redact=numbers");
+    }
+  }
+  return redacts;
 }
 
 }  // namespace voxmill

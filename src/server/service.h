@@ -1,13 +1,24 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
+#include "base/cores.h"
 #include "server/address_rules.h"
+#include "server/decoding_turns.h"
+#include "server/http/fields.h"
 #include "server/http/message.h"
 #include "server/monitor.h"
 #include "server/served_models.h"
+#include "transcriber/wording.h"
 
 namespace voxmill {
+
+struct Caller {
+  Reader reader;
+  bool is_waiting;  // as for a request, and not for a stored job
+  std::stop_token stop;
+};
 
 // What every route and job uses to get from audio to words.
 struct Service {
@@ -15,14 +26,21 @@ struct Service {
   Monitor monitor;
   AddressRules addresses;
   std::uint64_t most_audio_bytes = 0;
+  double most_audio_seconds = 0;
+  mutable DecodingTurns decoding{std::max(1, usable_cores() / 2)};
 
   // Both give an unnamed file.
   FileDescriptor spool(const Request& request) const;
   FileDescriptor download(const std::string& url, const std::stop_token& stop) const;
+
+  // For the client that the record names.
+  Transcript transcribe(Transcriber& model, const FileDescriptor& audio, Wishes wishes, const Caller& caller,
+                        Record& record) const;
 };
 
-Transcript transcribe_and_record(Transcriber& model, const FileDescriptor& audio, const Wishes& wishes, Urgency urgency,
-                                 const std::stop_token& stop, Record& record);
+// Takes `redact`, and returns whether it asks for numbers. A warning is not enough where the text would hold what the
+// caller means to keep out, so any other kind of redaction, under any name, throws HttpError.
+bool take_redaction(Fields& fields);
 
 // An unnamed file that an upload is written to.
 class Spool {

@@ -9,6 +9,7 @@ namespace voxmill {
 // Bytes that are not UTF-8 become U+FFFD.
 std::u32string decode_utf8(std::string_view text);
 std::string encode_utf8(std::u32string_view text);
+inline bool is_utf8(std::string_view text) { return encode_utf8(decode_utf8(text)) == text; }
 
 // NFC: one spelling of each accented letter.
 std::string compose(std::string_view text);

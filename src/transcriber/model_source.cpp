@@ -11,6 +11,7 @@
 #include "hub/file_hash.h"
 #include "hub/model_cache.h"
 #include "models/catalog.h"
+#include "models/known_models.h"
 
 namespace voxmill {
 namespace {
@@ -70,10 +71,11 @@ FoundCheckpoint find_checkpoint(const std::string& model, const StepObserver& ob
     const fs::path folder = fs::canonical(model);
     return {folder, folder.filename(), "", cache.compiled_folder_for(folder)};
   }
-  if (!is_hub_name(model) || model.ends_with(".safetensors") || model.ends_with(".voxmill")) {
+  const std::string name = full_model_name(model);
+  if (!is_hub_name(name) || model.ends_with(".safetensors") || model.ends_with(".voxmill")) {
     throw Error(ErrorCode::bad_model, "there is no such file or folder, and a Hub name has the form OWNER/MODEL");
   }
-  const Snapshot snapshot = cache.fetch(model, check_supported, observer);
+  const Snapshot snapshot = cache.fetch(name, check_supported, observer);
   return {snapshot.checkpoint_folder, snapshot.name, snapshot.revision, snapshot.compiled_folder};
 }
 

@@ -1,5 +1,7 @@
 #include "transcriber/transcriber.h"
 
+#include <utility>
+
 #include "base/cores.h"
 #include "models/known_models.h"
 #include "models/languages.h"
@@ -54,8 +56,8 @@ Transcriber::~Transcriber() { prefetcher_.cancel_all(); }
 
 void Transcriber::check_by_name(const ModelOptions& model, const RecognitionOptions& options) {
   if (std::error_code ignored; std::filesystem::exists(model.model, ignored)) return;
-  check_known_model(model.model.substr(0, model.model.find('@')), language_code(options.language).value_or(""),
-                    options.translate);
+  check_known_model(full_model_name(model.model.substr(0, model.model.find('@'))),
+                    language_code(options.language).value_or(""), options.translate);
 }
 
 void Transcriber::check(const RecognitionOptions& options) const { engine_->check(options); }
@@ -76,9 +78,11 @@ Canceller Transcriber::enqueue(AudioInput input, const Wishes& wishes, Listener 
 }
 
 Transcript Transcriber::transcribe(const FileDescriptor& file, const Wishes& wishes, Urgency urgency,
-                                   const std::stop_token& stop) {
+                                   const std::stop_token& stop, std::function<void(double)> on_decoded) {
   ::lseek(file.get(), 0, SEEK_SET);
-  const auto open = [&] { return open_audio({.options = wishes.audio}, &file); };
+  const auto open = [&] {
+    return open_audio({.options = wishes.audio, .on_decoded = std::exchange(on_decoded, nullptr)}, &file);
+  };
   Outcome outcome = engine_->transcribe(open, wishes.recognition, urgency, stop);
   if (const Error* error = std::get_if<Error>(&outcome)) throw *error;
   Transcript transcript = std::get<Transcript>(std::move(outcome));

@@ -57,7 +57,9 @@ class Transcriber {
   Canceller enqueue(AudioInput input, const Wishes& wishes, Listener listener);
 
   // Reads all of an open file on the caller's thread, and waits for its words. Throws Error.
-  Transcript transcribe(const FileDescriptor& file, const Wishes& wishes, Urgency urgency, const std::stop_token& stop);
+  // `on_decoded` is that of AudioInput, and is destroyed once the reading ends.
+  Transcript transcribe(const FileDescriptor& file, const Wishes& wishes, Urgency urgency, const std::stop_token& stop,
+                        std::function<void(double)> on_decoded);
 
   EngineLoad load() const;
 

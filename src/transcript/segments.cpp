@@ -1,7 +1,5 @@
 #include "transcript/segments.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <cctype>
@@ -74,8 +72,7 @@ bool is_ordinal(std::string_view word) {
 }
 
 bool is_listed(std::string_view word, std::string_view list) {
-  word = word.substr(0, word.find_first_of(".,?!:;'"));
-  return !word.empty() && list.find(fmt::format(" {} ", ascii_lower_case(word))) != std::string_view::npos;
+  return is_among(ascii_lower_case(word.substr(0, word.find_first_of(".,?!:;'"))), list);
 }
 
 // Whether the mark that ends `word` leaves its sentence open: after "p.m.", a quoted question, an initial or an

@@ -96,6 +96,12 @@ def test_words_stay_in_their_turns_and_an_echo_gives_none(voxmill, corpus):
     assert next(word["end"] for word in late["words"] if word["word"] == "today?") == pytest.approx(11.5, abs=0.3)
 
 
+def test_odd_recordings_and_a_list_with_headings_give_the_right_words(rows_for, corpus):
+    rows = rows_for(["call.vox", "wrong.flac"], "--replace", str(corpus.parent / "faults/headings.tsv"))
+    said = next(clip.text for clip in read_set(corpus, "librispeech-clean") if clip.path.stem == "1580-141084-0011")
+    assert (word_errors(said, rows["call.vox"]["text"]), rows["wrong.flac"]["text"]) == (0, "I was wrong.")
+
+
 def test_another_language_is_flagged(voxmill, corpus):
     turn = Clip(corpus / "calls/0002f70f7386445b-caller.wav", {"offset": 19.04, "duration": 1.11})
     (row,) = voxmill.transcribe([turn], "-l", "en").rows

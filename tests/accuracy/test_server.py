@@ -105,6 +105,16 @@ def test_no_language_is_forced_and_a_whisper_does_what_only_it_can(deepgrams, op
     assert reply.headers["X-Voxmill-Model"].startswith(WHISPER)
 
 
+def test_fillers_are_left_out_on_deepgrams_route_alone(deepgrams, openais, corpus):
+    audio = (corpus / "calls/0002f70f7386445b-caller.wav").read_bytes()
+    transcribe = deepgrams.listen.v1.media.transcribe_file
+    kept, dropped = (
+        plain_words(alternative_in(transcribe(request=audio, filler_words=each)).transcript) for each in (True, None)
+    )
+    assert kept != dropped == [word for word in kept if word not in ("uh", "um")]
+    assert plain_words(openais.audio.transcriptions.create(file=audio, model="whisper-1").text) == kept
+
+
 def test_openais_client(openais, voxmill, greeting):
     row = greeting.transcribe(voxmill, "--model", WHISPER)
     options = {"file": greeting.path, "model": WHISPER, "response_format": "verbose_json"}

@@ -61,7 +61,7 @@ class BadInput : public testing::Test {
 };
 
 TEST_F(BadInput, APathThatIsNoFileIsRefused) {
-  EXPECT_THAT([&] { decode({folder / "missing.wav"}); }, FailsWith(ErrorCode::not_found, "no such file"));
+  EXPECT_THAT([&] { decode({folder / "missing.wav"}); }, FailsWith(ErrorCode::not_found, "No such file"));
   EXPECT_THAT([&] { decode({folder.path()}); }, FailsWith(ErrorCode::unreadable, "directory"));
 }
 
@@ -127,7 +127,7 @@ TEST_F(BadInput, APlaylistOpensNoFileAndNoConnection) {
 TEST_F(BadInput, APathIsNeverTakenForAUrl) {
   const Tripwire tripwire(wav);
   for (const std::string& path : {tripwire.url(), "concat:" + wav.native(), "file:" + wav.native()}) {
-    EXPECT_THAT([&] { decode({path}); }, FailsWith(ErrorCode::not_found, "no such file"));
+    EXPECT_THAT([&] { decode({path}); }, FailsWith(ErrorCode::not_found, "No such file"));
   }
   EXPECT_FALSE(tripwire.is_tripped());
 }

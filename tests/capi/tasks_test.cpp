@@ -53,7 +53,7 @@ TEST_F(CApi, BadAudioFailsItsOwnTask) {
   voxmill_task* good = submit(talk);
   voxmill_task* missing = nullptr;
   voxmill_submit_file(engine, "no.wav", nullptr, nullptr, nullptr, &missing);
-  EXPECT_EQ(said(voxmill_task_wait(missing, -1)), "not_found: no.wav: no such file; check the path");
+  EXPECT_EQ(said(voxmill_task_wait(missing, -1)), "not_found: no.wav: No such file or directory; check the path");
   const char* text = "";
   EXPECT_EQ(voxmill_task_render(missing, "txt", &text), VOXMILL_NOT_FOUND);
   EXPECT_EQ(text, nullptr);

@@ -5,6 +5,7 @@ import wave
 
 import pytest
 from harness import Program, Terminal, write_wav
+from mock_hub import Bucket
 
 from voxbench.receiver import Receiver
 from voxbench.server import Server
@@ -93,3 +94,10 @@ def hour_wav(tmp_path_factory):
         sound.setparams((1, 2, 4000, 0, "NONE", ""))
         sound.writeframes(frames * 180)
     return path.read_bytes()
+
+
+@pytest.fixture
+def bucket(tmp_path):
+    with contextlib.closing(Bucket(write_wav(tmp_path / "a.wav").read_bytes())) as server:
+        yield server
+        server.released.set()

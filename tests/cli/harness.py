@@ -47,7 +47,9 @@ def files_in(folder):
 
 def outputs_in(folder):
     """Each transcript's bytes, without the folder's own records."""
-    names = (name for name in files_in(folder) if not name.startswith((".voxmill/", "voxmill-failed")))
+    names = (
+        name for name in files_in(folder) if not name.startswith((".voxmill/", "voxmill-failed", "voxmill-replaced/"))
+    )
     return {name: (folder / name).read_bytes() for name in names}
 
 
@@ -78,7 +80,11 @@ class Program:
         self.binary = binary
         self.model = model
         self.folder = folder
-        self.environment = os.environ | {"VOXMILL_CACHE": str(cache), "HF_HUB_OFFLINE": "1"}
+        self.environment = os.environ | {
+            "VOXMILL_CACHE": str(cache),
+            "HF_HUB_OFFLINE": "1",
+            "HF_HOME": str(folder / "hf"),
+        }
 
     def _options(self, options):
         defaults = {"cwd": self.folder, "env": self.environment, "stdin": subprocess.DEVNULL}

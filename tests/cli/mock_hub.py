@@ -130,3 +130,29 @@ class Hub:
             self.released.wait(PATIENCE)
         if fault != "drop":
             handler.wfile.write(body[half:])
+
+
+class Bucket(Server):
+    """Has one recording under every name. Each fault spoils one request."""
+
+    def __init__(self, audio):
+        super().__init__(self._answer)
+        self.audio = audio
+        self.faults = []
+        self.delays = True
+        self.holding = threading.Event()
+        self.released = threading.Event()
+
+    def _answer(self, handler, path):
+        fault = self.faults.pop(0) if self.faults else None
+        if isinstance(fault, int):
+            return handler.reply(fault)
+        if unquote(path) == "/slow.wav" and self.delays:
+            self.holding.set()
+            self.released.wait(PATIENCE)
+        start = int((handler.headers["Range"] or "0").removeprefix("bytes=").removesuffix("-"))
+        body = self.audio[start:]
+        headers = {"ETag": '"1"', "Content-Length": len(body)}
+        if start:
+            headers["Content-Range"] = f"bytes {start}-{len(self.audio) - 1}/{len(self.audio)}"
+        return handler.reply(206 if start else 200, headers, body[: len(body) // 2] if fault == "drop" else body)

@@ -21,7 +21,11 @@ def cache(program, tmp_path):
     for name in list(program.environment):
         if name.upper().endswith("_PROXY") or name.startswith(("HF_", "SSL_CERT_")) or name in CERTIFICATE_VARIABLES:
             del program.environment[name]
-    program.environment |= {"VOXMILL_CACHE": str(tmp_path / "cache"), "HF_HUB_OFFLINE": "1"}
+    program.environment |= {
+        "VOXMILL_CACHE": str(tmp_path / "cache"),
+        "HF_HUB_OFFLINE": "1",
+        "HF_HOME": str(tmp_path / "hf"),
+    }
     return tmp_path / "cache"
 
 
@@ -377,3 +381,58 @@ def test_https_is_never_redirected_to_http(program, start_hub, closing, tls, cer
     program.environment["SSL_CERT_FILE"] = str(certificate)
     assert NAME in refusal(program)
     assert plain.requests == []
+
+
+def fill_hugging_faces_cache(hub, home, names):
+    folder = home / "hub/models--acme--tiny"
+    for part in ("refs", "blobs", f"snapshots/{hub.commit}"):
+        (folder / part).mkdir(parents=True)
+    (folder / "refs/main").write_text(hub.commit)
+    for number, name in enumerate(names):
+        (folder / f"blobs/{number}").write_bytes(hub.files[name])
+        (folder / f"snapshots/{hub.commit}/{name}").symlink_to(f"../../blobs/{number}")
+
+
+def test_a_model_in_hugging_faces_cache_needs_no_network_and_outlasts_that_cache(program, hub, tmp_path):
+    fill_hugging_faces_cache(hub, tmp_path / "hf", hub.files)
+    program.environment["HF_HUB_OFFLINE"] = "1"
+    assert program.run("models", "pull", NAME).stdout == f"{NAME}@{hub.commit}:int8\n"
+    shutil.rmtree(tmp_path / "hf")
+    program.run("models", "pull", NAME, "--precision", "float32")
+    assert hub.front.requests == []
+
+
+def test_only_what_hugging_faces_cache_lacks_is_fetched_with_its_saved_token(program, hub, tmp_path):
+    fill_hugging_faces_cache(hub, tmp_path / "hf", [WEIGHTS])
+    hub.token = "hf_saved"
+    program.run("models", "pull", NAME, status=2)
+    (tmp_path / "hf/token").write_text("hf_saved\n")
+    program.run("models", "pull", NAME)
+    assert hub.weight_ranges() == []
+    program.run("models", "remove", NAME)
+    assert (tmp_path / f"hf/hub/models--acme--tiny/snapshots/{hub.commit}/{WEIGHTS}").read_bytes() == hub.files[WEIGHTS]
+
+
+def test_a_rate_limit_is_waited_out_by_its_header(program, hub, closing):
+    limits = ['"resolvers";r=0;t=1']
+
+    def answer(handler, path):
+        return handler.reply(429, {"RateLimit": limits.pop()}) if limits else hub.answer(handler, path)
+
+    program.environment["HF_ENDPOINT"] = closing(Server(answer)).url
+    assert "waiting 2 s for the Hub's rate limit" in program.run("models", "pull", NAME).stderr
+    limits.append('"resolvers";r=0;t=9000')
+    assert "set HF_TOKEN" in program.run("models", "pull", "acme/other", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("short", "full"),
+    [
+        ("base", "whisper-base"),
+        ("whisper-small", "whisper-small"),
+        ("Large-v3", "whisper-large-v3"),
+        ("turbo", "whisper-large-v3-turbo"),
+    ],
+)
+def test_a_short_name_is_the_model_that_is_meant(program, cache, short, full):
+    assert f"openai/{full} is not in the cache" in program.run("models", "pull", short, status=2).stderr

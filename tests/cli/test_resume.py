@@ -173,6 +173,7 @@ class TestTwoHundredFiles:
                 deadline = time.monotonic() + PATIENCE
                 while sum(len(names) for _, _, names in os.walk(out)) < goal:
                     assert time.monotonic() < deadline
+                    time.sleep(0.0005)
                 time.sleep(chance.uniform(0, 0.002))
                 run.kill()
                 assert run.wait() == -signal.SIGKILL

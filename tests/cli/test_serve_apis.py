@@ -45,7 +45,8 @@ def test_no_option_is_ignored_silently(serve, wav):
     for query, warned in {
         "model=nova-3&diarize=false&mip_opt_out=true&version=latest&redact=false&keyterm=Ana": set(),
         "model=nova-3-general&encoding=flac&keywords=Ana": set(),
-        "model=nova-3-medical": {"model"},
+        "profanity_filter=true&filler_words=true&model=base": set(),
+        **{f"model={name}": {"model"} for name in ("nova-3-medical", "phonecall", "meeting", "finance", "large-v3")},
         "model=whisper-large&utt_split=1&sample_rate=8000": {"model", "utt_split", "sample_rate"},
         "diarize=true&summarize=v2&puntuate=true&%FF=1": {"diarize", "summarize", "puntuate", "\ufffd"},
         "keywords=Ana:2&detect_language=true": {"keywords", "detect_language"},
@@ -54,7 +55,7 @@ def test_no_option_is_ignored_silently(serve, wav):
     for query in (
         "redact=pci",
         "redact=numbers&REDACT=pii",
-        "profanity_filter=true",
+        "redact_pii=true",
         "punctuate=yes",
         "utt_split=nan",
         "keyterm=" + "x" * 101,
@@ -84,7 +85,7 @@ def test_openais_formats_models_and_errors(serve, program, checkpoint_maker, wav
         written = transcriptions.create(file=wav, model="whisper-1", response_format=theirs)
         assert written == program.transcribe("a.wav", "-f", ours).stdout
     text = transcriptions.create(file=wav, model="gpt-4o-transcribe").text
-    events = list(transcriptions.create(file=wav, model="whisper-1", stream=True))
+    events = list(transcriptions.create(file=wav, model="gpt-4o-transcribe", stream=True))
     assert (events[0].delta, events[1].text, len(events)) == (text, text, 2)
 
     default, whisper = (model.id for model in client.models.list())
@@ -95,9 +96,9 @@ def test_openais_formats_models_and_errors(serve, program, checkpoint_maker, wav
     assert raw.headers["x-voxmill-warnings"].startswith("not carried out: prompt, temperature")
     assert raw.headers["x-voxmill-model"].startswith(f"{default}@")
     raw = transcriptions.with_raw_response.create(
-        file=wav, model="nova-3-medical", language="de", extra_query={"redact": "pci"}
+        file=wav, model="nova-3-medical", language="de", extra_query={"diarize": "true"}
     )
-    assert [said in raw.headers["x-voxmill-warnings"] for said in ("redact", "domain", "alphabet")] == [True] * 3
+    assert [said in raw.headers["x-voxmill-warnings"] for said in ("diarize", "domain", "alphabet")] == [True] * 3
     raw = client.audio.translations.with_raw_response.create(file=wav, model="whisper-1")
     assert raw.headers["x-voxmill-model"].startswith(f"{whisper}@")
 
@@ -111,6 +112,48 @@ def test_openais_formats_models_and_errors(serve, program, checkpoint_maker, wav
         transcriptions.create(file=wav, model="other")
     with pytest.raises(openai.AuthenticationError, match="API key"):
         client.with_options(api_key="secre").audio.transcriptions.create(file=wav, model="whisper-1")
+
+
+def test_a_request_for_redaction_never_gets_clear_text(serve, wav, receiver):
+    server = serve()
+    client = openai.OpenAI(base_url=f"{server.url}/v1", api_key="any", max_retries=0)
+    for place in ("extra_body", "extra_query"):
+        with pytest.raises(openai.BadRequestError, match="only 'numbers'"):
+            client.audio.transcriptions.create(file=wav, model="whisper-1", **{place: {"redact": ["pci"]}})
+        # This shows that the rule ran, which takes English.
+        with pytest.raises(openai.BadRequestError, match="can be redacted only in English"):
+            client.audio.transcriptions.create(
+                file=wav, model="whisper-1", language="de", **{place: {"redact": "numbers"}}
+            )
+    assert server.ask("POST", "/page/transcribe?redact=pii", wav).status == 400
+    body = json.dumps({"url": f"{receiver.url}/a.wav", "redact": "numbers"}).encode()
+    assert (
+        "in the query" in server.ask("POST", "/v1/listen", body, {"Content-Type": "application/json"}).json["err_msg"]
+    )
+
+
+def test_profanity_is_masked(serve, wav):
+    server = serve()
+    first = server.listen(wav).transcript.split()[0]
+    assert server.listen(wav, f"replace={first}:shit&profanity_filter=true").transcript.startswith("**** ")
+
+
+def test_openais_languages_logprobs_and_stream(serve, wav):
+    create = openai.OpenAI(base_url=f"{serve().url}/v1", api_key="any").audio.transcriptions.create
+    reply = create(file=wav, model="gpt-transcribe", include=["logprobs"], extra_body={"languages": ["de"]})
+    assert reply.model_dump()["languages"] == [{"code": "de"}]
+    assert "".join(each.token for each in reply.logprobs) == reply.text
+    with pytest.raises(openai.BadRequestError, match="Japanese"):
+        create(file=wav, model="gpt-transcribe", extra_body={"languages": ["de", "ja"]})
+    assert create(file=wav, model="whisper-1", response_format="srt", extra_body={"stream": True}).startswith("1\n")
+
+
+def test_a_message_names_only_what_its_reader_can_set(serve):
+    server = serve()
+    noise = bytes(range(256)) * 40
+    assert server.listen(noise).json["err_msg"].endswith("export it as WAV; for bare samples, give encoding=")
+    assert server.ask("POST", "/page/transcribe", noise).json["err_msg"].endswith("export it as WAV")
+    assert "such as model=openai/whisper" in server.listen(noise, "language=ja").json["err_msg"]
 
 
 def test_the_metrics_and_the_log_count_requests_and_hold_nothing_of_them(serve, wav):

@@ -142,9 +142,8 @@ def test_slow_clients_are_timed_out(serve):
     assert [answer_on(each) for each in slow] == [(408, "REQUEST_TIMEOUT")] * 2
 
 
-@pytest.mark.parametrize("limit", ["--max-requests", "--max-connections"])
-def test_overload_gets_429_while_ping_answers(serve, wav, limit):
-    server = serve(limit, "1")
+def test_overload_gets_429_while_ping_answers(serve, wav):
+    server = serve("--max-requests", "1", "--max-connections", "1")
     with connect(server, head("/v1/listen", len(wav), "Expect: 100-continue\r\n")) as first:
         assert b"Continue" in first.recv(100)
         reply = server.listen(wav)

@@ -1,49 +1,12 @@
 """Inputs at addresses on a local server."""
 
-import contextlib
 import json
 import subprocess
-import threading
-from urllib.parse import unquote
 
 import pytest
-from harness import PATIENCE, files_in, lines_of, outputs_in, rows_of, wait_for, write_manifest, write_wav
-from mock_hub import Server
+from harness import PATIENCE, files_in, lines_of, outputs_in, rows_of, wait_for, write_manifest
 
 SECRET = "X-Signature=s3cr3t%2F+"
-
-
-class Bucket(Server):
-    """Has one recording under every name. Each fault spoils one request."""
-
-    def __init__(self, audio):
-        super().__init__(self._answer)
-        self.audio = audio
-        self.faults = []
-        self.delays = True
-        self.holding = threading.Event()
-        self.released = threading.Event()
-
-    def _answer(self, handler, path):
-        fault = self.faults.pop(0) if self.faults else None
-        if isinstance(fault, int):
-            return handler.reply(fault)
-        if unquote(path) == "/slow.wav" and self.delays:
-            self.holding.set()
-            self.released.wait(PATIENCE)
-        start = int((handler.headers["Range"] or "0").removeprefix("bytes=").removesuffix("-"))
-        body = self.audio[start:]
-        headers = {"ETag": '"1"', "Content-Length": len(body)}
-        if start:
-            headers["Content-Range"] = f"bytes {start}-{len(self.audio) - 1}/{len(self.audio)}"
-        return handler.reply(206 if start else 200, headers, body[: len(body) // 2] if fault == "drop" else body)
-
-
-@pytest.fixture
-def bucket(tmp_path):
-    with contextlib.closing(Bucket(write_wav(tmp_path / "a.wav").read_bytes())) as server:
-        yield server
-        server.released.set()
 
 
 def test_a_signed_address_gives_the_text_of_the_file_and_its_query_stays_secret(program, bucket, tmp_path):
@@ -63,11 +26,11 @@ def test_a_new_signature_is_the_same_input(program, bucket):
     assert len(bucket.requests) == 1
 
 
-def test_the_same_name_from_another_address_or_a_file_is_stale(program, bucket, tmp_path):
+def test_the_same_name_from_another_address_or_a_file_fails(program, bucket, tmp_path):
     program.transcribe(f"{bucket.url}/a.wav", "-o", "out")
     (tmp_path / "out/a.wav.txt").write_text("corrected")
     for source in (f"{bucket.url}/moved/a.wav", "a.wav"):
-        assert program.transcribe(source, "-o", "out").stderr.endswith("; 1 stale\n")
+        assert "another address" in program.transcribe(source, "-o", "out", status=1).stderr
     assert (tmp_path / "out/a.wav.txt").read_text() == "corrected"
 
 

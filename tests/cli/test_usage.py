@@ -85,4 +85,4 @@ def test_missing_inputs_need_no_model(program, tmp_path):
     (tmp_path / "empty").mkdir()
     missing, empty = lines_of(program.run("transcribe", "gone.wav", "empty", status=1), "error")
     assert "gone.wav: No such file" in missing
-    assert "empty: the folder has no file" in empty
+    assert "empty: the folder has no audio" in empty

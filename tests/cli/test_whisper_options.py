@@ -72,7 +72,7 @@ def test_an_english_model_names_one_that_can_do_more(program, checkpoint):
     edit_json(checkpoint / "generation_config.json", lambda settings: settings.update(is_multilingual=False))
     assert row_of(program)["language"] == "en"
     assert "does not know German; use a model" in refusal(program, "-l", "de")
-    assert "cannot translate; use -m openai/whisper-small" in refusal(program, "--translate")
+    assert "cannot translate; use a model that can, such as -m openai/whisper-small" in refusal(program, "--translate")
 
 
 @pytest.mark.parametrize(
@@ -80,7 +80,7 @@ def test_an_english_model_names_one_that_can_do_more(program, checkpoint):
 )
 def test_a_known_model_that_cannot_translate_is_refused_with_no_download(program, model):
     (error,) = lines_of(program.run("transcribe", "a.wav", "-m", model, "--translate", status=2), "error")
-    assert f"{model} cannot translate; use -m openai/whisper-small" in error
+    assert f"{model} cannot translate; use a model that can, such as -m openai/whisper-small" in error
 
 
 @pytest.mark.parametrize("words", [30, 30_000])

@@ -7,6 +7,8 @@
 #include "jobs/manifest_row.h"
 #include "support/seeded_check.h"
 #include "support/temp_folder.h"
+#include "text/csv.h"
+#include "text/text_file.h"
 
 namespace voxmill {
 namespace {
@@ -21,11 +23,11 @@ class Inputs : public testing::Test {
   Names list(const Names& arguments, const std::optional<fs::path>& output_folder = std::nullopt) {
     Names names;
     inputs_.clear();
-    skipped_ = visit_inputs(arguments, output_folder, [&](Input input) {
-      names.push_back(input.error ? std::string(name_of(input.error->code())) : input.output_name);
-      inputs_.push_back(std::move(input));
-      return true;
-    });
+    skipped_ = visit_inputs(arguments, {output_folder}, [&](Input input) {
+                 names.push_back(input.error ? std::string(name_of(input.error->code())) : input.output_name);
+                 inputs_.push_back(std::move(input));
+                 return true;
+               }).count;
     return names;
   }
 
@@ -63,15 +65,15 @@ TEST_F(Inputs, StopWhenTheVisitorDoes) {
   create({"a.wav", "b.wav"});
   for (const fs::path& first : {folder_.path(), folder_.write("m.jsonl", fmt::format("{}\n{}", kRowA, kRowB))}) {
     int visits = 0;
-    visit_inputs({first, "-"}, std::nullopt, [&](const Input&) { return ++visits < 1; });
+    visit_inputs({first, "-"}, {}, [&](const Input&) { return ++visits < 1; });
     EXPECT_EQ(visits, 1);
   }
 }
 
-TEST_F(Inputs, ExplainUrlsAndManifestsNamedJson) {
-  EXPECT_EQ(list({"file:///m.jsonl", folder_.write("m.json", kRowA)}), (Names{"unreadable", "not_audio"}));
+TEST_F(Inputs, ExplainUrlsThatAreNoRecordings) {
+  EXPECT_EQ(list({"file:///m.jsonl", "https://host.test/m.csv"}), (Names{"unreadable", "not_audio"}));
   EXPECT_THAT(cause(0), HasSubstr("only http and https"));
-  EXPECT_THAT(cause(1), HasSubstr(".jsonl"));
+  EXPECT_THAT(cause(1), HasSubstr("local file"));
 }
 
 using Folder = Inputs;
@@ -142,16 +144,20 @@ TEST_F(Manifest, FindsAFileWhoseAccentsAreEncodedTheOtherWay) {
   EXPECT_EQ(inputs_.at(1).audio.path, folder_ / "the\u0301.wav");
 }
 
-TEST_F(Manifest, ExplainsAWindowsPath) {
+TEST_F(Manifest, TakesAWindowsPathOrExplainsIt) {
   create({"audio/a.wav"});
-  EXPECT_EQ(list_rows(R"({"audio_filepath": "audio\\a.wav"})"), Names{"not_found"});
+  EXPECT_EQ(list_rows(R"({"audio_filepath": "audio\\a.wav"})"), Names{"audio/a.wav"});
+  EXPECT_EQ(list_rows(R"({"audio_filepath": "C:\\audio\\a.wav"})"), Names{"not_found"});
   EXPECT_THAT(cause(0), HasSubstr("separate folders with /"));
 }
 
 TEST_F(Manifest, OfTheWrongKindFailsOnceWithTheCause) {
   const std::string utf16("{\0}\0\n\0{\0}\0\n\0", 12);
-  for (const auto& [bytes, part] : std::vector<std::pair<std::string, std::string>>{
-           {"\xff\xfe" + utf16, "UTF-16"}, {utf16, "UTF-16"}, {"[\n{},\n{}\n]", "JSON array"}, {"\n \n", "no rows"}}) {
+  for (const auto& [bytes, part] :
+       std::vector<std::pair<std::string, std::string>>{{"\xff\xfe{", "UTF-16"},
+                                                        {utf16, "UTF-16"},
+                                                        {"[\n{},\n{]", "line 3 is not valid JSON"},
+                                                        {"\n \n", "no rows"}}) {
     EXPECT_EQ(list_rows(bytes).size(), 1U);
     EXPECT_THAT(cause(0), HasSubstr(part));
   }
@@ -188,7 +194,7 @@ TEST_F(Manifest, ABadRowNamesItsLineAndCauseAndFailsAlone) {
       {R"({"audio_filepath": "a.wav", "n": 1e999})", "overflow"},
       {R"({"audio_filepath": "a.wav", "n": NaN})", "at byte 34, at 'NaN}'"},
       {R"(["a.wav"])", "JSON array"},
-      {R"({"audio": "a.wav"})", R"(no "audio_filepath")"},
+      {R"({"speaker": "Ana"})", R"(no "audio_filepath")"},
       {R"({"audio_filepath": 7})", "must be a path or a URL"},
       {R"({"audio_filepath": ""})", "must be a path"},
       {R"({"audio_filepath": "a.wav\u0000x"})", "must be a path"},
@@ -211,8 +217,76 @@ TEST_F(Manifest, LimitsNestingAndTheSizeOfARow) {
     return R"({"audio_filepath": "a.wav", "x": )" + std::string(depth - 1, '[') + std::string(depth - 1, ']') + "}\n";
   };
   EXPECT_EQ(list_rows(nested(kMaxManifestNesting) + nested(kMaxManifestNesting + 1) + nested(100'000) +
-                      std::string(kMaxManifestRowBytes + 1, ' ') + kRowA + '\n' + kRowB),
+                      std::string(TextFile::kMaxLineBytes + 1, ' ') + kRowA + '\n' + kRowB),
             (Names{"a.wav", "limit_exceeded", "limit_exceeded", "limit_exceeded", "b.wav"}));
+}
+
+TEST_F(Manifest, MayBeATableAListOrAnArray) {
+  create({"a.wav", "b.wav"});
+  for (const auto& [name, text] : std::vector<std::pair<std::string, std::string>>{
+           {"m.csv", "audio_filepath,text\na.wav,\"one,\ntwo\"\nb.wav,\n"},
+           {"m.CSV",
+            "\ufeffsep=;\r\nCalls, March;;\r\n;;\r\nAgent;Recording;Note\r\nAna;a.wav;1,5\r\n;;\r\nBo;b.wav;\r\n"},
+           {"m.csv",
+            "#TYPE "
+            "FileInfo\n\"PSPath\",\"Name\",\"FullName\"\n\"x::a.wav\",\"a.wav\",\"./"
+            "a.wav\"\n\"x::b.wav\",\"b.wav\",\"C:/b.wav\""},
+           {"m.csv", "n,Datei\n1,a.wav\nn,Datei\n2,b.wav"},
+           {"m.tsv", "path\tsentence\na.wav\t\"Never closed\nb.wav\tends in one\"\n"},
+           {"m.txt", "a.wav\n\n# later\n\"b.wav\"\n"},
+           {"m.csv", "Calls in March,\nFile name,\na.wav,\nb.wav,\n"},
+           {"m.json", R"(["a.wav", {"Audio_Filepath": "b.wav"}])"},
+           {"m.json", "{\n \"file\": \"a.wav\"\n}\n{\n \"file\": \"b.wav\"\n}"},
+           {"m.json", fmt::format("{}\n{}", kRowA, kRowB)}}) {
+    EXPECT_EQ(list({folder_.write(name, text)}), (Names{"a.wav", "b.wav"})) << text;
+  }
+}
+
+TEST_F(Manifest, ATablesCellsAreReadAsTheirColumnsAsk) {
+  create({"a.wav", "Smith, Jo.wav"});
+  EXPECT_EQ(list({folder_.write("m.csv", "File;OFFSET;Duration\na.wav;1,5;2.25\n")}), Names{"a.wav.1.500-3.750"});
+  EXPECT_EQ(list({folder_.write("m.csv", "file,ID,keyterms\na.wav,007,Eliquis; B12\n")}), Names{"007"});
+  EXPECT_NE(inputs_.at(0).key_terms, nullptr);
+  EXPECT_EQ(list({folder_.write("m.txt", "Calls, March\nSmith, Jo.wav\n")}), Names{"Smith, Jo.wav"});
+}
+
+TEST_F(Manifest, AnAmbiguousOrForeignFileNamesItsCause) {
+  create({"a.wav", "b.wav"});
+  for (const auto& [text, part] : std::vector<std::pair<std::string, std::string>>{
+           {"caller,agent\na.wav,b.wav\n", R"(both "caller" and "agent")"},
+           {"file,text,Text\na.wav,x,y\n", R"(two columns are named "text")"},
+           {"a.wav,1.5\nb.wav,2\n", "a table with a header"},
+           {"My card is 4111 1111.\n", "neither a list"},
+           {"file,offset\na.wav,\"1,234\"\n", R"(not the string "1,234")"},
+           {"file,text\na.wav,one,two\n", "3 cells and the header 2"},
+           {"file,text\na.wav,caf\xe9\n", "CSV UTF-8"},
+           {"PK\3\4" + std::string(26, 'x') + "[Content_Types].xml", "workbook"},
+           {"\x1f\x8b\x08", "unpack it"}}) {
+    ASSERT_EQ(list({folder_.write("m.csv", text)}).size(), 1U) << text;
+    EXPECT_THAT(cause(0), HasSubstr(part));
+  }
+}
+
+TEST_F(Manifest, ThatGrowsIsNotReadWithoutEnd) {
+  create({"a.wav"});
+  const fs::path manifest = folder_.write("m.jsonl", fmt::format("{}\n", kRowA));
+  int visits = 0;
+  visit_manifest(manifest, [&](const Input& input) {
+    std::ofstream(manifest, std::ios::app) << kRowA << '\n';
+    EXPECT_EQ(input.error.has_value(), ++visits == 2);
+    return visits < 9;
+  });
+  EXPECT_EQ(visits, 2);
+}
+
+TEST_F(Manifest, NoCellDisturbsItsNeighbours) {
+  create({"a.wav", "b.wav"});
+  EXPECT_TRUE(test::seeded_check([&] {
+    const std::string text = "x" + test::pick_pieces({"\"", ",", ";", "\t", "\n", " ", "y", "#", "é"}, 8) + "x";
+    const std::string table = fmt::format("file,text\na.wav,{}\nb.wav,z\n", csv_text_cell(text));
+    RC_ASSERT(list({folder_.write("m.csv", table)}) == (Names{"a.wav", "b.wav"}));
+    RC_ASSERT(nlohmann::json::parse(inputs_[0].origin.other_keys["text"]).get<std::string>() == text);
+  }));
 }
 
 TEST_F(Manifest, NoRowDisturbsItsNeighbours) {

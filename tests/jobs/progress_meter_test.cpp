@@ -38,7 +38,7 @@ TEST(Workload, CountsStatedSecondsOrElseBytes) {
   const test::TempFolder folder;
   folder.write("a.wav", "12345");
   const std::string manifest = folder.write("m.jsonl", "{\"audio_filepath\": \"a.wav\", \"duration\": 9}\nbad row");
-  const Workload total = measure_workload({folder.path(), manifest}, std::nullopt, {}, {}).value();
+  const Workload total = measure_workload({folder.path(), manifest}, {}, {}, {}).value();
   EXPECT_EQ(total.inputs, 3U);
   EXPECT_EQ(total.seconds, 9);
   EXPECT_EQ(total.bytes, 5);
@@ -47,7 +47,7 @@ TEST(Workload, CountsStatedSecondsOrElseBytes) {
 TEST(Workload, LeavesAManifestInAPipeUnread) {
   const test::TempFolder folder;
   ASSERT_EQ(::mkfifo((folder / "m.jsonl").c_str(), 0600), 0);
-  EXPECT_FALSE(measure_workload({folder / "m.jsonl"}, std::nullopt, {}, {}));
+  EXPECT_FALSE(measure_workload({folder / "m.jsonl"}, {}, {}, {}));
 }
 
 }  // namespace

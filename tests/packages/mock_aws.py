@@ -1,4 +1,4 @@
-"""As much of S3 and SageMaker as the manual calls. It refuses a request that names what was never made.
+"""As much of S3, ECR and SageMaker as the manual calls. It refuses a request that names what was never made.
 
 The aws command has by then checked each request against AWS's own model of the service.
 """
@@ -7,6 +7,7 @@ import contextlib
 import http.server
 import json
 import threading
+from base64 import b64encode
 
 # What an operation makes, and the key of its name.
 MAKES = {
@@ -33,9 +34,15 @@ class Handler(http.server.BaseHTTPRequestHandler):
     def body(self):
         return self.rfile.read(int(self.headers["Content-Length"] or 0))
 
-    def answer(self, needs):
+    def answer(self, needs, reply=None):
         missing = [need for need in needs if need not in self.server.made]
-        text = json.dumps({"__type": "ValidationException", "message": f"not found: {missing}"}) if missing else ""
+        text = (
+            json.dumps({"__type": "ValidationException", "message": f"not found: {missing}"})
+            if missing
+            else json.dumps(reply)
+            if reply
+            else ""
+        )
         self.send_response(400 if missing else 200)
         self.send_header("Content-Length", str(len(text)))
         self.send_header("Connection", "close")
@@ -52,8 +59,13 @@ class Handler(http.server.BaseHTTPRequestHandler):
         if self.path.startswith("/endpoints/"):
             location = self.headers["X-Amzn-SageMaker-InputLocation"]
             audio = [("object", location.removeprefix("s3://"))] if location else []
-            return self.answer([("endpoint", self.path.split("/")[2]), *audio])
+            return self.answer([("running endpoint", self.path.split("/")[2]), *audio])
         operation, request = self.headers["X-Amz-Target"].split(".")[-1], json.loads(body)
+        if operation == "GetAuthorizationToken":
+            return self.answer([], {"authorizationData": [{"authorizationToken": b64encode(b"AWS:any").decode()}]})
+        if operation == "DescribeEndpoint":
+            self.server.made.add(("running endpoint", request["EndpointName"]))
+            return self.answer([("endpoint", request["EndpointName"])], {"EndpointStatus": "InService"})
         kind, key = MAKES[operation]
         self.server.made.add((kind, request[key]))
         return self.answer(needs_of(operation, request))

@@ -35,7 +35,8 @@ set -eu -o pipefail
 trap 'kill $(jobs -p) 2>/dev/null || true; wait' EXIT
 docker() {
   case $1 in
-  build) [[ $2 == --file && -f $REPOSITORY/$3 && $4 == --tag && $6 == . ]] && built_image=$5 ;;
+  login) [[ $(cat) == any ]] ;;
+  build) [[ $2 == --file && -f $REPOSITORY/$3 && $4 == --tag && ${!#} == . ]] && built_image=$5 ;;
   push) [[ $2 == "$built_image" ]] ;;
   *) false ;;
   esac || exit 1
@@ -84,6 +85,7 @@ def services(checkpoint_maker, tiny_checkpoint, tmp_path_factory):
         aws = stack.enter_context(mock_aws(objects={"bucket/calls/long.wav"}))
         yield {
             "HF_ENDPOINT": hub.url,
+            "HF_HOME": str(folder / "hf"),
             "VOXMILL_CACHE": str(folder / "cache"),
             "AWS_ENDPOINT_URL": aws,
             "AWS_ACCESS_KEY_ID": "any",
@@ -107,6 +109,7 @@ def readers_files(voxmill_binary, tiny_model, tmp_path_factory):
     (row,) = rows_of(Program(voxmill_binary, tiny_model, folder, folder).transcribe("note.wav", "-f", "jsonl"))
     for name in ("manifest", "test", "other", "calls", "notes"):
         write_manifest(folder / f"{name}.jsonl", {"audio_filepath": "note.wav", "text": row["text"]})
+    (folder / "export.csv").write_text("Agent;Recording\nAna;note.wav\n")
     (folder / "replies").mkdir()
     reply = {"results": {"channels": [{"alternatives": [{"transcript": row["text"]}]}]}}
     (folder / "replies/note.json").write_text(json.dumps(reply))

@@ -2,6 +2,7 @@
 
 import dataclasses
 import fcntl
+import io
 import itertools
 import os
 import pickle
@@ -41,7 +42,42 @@ def test_every_kind_of_input_gives_the_commands_words(engine, program, wav):
     strided = np.repeat(whole / 32768, 2)[::2]
     content = wav.read_bytes()
     for audio in (str(wav), content, bytearray(content), memoryview(content), whole, whole.astype(">i2"), strided):
-        assert engine.transcribe(audio) == transcript
+        assert engine.transcribe(audio, sample_rate=16000) == transcript
+
+
+def test_files_dictionaries_and_pairs_are_inputs(engine, wav):
+    expected = engine.transcribe(wav)
+    samples = samples_in(wav)
+    written = io.BytesIO()
+    written.write(wav.read_bytes())
+    with wav.open("rb") as file:
+        forms = [
+            file,
+            written,
+            (16000, samples),
+            {"array": samples.T / 32768, "sampling_rate": 16000, "path": "gone.wav"},
+            {"bytes": wav.read_bytes(), "path": "gone.wav"},
+            {"bytes": None, "path": str(wav)},
+        ]
+        assert list(engine.transcribe_many(forms, sample_rate=8000)) == [expected] * len(forms)
+    with wav.open() as text, pytest.raises(TypeError, match="'rb'"):
+        engine.transcribe(text)
+    assert [word for segment in expected.segments for word in segment.words] == expected.words != []
+
+
+def test_a_long_recording_reports_its_progress(engine, tmp_path):
+    reports = []
+    engine.transcribe(
+        (np.tile(samples_in(write_wav(tmp_path / "a.wav")), (900, 1)), 16000),
+        progress=lambda *both: reports.append(both),
+    )
+    assert reports == sorted(reports) and reports[-1] == (1800, 1800)
+    assert any(0 < done < 1800 for done, _ in reports)
+
+
+def test_doubtful_words_from_an_array_with_no_rate_get_a_warning(engine, wav):
+    with pytest.warns(UserWarning, match="give its sample_rate="):
+        assert engine.transcribe(samples_in(wav)[:2000]).warnings[-1].code == "assumed_rate"
 
 
 def test_an_array_is_resampled_and_split_as_a_file_is(engine, tmp_path):
@@ -78,9 +114,11 @@ def test_text_options_reach_the_words(engine, wav):
         (np.zeros(99), {"sample_rate": 44.1}, ValueError, "whole number of hertz"),
         ((np.zeros(99), "16000"), {}, ValueError, "whole number of hertz"),
         ([0.1, 0.2], {}, TypeError, "audio must be a path, bytes, an array"),
-        ("no\udcff.wav", {}, FileNotFoundError, r"no\\xff.wav: no such file"),
+        ("no\udcff.wav", {}, FileNotFoundError, r"no\\xff.wav: No such file"),
         ("a.wav\0.txt", {}, ValueError, "null character"),
         (b"a few plain words", {}, ValueError, "is not audio"),
+        (bytes(range(256)), {}, ValueError, "for bare samples, give encoding=$"),
+        (b"", {"language": "ja"}, ValueError, 'such as model="openai/whisper'),
         (b"", {"keyterms": "Eliquis"}, TypeError, "a list of texts"),
         (b"", {"keyterms": [5]}, TypeError, "cannot be of type int"),
         (b"", {"diarize": True}, TypeError, "no option 'diarize'"),
@@ -150,7 +188,7 @@ def test_results_before_a_failing_source_are_not_lost(engine, wav):
 
 def test_other_threads_run_during_a_wait(engine, wav, tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe.wav")
-    task, _ = engine._submit(pipe, voxmill._native.open_options(), None)
+    task = engine._submit(pipe, voxmill._native.open_options(), None).task
     threading.Timer(0.2, pipe.write_bytes, [wav.read_bytes()]).start()
     assert task.has_ended(60)
 

@@ -109,8 +109,8 @@ TEST_F(EngineTest, ACallerIsServedWhileEndlessInputsHoldEveryReaderAndCanGiveUp)
   const std::vector<Word> expected = words_of(submit(engine, sound));
   for (int reader = 0; reader < 2; ++reader) submit(engine, sound, Ending::never);
   const auto call = [&](Ending ending, const std::stop_token& stop) {
-    return engine.transcribe([&] { return std::make_unique<MemorySource>(sound.samples, ending); }, {}, Urgency::urgent,
-                             stop);
+    return engine.transcribe([&] { return std::make_unique<MemorySource>(sound.samples, ending); }, {},
+                             {.is_urgent = true}, stop);
   };
   std::stop_source hung_up;
   std::future<Outcome> endless = std::async(std::launch::async, call, Ending::never, hung_up.get_token());
@@ -135,6 +135,14 @@ TEST(WorkQueue, AReplicaTakesItsOwnWorkAndThenSteals) {
   for (const int room : {95, 500, 500, 500}) taken.push_back(queue.take(1, room).value_or(Work{}).rows);
   EXPECT_THAT(taken, testing::ElementsAre(90, 100, 80, 300));
   EXPECT_TRUE(queue.is_empty());
+}
+
+TEST(WorkQueue, TheUrgentChunksOfSeveralClientsTakeTurns) {
+  WorkQueue queue(1, 1000);
+  for (const std::size_t client : {1, 1, 1, 2, 2, 3}) queue.push({.is_urgent = true, .client = client}, {});
+  std::vector<std::size_t> order;
+  while (const std::optional<Work> work = queue.take(0, 1000)) order.push_back(work->client);
+  EXPECT_EQ(order, (std::vector<std::size_t>{1, 2, 3, 1, 2, 1}));
 }
 
 TEST(WorkQueue, AClosedLaneHandsOnAllItsWorkAndTheLastStaysOpen) {

@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "spoken_words.h"
@@ -105,11 +106,38 @@ TEST_F(UsersLists, ReadTheSameHoweverTheyAreSaved) {
     EXPECT_EQ(terms(saved)[0]->digest(), clean) << saved;
   }
   EXPECT_NE(terms("eliquis\nCafé Rouge\n")[0]->digest(), clean);
-  EXPECT_EQ(replacements("\uFEFFa b\tc\t\r\n\r\n\t\r\n\"d\"\t\r\n")[0]->digest(),
+  EXPECT_EQ(replacements("\uFEFFa b\tc\t\r\n\r\n\t\r\nd =>\r\n")[0]->digest(),
             replacements("a b => c\nd =>")[0]->digest());
   EXPECT_EQ(terms("\uFEFF\r\n")[0], nullptr);
   // Output folders hold it.
   EXPECT_EQ(clean, 9289902103187314387U);
+}
+
+TEST_F(UsersLists, NoHeadingOrCommentBecomesAnEntry) {
+  for (const char* above :
+       {"#drugs", "// drugs", "Key terms", "Drug names\n=====", "[cardiology]", "Cardiology:", "** Mine **"}) {
+    EXPECT_EQ(terms(fmt::format("{}\nEliquis", above))[0]->digest(), terms("Eliquis")[0]->digest()) << above;
+  }
+  for (const char* saved : {"Wrong\tRight\nsell exa\tCelexa", "House style\n\nFind;Replace with\nsell exa;Celexa",
+                            "\"From\",\"To\"\n\"sell exa\",\"Celexa\"", "#a => b\nsell exa => Celexa"}) {
+    EXPECT_EQ(replacements(saved)[0]->digest(), replacements("sell exa => Celexa")[0]->digest()) << saved;
+  }
+  for (const auto& list : {std::pair("wrong => right", "list.txt:1: this may be a heading"),
+                           {"Wrong\tPlease use\na\tb", "list.txt:1: this may be a heading"},
+                           {"a\tb\nunfilled\t", "list.txt:2: write"}}) {
+    EXPECT_THAT([&] { read_replacements(file_with(list.first)); }, FailsWith(ErrorCode::usage, list.second));
+  }
+}
+
+TEST(WordFilters, DropOnlyEnglishHesitationsAndMaskOnlySwearWords) {
+  const auto filtered = [](const char* heard, const char* language = "en") {
+    Transcript transcript{.language = language, .words = test::spoken(heard)};
+    apply_text_rules({.drops_fillers = true, .masks_profanity = true}, {}, false, transcript);
+    return text_of(transcript.words);
+  };
+  EXPECT_EQ(filtered("Um, the UM plan is, uh. Uh huh, uh-huh"), "The UM plan is. Uh huh, uh-huh");
+  EXPECT_EQ(filtered("Wir kommen um acht", "de"), "Wir kommen um acht");
+  EXPECT_EQ(filtered("Shit! Dick will assess the fucking class"), "****! Dick will assess the **** class");
 }
 
 TEST_F(UsersLists, ABadListIsRefusedWithItsLineAndCause) {
@@ -120,11 +148,7 @@ TEST_F(UsersLists, ABadListIsRefusedWithItsLineAndCause) {
     refuses(read_key_terms, std::string("ok\r\n\r\n") + line, "list.txt:3: this looks like several");
   EXPECT_NE(terms("1,3,5-triazine\n\"Bed, Bath, and More\"")[0], nullptr);
   refuses(read_key_terms, "caf\xE9", "not UTF-8");
-  refuses(read_key_terms,
-          std::string("\xFF\xFE"
-                      "a\0",
-                      4),
-          "UTF-16");
+  refuses(read_key_terms, std::string("a\0b\0", 4), "UTF-16");
   refuses(read_key_terms, "\x1B[31mred", "U+001B");
   refuses(read_key_terms, "---", "no letter");
   refuses(read_replacements, "a,b", "PHRASE => REPLACEMENT");

@@ -20,14 +20,19 @@ std::string url_in_body(const Request& request) {
     return true;
   };
   const nlohmann::json body = nlohmann::json::parse(text, limit_depth, false);
+  Fields misplaced;
+  for (const auto& [name, value] : body.items())
+    misplaced.add(name, value.is_string() ? value.get<std::string>() : value.is_null() ? "" : value.dump());
+  if (take_redaction(misplaced)) throw bad_parameter("redact", "give it in the query, not in the body");
   if (body.contains("url") && body["url"].is_string()) return body["url"];
   throw HttpError(400, "invalid_json",
                   R"(with Content-Type application/json, the body must be {"url": "https://..."})");
 }
 
-std::string transcribed_reply(const FileDescriptor& audio, const ListenOptions& options, Urgency urgency,
-                              const std::stop_token& stop, Record& record) {
-  const Transcript transcript = transcribe_and_record(*options.model, audio, options.wishes, urgency, stop, record);
+std::string transcribed_reply(const Service& service, const FileDescriptor& audio, const ListenOptions& options,
+                              bool is_waiting, const std::stop_token& stop, Record& record) {
+  const Transcript transcript =
+      service.transcribe(*options.model, audio, options.wishes, {Reader::deepgram, is_waiting, stop}, record);
   return listen_reply(transcript, options, record.id, sha256_of(audio, "the audio"));
 }
 
@@ -44,19 +49,18 @@ Response answer_listen(const Service& service, JobRunner& jobs, const Request& r
   }
   if (options.callback.empty()) {
     const FileDescriptor audio = url.empty() ? service.spool(request) : service.download(url, request.hung_up);
-    return {.body = transcribed_reply(audio, options, Urgency::urgent, request.hung_up, record)};
+    return {.body = transcribed_reply(service, audio, options, true, request.hung_up, record)};
   }
-  jobs.add({record.id, query, url, options.callback, options.callback_method}, [&](AtomicFile& audio) {
+  jobs.add({record.id, query, url, options.callback, options.callback_method, record.client}, [&](AtomicFile& audio) {
     request.read_body(service.most_audio_bytes, [&](std::string_view bytes) { audio.write(bytes); });
   });
   return {.body = json_text({{"request_id", record.id}})};
 }
 
-std::string do_listen_job(const Service& service, const StoredJob& job, FileDescriptor audio,
+std::string do_listen_job(const Service& service, const StoredJob& job, const FileDescriptor& audio,
                           const std::stop_token& stop, Record& record) {
   const ListenOptions options = parse_listen_options(job.query, service.models);
-  if (!job.url.empty()) audio = service.download(job.url, stop);
-  return transcribed_reply(audio, options, Urgency::ordinary, stop, record);
+  return transcribed_reply(service, audio, options, false, stop, record);
 }
 
 }  // namespace voxmill

@@ -9,8 +9,8 @@ namespace voxmill {
 Response answer_listen(const Service& service, JobRunner& jobs, const Request& request, const std::string& query,
                        Record& record);
 
-// The reply for a stored job. `audio` is not open if the job has a URL.
-std::string do_listen_job(const Service& service, const StoredJob& job, FileDescriptor audio,
+// The reply for a stored job.
+std::string do_listen_job(const Service& service, const StoredJob& job, const FileDescriptor& audio,
                           const std::stop_token& stop, Record& record);
 
 }  // namespace voxmill

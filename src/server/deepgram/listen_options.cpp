@@ -7,6 +7,7 @@
 #include "models/languages.h"
 #include "server/http/fields.h"
 #include "server/http/message.h"
+#include "server/service.h"
 #include "text/rules/phrase_lists.h"
 
 namespace voxmill {
@@ -104,15 +105,11 @@ class ListenQuery {
     add_phrases("replace", options_.wishes.rules.replacements, [&] { return replacements_of(pairs); });
   }
 
-  // A warning is not enough where the text would hold what the caller means to keep out.
   void read_masks() {
-    for (const std::string& kind : fields_.take_all("redact")) {
-      if (ascii_lower_case(kind) == "false") continue;
-      if (ascii_lower_case(kind) != "numbers") throw bad_parameter("redact", "this server can redact only 'numbers'");
-      options_.wishes.rules.redacts_numbers = true;
-    }
-    if (fields_.take_flag("profanity_filter"))
-      throw bad_parameter("profanity_filter", "this server has no such filter");
+    TextRules& rules = options_.wishes.rules;
+    rules.redacts_numbers = take_redaction(fields_);
+    rules.masks_profanity = fields_.take_flag("profanity_filter");
+    rules.drops_fillers = !fields_.take_flag("filler_words");
   }
 
   void read_model(const ServedModels& models) {
@@ -122,7 +119,9 @@ class ListenQuery {
     const bool is_open = detects || leaves_language_open(language.value_or(""));
     if (!is_open) options_.wishes.recognition.language = language.value_or("");
 
-    const std::string name = fields_.take("model").value_or("");
+    const std::string given = fields_.take("model").value_or("");
+    // Deepgram has a model of its own by that name.
+    const std::string name = ascii_lower_case(given) == "base" ? "base-general" : given;
     options_.model = &models.choose(name, options_.wishes.recognition, detects || family_of(name) == "whisper");
     const std::string chosen = bare_name_of(*options_.model);
     if (const auto warning = models.warning_for(name, *options_.model)) warn("model", *warning);

@@ -23,11 +23,19 @@ class Database {
   // Any thread may call it. Null comes back as an empty text.
   Rows run(const char* statement, std::initializer_list<Value> values = {});
 
+  // The same for a statement that does not make the file grow. On a full disk its journal takes the place of a reserve.
+  Rows run_in_place(const char* statement, std::initializer_list<Value> values = {});
+
+  // All or none of them.
+  void run_together(const std::string& statements);
+
  private:
+  void fill_reserve() const;
   void check(int code) const;
 
   std::filesystem::path path_;
-  std::mutex mutex_;
+  std::filesystem::path reserve_;
+  std::recursive_mutex mutex_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
 };
 

@@ -4,12 +4,13 @@
 
 #include "hub/fetch.h"
 #include "server/failures.h"
+#include "server/fair_share.h"
 
 namespace voxmill {
 namespace {
 
 constexpr std::chrono::seconds kPollInterval{1};
-constexpr int kCouriers = 24;
+constexpr int kCouriers = 48;
 constexpr double kLongestRetrySeconds = 600;
 constexpr double kDeliverySeconds = 86'400;
 constexpr int kLeastDeliveryTries = 20;  // the server may have been down for all that time
@@ -19,7 +20,9 @@ constexpr int kStartsAfterOwnFault = 3;
 
 // Enough to fill every replica's encoder passes with short recordings.
 constexpr int kJobsPerReplica = 4;
-constexpr int kMostJobsAtOnce = 256;
+constexpr int kMostJobsOfOneClient = 256;
+constexpr int kMostFetchesOfOneClient = 32;
+constexpr int kMostJobsAtOnce = 1024;
 
 double seconds_before_retry(int earlier_failures, double asked = 0) {
   const double backoff = 1 << std::min(earlier_failures, 16);
@@ -34,8 +37,7 @@ JobRunner::JobRunner(JobStore& store, Service& service, const JobOptions& option
     for (int index = 0; index < count; ++index) threads_.emplace_back([this, step] { repeat(step); });
   };
   try {
-    start(std::min(kMostJobsAtOnce, kJobsPerReplica * service.models.all().front()->load().replicas),
-          &JobRunner::transcribe_next);
+    start(1, &JobRunner::start_next);
     start(kCouriers, &JobRunner::deliver_next);
     start(1, &JobRunner::erase_old);
   } catch (...) {
@@ -45,24 +47,31 @@ JobRunner::JobRunner(JobStore& store, Service& service, const JobOptions& option
 }
 
 void JobRunner::add(const StoredJob& job, const JobStore::AudioWriter& write_audio) {
-  if (store_.count_waiting() >= options_.most_waiting) {
-    throw HttpError(429, "overloaded", "too many jobs are waiting; try again");
+  if (const int all = store_.count_waiting(); all >= options_.most_waiting) {
+    std::map<std::string, int> waiting = store_.count_waiting_by_client();
+    const int own = waiting[job.client];
+    if (!is_within_share(options_.most_waiting, all, own, static_cast<int>(waiting.size()))) {
+      throw HttpError(429, "overloaded", "too many jobs are waiting; try again");
+    }
   }
   store_.add(job, write_audio);
-  wake();
+  change();
 }
 
 bool JobRunner::cancel(const std::string& id) {
   const std::lock_guard lock(mutex_);
   const bool was_there = store_.erase(id);
-  if (const auto found = running_.find(id); found != running_.end()) found->second.request_stop();
+  for (Running& job : running_) {
+    if (job.id == id) job.cancelled.request_stop();
+  }
   return was_there;
 }
 
 void JobRunner::stop() { stop_.request_stop(); }
 
-void JobRunner::wake() {
+void JobRunner::change(const std::function<void()>& edit) {
   const std::lock_guard lock(mutex_);
+  if (edit) edit();
   ++changes_;
   changed_.notify_all();
 }
@@ -77,8 +86,7 @@ void JobRunner::repeat(void (JobRunner::*step)()) {
 }
 
 template <typename Claim>
-std::invoke_result_t<Claim> JobRunner::await_work(std::mutex& turn, Claim claim) {
-  const std::lock_guard has_turn(turn);
+std::invoke_result_t<Claim> JobRunner::await_work(Claim claim) {
   std::unique_lock lock(mutex_);
   while (!stop_.stop_requested()) {
     if (auto work = claim()) return work;
@@ -99,29 +107,57 @@ void JobRunner::insist(const std::string& id, const std::function<void()>& write
   } while (!stop_.stop_requested());
 }
 
-void JobRunner::transcribe_next() {
-  std::stop_source cancelled;
-  const std::optional<StoredJob> job = await_work(job_turn_, [&] {
-    std::optional<StoredJob> claimed = service_.monitor.is_healthy() ? store_.claim_job() : std::nullopt;
-    if (claimed) running_[claimed->id] = cancelled;
+// A job that waits for its host takes no replica's time, so it does not count against those that transcribe.
+std::optional<StoredJob> JobRunner::claim_job() {
+  if (!service_.monitor.is_healthy() || std::ssize(running_) >= kMostJobsAtOnce) return std::nullopt;
+  const int most_transcribing =
+      std::min(kMostJobsOfOneClient, kJobsPerReplica * service_.models.all().front()->load().replicas);
+  std::map<std::pair<std::string, bool>, int> counts;
+  std::vector<std::string> busy;
+  std::vector<std::string> fetching;
+  for (const Running& job : running_) {
+    if (++counts[{job.client, job.is_fetching}] != (job.is_fetching ? kMostFetchesOfOneClient : most_transcribing))
+      continue;
+    (job.is_fetching ? fetching : busy).push_back(job.client);
+  }
+  return store_.claim_job(busy, fetching);
+}
+
+void JobRunner::start_next() {
+  std::list<Running>::iterator running;
+  const std::optional<StoredJob> job = await_work([&] {
+    std::erase_if(workers_, [](const auto& worker) {
+      return worker.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+    });
+    std::optional<StoredJob> claimed = claim_job();
+    if (claimed) running = running_.insert(running_.end(), {claimed->id, claimed->client, !claimed->url.empty()});
     return claimed;
   });
   if (!job) return;
-  const std::stop_callback on_stop(stop_.get_token(), [&] { cancelled.request_stop(); });
-  transcribe(*job, cancelled.get_token());
-  const std::lock_guard lock(mutex_);
-  // A job that was put back may be another thread's by now.
-  std::erase_if(running_, [&](const auto& entry) { return entry.second == cancelled; });
+  const auto work = [this, job = *job, running] {
+    transcribe(job, *running);
+    change([&] { running_.erase(running); });
+  };
+  insist(job->id, [&] { workers_.push_back(std::async(std::launch::async, work)); });
 }
 
-void JobRunner::transcribe(const StoredJob& job, const std::stop_token& stop) {
-  Record record{.id = job.id, .route = "job"};
+FileDescriptor JobRunner::audio_of(const StoredJob& job, Running& running) {
+  if (job.url.empty()) return store_.open_audio(job.id);
+  FileDescriptor audio = service_.download(job.url, running.cancelled.get_token());
+  change([&] { running.is_fetching = false; });
+  return audio;
+}
+
+void JobRunner::transcribe(const StoredJob& job, Running& running) {
+  const std::stop_callback on_stop(stop_.get_token(), [&] { running.cancelled.request_stop(); });
+  const std::stop_token stop = running.cancelled.get_token();
+  Record record{.id = job.id, .route = "job", .client = job.client};
   std::string result;
   try {
     if (job.starts > kMostStarts) {
       throw HttpError(500, "given_up", fmt::format("the job was started {} times and never finished", kMostStarts));
     }
-    result = work_(job, job.url.empty() ? store_.open_audio(job.id) : FileDescriptor(), stop, record);
+    result = work_(job, audio_of(job, running), stop, record);
   } catch (...) {
     const HttpError error = current_http_error();
     record.status = error.status;
@@ -135,11 +171,13 @@ void JobRunner::transcribe(const StoredJob& job, const std::stop_token& stop) {
     return insist(job.id, [&] { store_.postpone_job(job.id, seconds_before_retry(job.starts - 1)); });
   }
   insist(job.id, [&] { store_.finish(job.id, record.status != 200, result); });
-  wake();
 }
 
 void JobRunner::deliver_next() {
-  const std::optional<Delivery> delivery = await_work(delivery_turn_, [&] { return store_.claim_delivery(); });
+  std::unique_lock turn(delivery_turn_);
+  std::optional<Delivery> delivery;
+  insist("", [&] { delivery = await_work([&] { return store_.claim_delivery(); }); });
+  turn.unlock();
   if (!delivery) return;
   Record record{.id = delivery->id, .route = "callback"};
   HttpResponse response;
@@ -159,7 +197,7 @@ void JobRunner::deliver_next() {
     const auto asked = static_cast<double>(response.retry_after_seconds);
     store_.postpone_delivery(delivery->id, seconds_before_retry(delivery->failed_tries, asked));
   });
-  wake();  // its server has room for another
+  change();  // its server has room for another
 }
 
 void JobRunner::erase_old() {

@@ -1,7 +1,8 @@
 #pragma once
 
 #include <condition_variable>
-#include <map>
+#include <future>
+#include <list>
 #include <thread>
 
 #include "server/durable/job_store.h"
@@ -17,7 +18,8 @@ struct JobOptions {
 // Transcribes stored jobs and delivers their results, each at least once.
 class JobRunner {
  public:
-  using Work = std::function<std::string(const StoredJob&, FileDescriptor audio, const std::stop_token&, Record&)>;
+  using Work =
+      std::function<std::string(const StoredJob&, const FileDescriptor& audio, const std::stop_token&, Record&)>;
 
   JobRunner(JobStore& store, Service& service, const JobOptions& options, Work work);
   ~JobRunner() { stop(); }
@@ -33,17 +35,28 @@ class JobRunner {
 
  private:
   void repeat(void (JobRunner::*step)());
-  void transcribe_next();
+  void start_next();
   void deliver_next();
   void erase_old();
 
   // Gives nothing only after a stop. The claim runs under mutex_.
   template <typename Claim>
-  std::invoke_result_t<Claim> await_work(std::mutex& turn, Claim claim);
+  std::invoke_result_t<Claim> await_work(Claim claim);
 
-  void transcribe(const StoredJob& job, const std::stop_token& stop);
+  struct Running {
+    std::string id;
+    std::string client;
+    bool is_fetching = false;
+    std::stop_source cancelled;
+  };
+
+  std::optional<StoredJob> claim_job();
+  FileDescriptor audio_of(const StoredJob& job, Running& running);
+  void transcribe(const StoredJob& job, Running& running);
   void insist(const std::string& id, const std::function<void()>& write);
-  void wake();
+
+  // Makes the edit under mutex_, and wakes those who wait for work.
+  void change(const std::function<void()>& edit = nullptr);
   void pause();
 
   JobStore& store_;
@@ -52,14 +65,14 @@ class JobRunner {
   Work work_;
   std::stop_source stop_;
 
-  // Of the idle threads of a kind, only the one that has its turn asks the store.
-  std::mutex job_turn_;
+  // Of the idle couriers, only the one that has its turn asks the store.
   std::mutex delivery_turn_;
 
   std::mutex mutex_;
   std::condition_variable_any changed_;
   std::uint64_t changes_ = 0;
-  std::map<std::string, std::stop_source> running_;
+  std::list<Running> running_;
+  std::list<std::future<void>> workers_;  // one for each running job; only the thread that starts them uses this
   std::vector<std::jthread> threads_;
 };
 

@@ -5,18 +5,21 @@
 #include <cerrno>
 #include <chrono>
 
+#include "base/ascii.h"
 #include "base/error.h"
 #include "hub/url.h"
+#include "server/json.h"
 
 namespace voxmill {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int kJobFormat = 1;
+constexpr int kJobFormat = 2;
 
-// A server that never answers must not hold up the results of the others.
+// A server that never answers must not hold up the results of the others, nor a client with many such servers.
 constexpr double kMostDeliveriesToOneServer = 4;
+constexpr double kMostDeliveriesOfOneClient = 24;
 
 // A result is written before its audio is removed, so a spool that filled the disk could never empty.
 constexpr std::uintmax_t kReservedBytes = 64 << 20;
@@ -52,35 +55,50 @@ fs::path private_folder_in(const fs::path& state_folder) {
 
 JobStore::JobStore(const fs::path& state_folder)
     : folder_(private_folder_in(state_folder)), spool_(folder_ / "spool"), database_(folder_ / "jobs.sqlite") {
-  open_format();
-  database_.run("UPDATE jobs SET status = 'queued', due = NULL WHERE status IN ('queued', 'running')");
-  database_.run("UPDATE jobs SET delivery = 'due' WHERE delivery = 'sending'");
+  if (format() > kJobFormat) {
+    throw Error(ErrorCode::usage, "the jobs in {} have format version {}; use the later voxmill that wrote them",
+                folder_.native(), format());
+  }
   for (const fs::directory_entry& entry : fs::directory_iterator(spool_)) {
     const std::string id = entry.path().filename();
-    if (database_.run("SELECT 1 FROM jobs WHERE id = ? AND status = 'queued'", {id}).empty()) remove_audio(id);
+    const std::optional<JobState> job = find(id);
+    if (!job || !is_among(job->status, "queued running")) remove_audio(id);
+  }
+  try {
+    recover();
+  } catch (const Error&) {
+    if (fs::space(folder_).available >= kReservedBytes) throw;
   }
 }
 
-void JobStore::open_format() {
-  const int format = std::stoi(database_.run("PRAGMA user_version")[0][0]);
-  if (format == kJobFormat) return;
-  if (format != 0) {
-    throw Error(ErrorCode::usage, "the jobs in {} have format version {}; use the later voxmill that wrote them",
-                folder_.native(), format);
+// Zero before there is a table.
+int JobStore::format() { return std::stoi(database_.run("PRAGMA user_version")[0][0]); }
+
+void JobStore::recover() {
+  const std::lock_guard lock(recovering_);
+  if (has_recovered_) return;
+  if (format() == 0) {
+    database_.run_together(
+        "CREATE TABLE jobs (id TEXT PRIMARY KEY, status TEXT DEFAULT 'queued', starts INTEGER DEFAULT 0, finished "
+        "REAL, "
+        "delivery TEXT, tries INTEGER DEFAULT 0, due REAL, ended REAL, query TEXT, url TEXT, callback TEXT, method "
+        "TEXT, "
+        "receiver TEXT, result TEXT);"
+        "CREATE INDEX by_status ON jobs (status, starts > 3);"
+        "CREATE INDEX by_due ON jobs (delivery, tries, due, receiver);"
+        "CREATE INDEX by_end ON jobs (ended); PRAGMA user_version = 1");
   }
-  database_.run("BEGIN");
-  database_.run(
-      "CREATE TABLE jobs (id TEXT PRIMARY KEY, status TEXT DEFAULT 'queued', starts INTEGER DEFAULT 0, finished REAL, "
-      "delivery TEXT, tries INTEGER DEFAULT 0, due REAL, ended REAL, query TEXT, url TEXT, callback TEXT, method TEXT, "
-      "receiver TEXT, result TEXT)");
-  database_.run("CREATE INDEX by_status ON jobs (status, starts > 3)");
-  database_.run("CREATE INDEX by_due ON jobs (delivery, tries, due, receiver)");
-  database_.run("CREATE INDEX by_end ON jobs (ended)");
-  database_.run(fmt::format("PRAGMA user_version = {}", kJobFormat).c_str());
-  database_.run("COMMIT");
+  if (format() == 1) {
+    database_.run_together("ALTER TABLE jobs ADD COLUMN client TEXT DEFAULT ''; PRAGMA user_version = 2");
+  }
+  database_.run_in_place(
+      "UPDATE jobs SET status = 'queued', due = NULL WHERE status = 'running' OR (status = 'queued' AND due)");
+  database_.run_in_place("UPDATE jobs SET delivery = 'due' WHERE delivery = 'sending'");
+  has_recovered_ = true;
 }
 
 void JobStore::add(const StoredJob& job, const AudioWriter& write_audio) {
+  recover();
   try {
     if (job.url.empty()) {
       AtomicFile audio(spool_ / job.id);
@@ -90,9 +108,9 @@ void JobStore::add(const StoredJob& job, const AudioWriter& write_audio) {
       audio.commit();
       sync_folder(spool_);
     }
-    database_.run(
-        "INSERT INTO jobs (id, query, url, callback, method, receiver) VALUES (?, ?, ?, ?, ?, ?)",
-        {job.id, job.query, job.url, job.callback, job.callback_method, public_url(server_in_url(job.callback))});
+    database_.run("INSERT INTO jobs (id, query, url, callback, method, receiver, client) VALUES (?, ?, ?, ?, ?, ?, ?)",
+                  {job.id, job.query, job.url, job.callback, job.callback_method,
+                   public_url(server_in_url(job.callback)), job.client});
   } catch (...) {
     remove_audio(job.id);
     throw;
@@ -100,14 +118,17 @@ void JobStore::add(const StoredJob& job, const AudioWriter& write_audio) {
 }
 
 // A job that keeps ending the process goes behind the others.
-std::optional<StoredJob> JobStore::claim_job() {
+std::optional<StoredJob> JobStore::claim_job(const std::vector<std::string>& busy,
+                                             const std::vector<std::string>& fetching) {
+  recover();
   const Database::Rows rows = database_.run(
       "UPDATE jobs SET status = 'running', starts = starts + 1 WHERE rowid = (SELECT rowid FROM jobs WHERE status = "
-      "'queued' AND coalesce(due, 0) <= ? ORDER BY starts > 3, rowid LIMIT 1) "
-      "RETURNING id, query, url, callback, method, starts",
-      {unix_seconds()});
+      "'queued' AND coalesce(due, 0) <= ? AND client NOT IN (SELECT value FROM json_each(?)) AND "
+      "(url = '' OR client NOT IN (SELECT value FROM json_each(?))) ORDER BY starts > 3, rowid LIMIT 1) "
+      "RETURNING id, query, url, callback, method, client, starts",
+      {unix_seconds(), json_text(busy), json_text(fetching)});
   if (rows.empty()) return std::nullopt;
-  return StoredJob{rows[0][0], rows[0][1], rows[0][2], rows[0][3], rows[0][4], std::stoi(rows[0][5])};
+  return StoredJob{rows[0][0], rows[0][1], rows[0][2], rows[0][3], rows[0][4], rows[0][5], std::stoi(rows[0][6])};
 }
 
 FileDescriptor JobStore::open_audio(const std::string& id) const {
@@ -135,12 +156,14 @@ void JobStore::finish(const std::string& id, bool has_failed, const std::string&
 }
 
 std::optional<Delivery> JobStore::claim_delivery() {
+  recover();
   Database::Rows rows = database_.run(
       "UPDATE jobs SET delivery = 'sending' WHERE rowid = (SELECT rowid FROM jobs WHERE delivery = 'due' AND due <= ?1 "
       "AND receiver NOT IN (SELECT receiver FROM jobs WHERE delivery = 'sending' GROUP BY receiver HAVING count(*) >= "
-      "?2) "
+      "?2) AND client NOT IN (SELECT client FROM jobs WHERE delivery = 'sending' GROUP BY client HAVING count(*) >= "
+      "?3) "
       "ORDER BY tries, due LIMIT 1) RETURNING id, callback, method, result, tries, ?1 - finished",
-      {unix_seconds(), kMostDeliveriesToOneServer});
+      {unix_seconds(), kMostDeliveriesToOneServer, kMostDeliveriesOfOneClient});
   if (rows.empty()) return std::nullopt;
   std::vector<std::string>& row = rows[0];
   return Delivery{row[0], row[1], row[2], std::move(row[3]), std::stoi(row[4]), std::stod(row[5])};
@@ -153,11 +176,13 @@ void JobStore::postpone_delivery(const std::string& id, double seconds) {
 
 void JobStore::end_delivery(const std::string& id, bool has_arrived) {
   database_.run(
-      "UPDATE jobs SET delivery = ?, tries = tries + 1, ended = ?, callback = NULL, receiver = NULL WHERE id = ?",
+      "UPDATE jobs SET delivery = ?, tries = tries + 1, ended = ?, callback = NULL, receiver = NULL, client = NULL "
+      "WHERE id = ?",
       {has_arrived ? "delivered" : "abandoned", unix_seconds(), id});
 }
 
 std::optional<JobState> JobStore::find(const std::string& id) {
+  if (format() == 0) return std::nullopt;
   Database::Rows rows = database_.run(
       "SELECT status, iif(ended IS NULL, 'pending', delivery), tries, result FROM jobs WHERE id = ?", {id});
   if (rows.empty()) return std::nullopt;
@@ -165,21 +190,35 @@ std::optional<JobState> JobStore::find(const std::string& id) {
 }
 
 bool JobStore::erase(const std::string& id) {
-  // The spool's name comes from the table, never from the client.
-  const Database::Rows rows = database_.run("DELETE FROM jobs WHERE id = ? RETURNING id", {id});
-  if (!rows.empty()) remove_audio(rows[0][0]);
-  return !rows.empty();
+  // Only an id in the table may name a file. The audio goes first, which makes room on a full disk.
+  if (!find(id)) return false;
+  remove_audio(id);
+  database_.run_in_place("DELETE FROM jobs WHERE id = ?", {id});
+  return true;
 }
 
 void JobStore::erase_ended_before(double seconds_ago) {
-  database_.run("DELETE FROM jobs WHERE ended < ?", {unix_seconds() - seconds_ago});
+  if (format() == 0) return;
+  database_.run_in_place("DELETE FROM jobs WHERE ended < ?", {unix_seconds() - seconds_ago});
 }
 
 int JobStore::count_waiting() {
+  if (format() == 0) return 0;
   return std::stoi(database_.run("SELECT count(*) FROM jobs WHERE status IN ('queued', 'running')")[0][0]);
 }
 
+std::map<std::string, int> JobStore::count_waiting_by_client() {
+  recover();
+  std::map<std::string, int> counts;
+  for (const auto& row :
+       database_.run("SELECT client, count(*) FROM jobs WHERE status IN ('queued', 'running') GROUP BY client")) {
+    counts[row[0]] = std::stoi(row[1]);
+  }
+  return counts;
+}
+
 int JobStore::count_undelivered() {
+  if (format() == 0) return 0;
   return std::stoi(database_.run("SELECT count(*) FROM jobs WHERE delivery IN ('due', 'sending')")[0][0]);
 }
 

@@ -2,8 +2,11 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
+#include <mutex>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "base/atomic_file.h"
 #include "server/durable/database.h"
@@ -16,6 +19,7 @@ struct StoredJob {
   std::string url;  // empty if its audio is in the spool
   std::string callback;
   std::string callback_method;
+  std::string client;
   int starts = 0;
 };
 
@@ -41,13 +45,15 @@ class JobStore {
  public:
   using AudioWriter = std::function<void(AtomicFile&)>;
 
-  // What was under way when the last process ended is queued again.
+  // What was under way when the last process ended is queued again. On a full disk that waits until there is room,
+  // and jobs can be polled and erased meanwhile.
   explicit JobStore(const std::filesystem::path& state_folder);
 
   // The writer is called unless the job has a URL.
   void add(const StoredJob& job, const AudioWriter& write_audio);
 
-  std::optional<StoredJob> claim_job();
+  // The oldest job that is due, but none of the `busy` clients, and none with a URL of those that are `fetching`.
+  std::optional<StoredJob> claim_job(const std::vector<std::string>& busy, const std::vector<std::string>& fetching);
   FileDescriptor open_audio(const std::string& id) const;
   void put_back(const std::string& id);  // as if it had not been started
   void postpone_job(const std::string& id, double seconds);
@@ -61,15 +67,19 @@ class JobStore {
   bool erase(const std::string& id);
   void erase_ended_before(double seconds_ago);
   int count_waiting();
+  std::map<std::string, int> count_waiting_by_client();
   int count_undelivered();
 
  private:
-  void open_format();
+  int format();
+  void recover();
   void remove_audio(const std::string& id) const;
 
   std::filesystem::path folder_;
   std::filesystem::path spool_;
   Database database_;
+  std::mutex recovering_;
+  bool has_recovered_ = false;
 };
 
 }  // namespace voxmill

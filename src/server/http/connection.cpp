@@ -55,13 +55,16 @@ class RoundTrip {
   }
 
   // Returns whether the connection can take another.
-  bool run(const RequestHandler& handler) {
+  bool run(const RequestHandler& handler, Seats::Seat& seat) {
     const Request request = read_head();
+    seat.enter(Seats::Stage::being_served);
     const Response response = handler(request);
+    seat.enter(Seats::Stage::sending_reply, response.client);
     watch_.reset();
-    const bool stays_open = !request.fault && !terms_.is_one_too_many && parser_.is_done() && parser_.keep_alive() &&
-                            !terms_.draining.stop_requested();
+    const bool stays_open =
+        !request.fault && parser_.is_done() && parser_.keep_alive() && !terms_.draining.stop_requested();
     const bool is_sent = send(head_of(response, stays_open)) && (request.method == "HEAD" || send(response.body));
+    seat.enter(Seats::Stage::awaiting_request);
     if (is_sent && !parser_.is_done()) wire_.linger();
     return is_sent && stays_open;
   }
@@ -78,6 +81,7 @@ class RoundTrip {
     const std::size_t mark = std::min(target.find('?'), target.size());
     Request request{.path = target.substr(0, mark),
                     .query = target.substr(std::min(mark + 1, target.size())),
+                    .address = terms_.address,
                     .read_body = [this](std::uint64_t most, const BodySink& sink) { read_body(most, sink); },
                     .hung_up = hung_up_.get_token()};
     if (!target.empty()) request.method = std::string(head.method_string());
@@ -91,8 +95,6 @@ class RoundTrip {
           status == asio::error::timed_out ? too_slow() : HttpError(400, "bad_request", "this is not valid HTTP");
     } else if (head.count(http::field::transfer_encoding) > 0 && !parser_.chunked()) {
       request.fault.emplace(400, "bad_request", "the only transfer encoding is chunked");
-    } else if (terms_.is_one_too_many) {
-      request.fault.emplace(429, "overloaded", "the server has too many connections; try again");
     }
     return request;
   }
@@ -152,13 +154,13 @@ bool await_request(Wire& wire, boost::beast::flat_buffer& unparsed, const Connec
 
 }  // namespace
 
-void serve_connection(Wire& wire, const ConnectionTerms& terms, const RequestHandler& handler) {
+void serve_connection(Wire& wire, Seats::Seat& seat, const ConnectionTerms& terms, const RequestHandler& handler) {
   const auto ending = stop_reading_on(terms.aborting, wire);
   wire.expire_at(Wire::Clock::now() + terms.patience);
   if (!wire.shake_hands()) return;
   boost::beast::flat_buffer unparsed(2 * kBodyPieceBytes);
   bool is_first = true;
-  while (await_request(wire, unparsed, terms, is_first) && RoundTrip(wire, unparsed, terms).run(handler))
+  while (await_request(wire, unparsed, terms, is_first) && RoundTrip(wire, unparsed, terms).run(handler, seat))
     is_first = false;
 }
 

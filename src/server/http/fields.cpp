@@ -14,15 +14,7 @@ namespace voxmill {
 
 Fields Fields::of_query(std::string_view query) {
   Fields fields;
-  while (!query.empty()) {
-    std::string field(query.substr(0, query.find('&')));
-    query.remove_prefix(std::min(field.size() + 1, query.size()));
-    std::ranges::replace(field, '+', ' ');
-    const std::size_t equals = field.find('=');
-    if (field.empty()) continue;
-    fields.add(percent_decoded(field.substr(0, equals)),
-               equals == std::string::npos ? "true" : percent_decoded(field.substr(equals + 1)));
-  }
+  for (const auto& [name, value] : parameters_in(query)) fields.add(name, value.value_or("true"));
   return fields;
 }
 

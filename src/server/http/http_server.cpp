@@ -16,8 +16,13 @@ namespace {
 
 using Tcp = asio::ip::tcp;
 
-// Past the limit, this many more connections are told so. The rest are closed.
-constexpr int kConnectionsToRefuse = 256;
+// One host may use all of an IPv6 network of 64 bits.
+std::string client_at(const asio::ip::address& address) {
+  if (!address.is_v6() || address.to_v6().is_v4_mapped()) return address.to_string();
+  auto bytes = address.to_v6().to_bytes();
+  std::fill(bytes.begin() + 8, bytes.end(), 0);
+  return asio::ip::address_v6(bytes).to_string();
+}
 
 asio::ssl::context tls_context(const HttpOptions& options) {
   asio::ssl::context tls(asio::ssl::context::tls_server);
@@ -54,6 +59,7 @@ struct HttpServer::State {
   std::optional<asio::ssl::context> tls;
   std::stop_source draining;
   std::stop_source aborting;
+  Seats seats;
   std::list<std::future<void>> connections;
 
   void forget_ended() {
@@ -62,24 +68,37 @@ struct HttpServer::State {
     });
   }
 
+  // The seat ends first, so that it never closes a descriptor that another connection has got.
+  struct Connection {
+    Connection(State& server, FileDescriptor socket, const std::string& client)
+        : wire(std::move(socket), server.address.protocol(), server.tls ? &*server.tls : nullptr),
+          seat(server.seats, client, [descriptor = wire.descriptor()] { ::shutdown(descriptor, SHUT_RDWR); }) {}
+
+    Wire wire;
+    Seats::Seat seat;
+  };
+
+  // Connections that are being served do not count here, since the router bounds them.
   // What a connection throws ends that connection alone, with its future.
-  void start(FileDescriptor socket, const RequestHandler& handler) {
+  void start(Tcp::socket socket, const RequestHandler& handler) {
     forget_ended();
-    const std::ptrdiff_t excess = std::ssize(connections) - options.most_connections;
-    if (excess >= kConnectionsToRefuse) return;
-    ConnectionTerms terms{std::chrono::seconds(options.patience_seconds), excess >= 0, draining.get_token(),
-                          aborting.get_token()};
-    connections.push_back(std::async(std::launch::async, [this, &handler, terms, socket = std::move(socket)]() mutable {
-      Wire wire(std::move(socket), address.protocol(), tls ? &*tls : nullptr);
-      serve_connection(wire, terms, handler);
+    if (seats.waiting() >= options.most_connections) seats.close_one();
+    Wire::Status gone;
+    const ConnectionTerms terms{std::chrono::seconds(options.patience_seconds),
+                                client_at(socket.remote_endpoint(gone).address()), draining.get_token(),
+                                aborting.get_token()};
+    auto opened = std::make_unique<Connection>(*this, FileDescriptor(socket.release()), terms.address);
+    connections.push_back(std::async(std::launch::async, [&handler, terms, opened = std::move(opened)]() mutable {
+      const std::unique_ptr<Connection> connection = std::move(opened);
+      serve_connection(connection->wire, connection->seat, terms, handler);
     }));
   }
 
   void accept_next(const RequestHandler& handler) {
     acceptor.async_accept([this, &handler](Wire::Status status, Tcp::socket socket) {
       try {
-        if (!status) start(FileDescriptor(socket.release()), handler);
-      } catch (const std::system_error&) {
+        if (!status) start(std::move(socket), handler);
+      } catch (const std::runtime_error&) {
         status = asio::error::try_again;
       }
       if (!acceptor.is_open()) return;

@@ -33,6 +33,7 @@ struct Request {
   std::string path;
   std::string query;
   std::map<std::string, std::string> headers;  // names are in lower case
+  std::string address;                         // of the other end
   std::optional<HttpError> fault;              // why the connection cannot serve it
 
   // Call it once at most. Throws HttpError if the body is too large, cut or slow.
@@ -52,6 +53,7 @@ struct Response {
   std::string body;
   std::string content_type = "application/json";
   std::map<std::string, std::string> headers;
+  std::string client;  // whose the connection has turned out to be
 };
 
 using RequestHandler = std::function<Response(const Request&)>;

@@ -16,12 +16,14 @@ namespace {
 
 constexpr const char* kPlainText = "text/plain; charset=utf-8";
 
+double log_probability_of(const Word& word) { return std::log(std::max(word.confidence, 1e-6F)); }
+
 // The API requires fields that tell of its own decoder. Those are empty or zero.
 nlohmann::json segment_list(std::span<const Word> words) {
   nlohmann::json list = nlohmann::json::array();
   for (const Segment& segment : segments_of(words)) {
     double log_sum = 0;
-    for (const Word& word : segment.words) log_sum += std::log(std::max(word.confidence, 1e-6F));
+    for (const Word& word : segment.words) log_sum += log_probability_of(word);
     list.push_back({{"id", list.size()},
                     {"start", to_thousandths(segment.start)},
                     {"end", to_thousandths(segment.end)},
@@ -47,10 +49,33 @@ nlohmann::json word_list(std::span<const Word> words) {
   return list;
 }
 
-Response event_stream(const std::string& text) {
+// Each word stands for a token.
+nlohmann::json logprob_list(std::span<const Word> words) {
+  nlohmann::json list = nlohmann::json::array();
+  for (const Word& word : words) {
+    const std::string token = list.empty() || word.follows_closely ? word.text : ' ' + word.text;
+    list.push_back({{"token", token},
+                    {"logprob", to_thousandths(log_probability_of(word))},
+                    {"bytes", std::vector<unsigned char>(token.begin(), token.end())}});
+  }
+  return list;
+}
+
+nlohmann::json language_list(const Transcript& transcript) {
+  std::vector<std::string> codes = transcript.later_languages;
+  if (transcript.language) codes.insert(codes.begin(), *transcript.language);
+  nlohmann::json list = nlohmann::json::array();
+  for (const std::string& code : codes) {
+    const nlohmann::json entry = {{"code", code}};
+    if (std::find(list.begin(), list.end(), entry) == list.end()) list.push_back(entry);
+  }
+  return list;
+}
+
+Response event_stream(nlohmann::json done) {
+  done["type"] = "transcript.text.done";
   return {.body = fmt::format("data: {}\n\ndata: {}\n\ndata: [DONE]\n\n",
-                              json_text({{"type", "transcript.text.delta"}, {"delta", text}}),
-                              json_text({{"type", "transcript.text.done"}, {"text", text}})),
+                              json_text({{"type", "transcript.text.delta"}, {"delta", done["text"]}}), json_text(done)),
           .content_type = "text/event-stream"};
 }
 
@@ -58,12 +83,14 @@ Response event_stream(const std::string& text) {
 
 Response audio_reply(const Transcript& transcript, const AudioReplyForm& form) {
   const std::string text = text_of(transcript.words);
-  if (form.is_streamed) return event_stream(text);
+  nlohmann::json reply = {{"text", text}};
+  if (!form.is_translation && form.format != "verbose_json") reply["languages"] = language_list(transcript);
+  if (form.wants_logprobs) reply["logprobs"] = logprob_list(transcript.words);
+  if (form.is_streamed) return event_stream(std::move(reply));
   if (form.format == "text") return {200, text + '\n', kPlainText};
   if (form.format == "srt") return {200, srt_of(transcript.words, {}), kPlainText};
   if (form.format == "vtt") return {200, vtt_of(transcript.words, {}), kPlainText};
 
-  nlohmann::json reply = {{"text", text}};
   if (!form.is_translation)
     reply["usage"] = {{"type", "duration"}, {"seconds", std::llround(std::ceil(transcript.duration))}};
   if (form.format == "verbose_json") {

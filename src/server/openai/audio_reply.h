@@ -10,6 +10,7 @@ struct AudioReplyForm {
   bool is_translation = false;
   bool is_streamed = false;
   bool wants_words = false;
+  bool wants_logprobs = false;
 };
 
 Response audio_reply(const Transcript& transcript, const AudioReplyForm& form);

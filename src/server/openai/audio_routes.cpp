@@ -1,6 +1,6 @@
 #include "server/openai/audio_routes.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -13,11 +13,12 @@
 namespace voxmill {
 namespace {
 
-AudioReplyForm take_reply_form(Fields& fields, AudioTask task) {
-  AudioReplyForm form{.format = ascii_lower_case(fields.take("response_format").value_or("json")),
-                      .is_translation = task == AudioTask::translate,
-                      .is_streamed = fields.take_flag("stream")};
-  if (form.format.find(' ') != std::string::npos || !is_among(form.format, "json text srt vtt verbose_json")) {
+AudioReplyForm take_reply_form(Fields& fields, AudioTask task, const std::string& model) {
+  AudioReplyForm form{
+      .format = ascii_lower_case(fields.take("response_format").value_or("json")),
+      .is_translation = task == AudioTask::translate,
+      .is_streamed = fields.take_flag("stream") && model != "whisper-1"};  // which the API says ignores it
+  if (!is_among(form.format, "json text srt vtt verbose_json")) {
     throw bad_parameter("response_format", "it must be json, text, srt, vtt or verbose_json");
   }
   if (form.is_streamed && !is_among(form.format, "json text")) throw bad_parameter("stream", "it needs json or text");
@@ -29,12 +30,18 @@ AudioReplyForm take_reply_form(Fields& fields, AudioTask task) {
   if (form.wants_words && form.format != "verbose_json") {
     throw bad_parameter("timestamp_granularities", "it needs the response_format verbose_json");
   }
+  for (const std::string& extra : fields.take_all("include")) {
+    if (extra != "logprobs" || form.format != "json")
+      throw bad_parameter("include", "it takes logprobs, with the response_format json");
+    form.wants_logprobs = true;
+  }
   return form;
 }
 
-RecognitionOptions take_recognition(Fields& fields, const AudioReplyForm& form) {
+RecognitionOptions take_recognition(Fields& fields, const AudioReplyForm& form,
+                                    std::span<const std::string> candidates) {
   RecognitionOptions options{.translate = form.is_translation};
-  const std::string language = fields.take("language").value_or("");
+  const std::string language = fields.take("language").value_or(candidates.size() == 1 ? candidates[0] : "");
   if (!leaves_language_open(language)) options.language = language;
   try {
     if (auto terms = key_terms_of(fields.take_all("keywords"))) options.key_terms.push_back(std::move(terms));
@@ -42,6 +49,19 @@ RecognitionOptions take_recognition(Fields& fields, const AudioReplyForm& form) 
     throw bad_parameter("keywords", error.what());
   }
   return options;
+}
+
+// Among several candidates the model follows the language spoken, so it must know them all.
+Transcriber& choose_model(const ServedModels& models, const std::string& name, const RecognitionOptions& options,
+                          std::span<const std::string> candidates, bool has_prompt) {
+  Transcriber* chosen = &models.choose(name, options, has_prompt);
+  RecognitionOptions candidate = options;
+  for (const std::string& language : candidates) {
+    candidate.language = language;
+    Transcriber& able = models.choose(name, candidate, has_prompt);
+    if (able.takes_language()) chosen = &able;
+  }
+  return *chosen;
 }
 
 }  // namespace
@@ -52,27 +72,34 @@ Response answer_audio(const Service& service, AudioTask task, const Request& req
   request.read_body(service.most_audio_bytes, [&](std::string_view bytes) { upload.push(bytes); });
   Fields fields = std::move(upload).finish();
 
-  const AudioReplyForm form = take_reply_form(fields, task);
-  Wishes wishes{.recognition = take_recognition(fields, form)};
+  Fields query = Fields::of_query(request.query);
   const std::string name = fields.take("model").value_or("");
+  const AudioReplyForm form = take_reply_form(fields, task, name);
+  const std::vector<std::string> candidates = fields.take_all("languages");
+  Wishes wishes{.recognition = take_recognition(fields, form, candidates)};
+  for (Fields* each : {&fields, &query}) wishes.rules.redacts_numbers |= take_redaction(*each);
   const std::string prompt = fields.take("prompt").value_or("");
-  Transcriber& model = service.models.choose(name, wishes.recognition, !prompt.empty());
+  Transcriber& model = choose_model(service.models, name, wishes.recognition, candidates, !prompt.empty());
   // Only Whisper takes a language, and only it takes a prompt.
   if (model.takes_language()) wishes.recognition.prompt = prompt;
   const bool sets_temperature = fields.take_number("temperature", 0, 1).value_or(0) > 0;
   std::vector<std::string> ignored = fields.names_left();
   if (wishes.recognition.prompt != prompt) ignored.emplace_back("prompt");
   if (sets_temperature) ignored.emplace_back("temperature");
-  std::ranges::copy(Fields::of_query(request.query).names_left(), std::back_inserter(ignored));
+  std::ranges::copy(query.names_left(), std::back_inserter(ignored));
 
   const Transcript transcript =
-      transcribe_and_record(model, audio.file(), wishes, Urgency::urgent, request.hung_up, record);
+      service.transcribe(model, audio.file(), wishes, {Reader::openai, true, request.hung_up}, record);
   Response response = audio_reply(transcript, form);
   response.headers["X-Voxmill-Model"] = transcript.model;
   std::vector<std::string> warnings;
   if (!ignored.empty()) warnings.push_back(fmt::format("not carried out: {}", fmt::join(ignored, ", ")));
   if (const auto warning = service.models.warning_for(name, model)) warnings.push_back(*warning);
   if (!model.takes_language() && !wishes.recognition.language.empty()) warnings.push_back(alphabet_warning(model));
+  const auto is_heard = [&](const std::string& language) { return language_code(language) == transcript.language; };
+  if (transcript.language && candidates.size() > 1 && std::ranges::none_of(candidates, is_heard)) {
+    warnings.push_back(fmt::format("the language is {}, which languages[] does not list", *transcript.language));
+  }
   for (const Warning& warning : transcript.warnings) warnings.push_back(warning.code + ": " + warning.message);
   if (!warnings.empty()) response.headers["X-Voxmill-Warnings"] = fmt::format("{}", fmt::join(warnings, " | "));
   return response;

@@ -16,10 +16,11 @@ Response page_file(const std::string& path) {
 
 Response answer_page(const Service& service, const Request& request, Record& record) {
   Fields fields = Fields::of_query(request.query);
-  const Wishes wishes{.audio = {.keeps_channels_apart = fields.take_flag("multichannel")}};
+  const Wishes wishes{.audio = {.keeps_channels_apart = fields.take_flag("multichannel")},
+                      .rules = {.redacts_numbers = take_redaction(fields)}};
   const RowOrigin origin{.audio_filepath = fields.take("name")};
-  const Transcript transcript = transcribe_and_record(*service.models.all().front(), service.spool(request), wishes,
-                                                      Urgency::urgent, request.hung_up, record);
+  const Transcript transcript = service.transcribe(*service.models.all().front(), service.spool(request), wishes,
+                                                   {Reader::page, true, request.hung_up}, record);
   nlohmann::json files;
   for (const OutputFormat format : kOutputFormats)
     files[std::string(name_of(format))] = render(format, origin, transcript, {});

@@ -1,51 +1,70 @@
 #include "text/rules/list_file.h"
 
 #include <algorithm>
-#include <cerrno>
-#include <fstream>
+#include <sstream>
+#include <utility>
 
+#include "base/ascii.h"
 #include "base/error.h"
+#include "text/text_file.h"
+#include "text/unicode.h"
 
 namespace voxmill {
 namespace {
 
-// It may be a pipe, which has no size to ask for.
-std::string contents_of_list(const std::filesystem::path& file) {
-  std::ifstream stream(file, std::ios::binary);
-  std::string bytes(kMaxListBytes + 1, '\0');
-  stream.read(bytes.data(), std::ssize(bytes));
-  if (!stream && !stream.eof()) throw Error(ErrorCode::usage, "{}: {}", file.native(), describe_errno(errno));
-  bytes.resize(stream.gcount());
-  if (bytes.size() > kMaxListBytes) {
-    throw Error(ErrorCode::limit_exceeded, "{}: the list is over {} MiB", file.native(), kMaxListBytes >> 20);
-  }
-  if (bytes.find('\0') != std::string::npos) {
-    throw Error(ErrorCode::usage, "{}: the file is UTF-16 or binary; save it as UTF-8 text", file.native());
-  }
-  return bytes;
+bool is_layout(std::string_view line) {
+  // A spreadsheet writes an empty cell as its separator.
+  constexpr std::string_view kEmptyCells = " \t,;";
+  line = line.substr(0, line.find_last_not_of(kEmptyCells) + 1);
+  line.remove_prefix(std::min(line.find_first_not_of(kEmptyCells), line.size()));
+  if (line.find_first_not_of(" \t,;\"-=_*~") == line.npos) return true;
+  if (line.starts_with('#') || line.starts_with("\"# ") || line.starts_with("//")) return true;
+  if (line.find("=>") != line.npos || line.find_first_of("\t,;") != line.npos) return false;
+  const auto is_between = [&](std::string_view first, std::string_view last) {
+    return line.starts_with(first) && line.ends_with(last);
+  };
+  return line.ends_with(':') || is_between("[", "]") || is_between("==", "==") || is_between("--", "--") ||
+         is_between("**", "**");
 }
 
 }  // namespace
 
-void visit_list_file(const std::filesystem::path& file, const std::function<void(std::string_view line)>& visit) {
-  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-  const std::string bytes = contents_of_list(file);
-  std::string_view rest = bytes;
-  for (std::size_t number = 1; !rest.empty(); ++number) {
-    std::string_view line = rest.substr(0, rest.find_first_of("\r\n"));
-    rest.remove_prefix(line.size());
-    rest.remove_prefix(std::min<std::size_t>(rest.starts_with("\r\n") ? 2 : 1, rest.size()));
-    // On any line, as lists are joined with cat.
-    if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
-    // A spreadsheet writes an empty row as its separators.
-    const std::size_t first = line.find_first_not_of(" \t,;\"");
-    if (first == std::string_view::npos || line.substr(first).starts_with("# ") || line.substr(first) == "#") continue;
+ListFile::ListFile(std::filesystem::path path) : path_(std::move(path)) {
+  try {
+    TextFile file(path_);
+    for (std::size_t bytes = 0; const std::string* line = file.peek(); file.skip()) {
+      if ((bytes += line->size() + 1) > kMaxListBytes + 1) {
+        throw Error(ErrorCode::limit_exceeded, "the list is over {} MiB", kMaxListBytes >> 20);
+      }
+      if (!is_layout(*line)) lines.push_back({file.line_number(), *line});
+    }
+  } catch (const Error& error) {
+    throw Error(error.code() == ErrorCode::limit_exceeded ? error.code() : ErrorCode::usage, "{}: {}", path_.native(),
+                error.what());
+  }
+}
+
+void ListFile::visit(const std::function<void(std::string_view line)>& take) const {
+  for (const auto& [number, text] : lines) {
     try {
-      visit(line);
+      take(text);
     } catch (const Error& error) {
-      throw Error(error.code(), "{}:{}: {}", file.native(), number, error.what());
+      throw Error(error.code(), "{}:{}: {}", path_.native(), number, error.what());
     }
   }
+}
+
+bool is_made_of(std::string_view text, std::string_view vocabulary) {
+  std::u32string letters = fold(decode_utf8(text), Accents::strip);
+  std::ranges::replace_if(letters, std::not_fn(is_word_character), ' ');
+  std::istringstream words(encode_utf8(letters));
+  bool has_words = false;
+  for (std::string word; words >> word; has_words = true) {
+    if (!is_among(word, vocabulary) && !(word.ends_with('s') && is_among(word.erase(word.size() - 1), vocabulary))) {
+      return false;
+    }
+  }
+  return has_words;
 }
 
 }  // namespace voxmill

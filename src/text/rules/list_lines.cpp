@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "base/error.h"
+#include "text/csv.h"
 #include "text/unicode.h"
 
 namespace voxmill {
@@ -47,10 +48,7 @@ bool has_several_columns(std::string_view line) {
   return line.find_first_of("\t;") != std::string_view::npos || line.find("=>") != std::string_view::npos;
 }
 
-}  // namespace
-
-std::string tidy_phrase(std::string_view given) {
-  const std::string cell = quoted_cell(given).value_or(std::string(given));
+std::string tidy_cell(const std::string& cell) {
   const std::u32string characters = decode_utf8(cell);
   if (encode_utf8(characters) != cell) throw Error(ErrorCode::usage, "the text is not UTF-8; save it as UTF-8");
   std::u32string phrase;
@@ -72,6 +70,10 @@ std::string tidy_phrase(std::string_view given) {
   return compose(encode_utf8(phrase));
 }
 
+}  // namespace
+
+std::string tidy_phrase(std::string_view given) { return tidy_cell(quoted_cell(given).value_or(std::string(given))); }
+
 std::string term_of_line(std::string_view line) {
   line = without_bullet(without_ends(line, " \t", " \t,;"));
   if (!quoted_cell(line) && has_several_columns(line)) {
@@ -82,20 +84,22 @@ std::string term_of_line(std::string_view line) {
   return tidy_phrase(line);
 }
 
-std::pair<std::string, std::string> replacement_of_line(std::string_view line) {
-  const std::string_view divider = line.find("=>") != std::string_view::npos ? "=>" : "\t";
-  // With an arrow, the whole line may be one cell.
-  const std::optional<std::string> cell = divider == "=>" ? quoted_cell(line) : std::nullopt;
-  line = without_bullet(without_ends(cell ? std::string_view(*cell) : line, " ", ""));
-  const std::size_t at = line.find(divider);
-  if (at == std::string_view::npos && tidy_phrase(line).empty()) return {};
-  const std::string_view text =
-      at != std::string_view::npos ? without_ends(line.substr(at + divider.size()), "", " \t") : "";
-  if (at == std::string_view::npos || text.find(divider) != std::string_view::npos) {
-    throw Error(ErrorCode::usage, "write 'PHRASE => REPLACEMENT', or the two with one tab between them");
+std::optional<Replacement> replacement_of_line(std::string_view line, char separator) {
+  constexpr std::string_view kArrow = "=>";
+  if (line.find(kArrow) == line.npos) {
+    std::vector<std::string> cells = parse_csv_record(without_bullet(without_ends(line, " ", "")), separator).cells;
+    if (cells.size() > 2 && cells[0].empty()) std::erase(cells, "");
+    if (cells.size() != 2) return std::nullopt;
+    return Replacement{tidy_cell(cells[0]), tidy_cell(cells[1])};
   }
+  // The whole line may be one cell.
+  const std::optional<std::string> cell = quoted_cell(line);
+  line = without_bullet(without_ends(cell ? std::string_view(*cell) : line, " ", ""));
+  const std::size_t at = line.find(kArrow);
+  const std::string_view text = without_ends(line.substr(at + kArrow.size()), "", " \t");
+  if (text.find(kArrow) != text.npos) return std::nullopt;
   // An arrow may be typed longer.
-  return {tidy_phrase(without_ends(line.substr(0, at), "", "=")), tidy_phrase(text)};
+  return Replacement{tidy_phrase(without_ends(line.substr(0, at), "", "=")), tidy_phrase(text)};
 }
 
 }  // namespace voxmill

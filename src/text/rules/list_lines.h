@@ -2,6 +2,7 @@
 
 // The lines of a list, as people type them and as spreadsheets save them. All throw Error for what is ambiguous.
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -16,7 +17,10 @@ std::string tidy_phrase(std::string_view given);
 // The same without a bullet or empty cells. It refuses what looks like several terms.
 std::string term_of_line(std::string_view line);
 
-// A phrase, then "=>" or a tab, then what to write for it, which may be nothing.
-std::pair<std::string, std::string> replacement_of_line(std::string_view line);
+// A phrase, and what to write for it.
+using Replacement = std::pair<std::string, std::string>;
+
+// From two filled cells, or from the two sides of "=>", of which the second may be empty. None for any other line.
+std::optional<Replacement> replacement_of_line(std::string_view line, char separator);
 
 }  // namespace voxmill

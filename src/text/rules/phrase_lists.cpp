@@ -4,6 +4,7 @@
 #include <map>
 
 #include "base/error.h"
+#include "text/csv.h"
 #include "text/rules/list_file.h"
 #include "text/rules/list_lines.h"
 #include "text/rules/phrase_matching.h"
@@ -82,6 +83,46 @@ class PhraseCollector {
   std::uint64_t digest_ = 0xCBF29CE484222325;
 };
 
+constexpr std::string_view kTermHeadings =
+    "term key keyterm keyword hotword word phrase name drug medication medicine product brand list of vocabulary "
+    "glossary custom text value entry entries begriff begriffe terme termino";
+constexpr std::string_view kPhraseHeadings =
+    "wrong incorrect bad from find search for old before original source input phrase word term text heard misheard as "
+    "spoken said transcribed recognized recognised error mistake typo misspelling misspelled pattern match replace "
+    "current actual asr model output what the abbreviation key spelling falsch von suchen alt faux incorrecto buscar";
+constexpr std::string_view kReplacementHeadings =
+    "right correct corrected correction good to replace replacement with by new after target output phrase word term "
+    "text written write should be fix fixed preferred expected desired substitute substitution spelling expansion "
+    "value what meant result richtig nach ersetzen ersatz durch neu korrektur correcto reemplazar";
+
+bool has_arrow(std::string_view line) { return line.find("=>") != line.npos; }
+
+// Commas and semicolons divide the cells only of a list that has no other way.
+char separator_of(const std::vector<ListLine>& lines) {
+  const auto has = [&](std::string_view mark) {
+    return std::ranges::any_of(lines, [&](const ListLine& line) { return line.text.find(mark) != std::string::npos; });
+  };
+  return has("=>") || has("\t") ? '\t' : has(";") ? ';' : ',';
+}
+
+int heading_cells(const Replacement& pair) {
+  return (is_made_of(pair.first, kPhraseHeadings) ? 1 : 0) + (is_made_of(pair.second, kReplacementHeadings) ? 1 : 0);
+}
+
+bool may_be_heading(const Replacement& pair, std::string_view line) {
+  return heading_cells(pair) >= (has_arrow(line) ? 2 : 1);
+}
+
+// A table's row of headings, and any title above it.
+void drop_replacement_headings(std::vector<ListLine>& lines, char separator) {
+  const auto first_row = std::ranges::find_if(lines, [&](const ListLine& line) {
+    return has_arrow(line.text) || parse_csv_record(line.text, separator).cells.size() > 1;
+  });
+  if (first_row == lines.end() || has_arrow(first_row->text)) return;
+  const std::vector<std::string> cells = parse_csv_record(first_row->text, separator).cells;
+  if (heading_cells({cells[cells.size() - 2], cells.back()}) == 2) lines.erase(lines.begin(), first_row + 1);
+}
+
 }  // namespace
 
 std::shared_ptr<const Phrases> key_terms_of(std::span<const std::string> terms) {
@@ -96,19 +137,33 @@ std::shared_ptr<const Phrases> replacements_of(std::span<const std::pair<std::st
   return std::move(list).finish();
 }
 
-std::shared_ptr<const Phrases> read_key_terms(const std::filesystem::path& file) {
+std::shared_ptr<const Phrases> read_key_terms(const std::filesystem::path& path) {
+  ListFile file(path);
+  if (!file.lines.empty() && is_made_of(file.lines[0].text, kTermHeadings)) file.lines.erase(file.lines.begin());
   PhraseCollector list;
-  visit_list_file(file, [&](std::string_view line) {
+  file.visit([&](std::string_view line) {
     if (const std::string term = term_of_line(line); !term.empty()) list.add_term(term);
   });
   return std::move(list).finish();
 }
 
-std::shared_ptr<const Phrases> read_replacements(const std::filesystem::path& file) {
+std::shared_ptr<const Phrases> read_replacements(const std::filesystem::path& path) {
+  ListFile file(path);
+  const char separator = separator_of(file.lines);
+  drop_replacement_headings(file.lines, separator);
   PhraseCollector list;
-  visit_list_file(file, [&](std::string_view line) {
-    const auto [phrase, text] = replacement_of_line(line);
-    if (!phrase.empty() || !text.empty()) list.add_replacement(phrase, text);
+  bool is_first = true;
+  file.visit([&](std::string_view line) {
+    const std::optional<Replacement> pair = replacement_of_line(line, separator);
+    if (!pair && tidy_phrase(line).empty()) return;
+    if (!pair) {
+      throw Error(ErrorCode::usage,
+                  "write 'PHRASE => REPLACEMENT', or fill two cells; to remove a phrase, write 'PHRASE =>'");
+    }
+    if (std::exchange(is_first, false) && may_be_heading(*pair, line)) {
+      throw Error(ErrorCode::usage, "this may be a heading; start it with # if it is, or else move it below a rule");
+    }
+    list.add_replacement(pair->first, pair->second);
   });
   return std::move(list).finish();
 }

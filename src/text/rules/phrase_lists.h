@@ -14,7 +14,7 @@ inline constexpr std::size_t kMaxListEntries = 100'000;
 // its line.
 std::shared_ptr<const Phrases> key_terms_of(std::span<const std::string> terms);
 std::shared_ptr<const Phrases> replacements_of(std::span<const std::pair<std::string, std::string>> pairs);
-std::shared_ptr<const Phrases> read_key_terms(const std::filesystem::path& file);
-std::shared_ptr<const Phrases> read_replacements(const std::filesystem::path& file);
+std::shared_ptr<const Phrases> read_key_terms(const std::filesystem::path& path);
+std::shared_ptr<const Phrases> read_replacements(const std::filesystem::path& path);
 
 }  // namespace voxmill

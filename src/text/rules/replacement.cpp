@@ -10,7 +10,8 @@ namespace {
 
 constexpr std::string_view kStops = ".,;:!?";
 
-// The neighbours take over what belongs to the sentence: its end, its capital, a bracket and a line break.
+}  // namespace
+
 void remove_phrase(std::span<const Word> phrase, std::vector<Word>& before, Word* next) {
   const WordParts first = parts_of(phrase.front().text);
   std::string closing(parts_of(phrase.back().text).closing);
@@ -25,6 +26,8 @@ void remove_phrase(std::span<const Word> phrase, std::vector<Word>& before, Word
   if (is_first && capitalized(first.core) == first.core) next->text = capitalized(next->text);
   if (closing.empty()) next->text.insert(0, first.opening);
 }
+
+namespace {
 
 // As in "Komma => ,", which serves where --dictation does not.
 void replace_last_mark(Word& word, const std::string& mark) {

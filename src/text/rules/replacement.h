@@ -8,4 +8,8 @@ namespace voxmill {
 // Replaces the listed phrases among one channel's words, the longest first. What it writes is not looked up again.
 std::vector<Word> with_replacements(std::span<const Word> words, const PhraseLists& replacements);
 
+// Leaves out a phrase that would follow `before`. Its neighbours take over what belongs to the sentence: its end, its
+// capital, a bracket and a line break.
+void remove_phrase(std::span<const Word> phrase, std::vector<Word>& before, Word* next);
+
 }  // namespace voxmill

@@ -9,6 +9,7 @@
 #include "text/rules/redaction.h"
 #include "text/rules/replacement.h"
 #include "text/rules/term_spelling.h"
+#include "text/rules/word_filters.h"
 
 namespace voxmill {
 namespace {
@@ -50,7 +51,8 @@ std::vector<Word> in_turns_of(std::span<const Word> heard, std::span<const std::
 
 void apply_text_rules(const TextRules& rules, const PhraseLists& key_terms, bool is_translated,
                       Transcript& transcript) {
-  const bool needs_english = rules.numerals || rules.dictation || rules.redacts_numbers;
+  const bool needs_english =
+      rules.numerals || rules.dictation || rules.redacts_numbers || rules.drops_fillers || rules.masks_profanity;
   if (!needs_english && key_terms.empty() && rules.replacements.empty()) return;
 
   const std::string doubt = needs_english ? why_not_english(transcript, is_translated) : "";
@@ -58,9 +60,12 @@ void apply_text_rules(const TextRules& rules, const PhraseLists& key_terms, bool
     throw Error(ErrorCode::unsupported, "{}, and numbers can be redacted only in English, so no text is written",
                 doubt);
   }
-  if (!doubt.empty()) {
+  if (!doubt.empty() && (rules.numerals || rules.dictation)) {
     transcript.warnings.push_back(
         {"language_not_covered", doubt + ", so numbers and spoken commands stay as the model wrote them"});
+  }
+  if (!doubt.empty() && rules.masks_profanity) {
+    transcript.warnings.push_back({"language_not_covered", doubt + ", and only English profanity is masked"});
   }
   // One side's phrase or number may have the other's turn in its middle.
   std::vector<std::vector<Word>> channels(transcript.channels);
@@ -69,7 +74,9 @@ void apply_text_rules(const TextRules& rules, const PhraseLists& key_terms, bool
     if (!key_terms.empty()) words = with_terms_spelled(words, key_terms);
     if (rules.numerals && doubt.empty()) words = with_numerals(words, &transcript.warnings);
     if (rules.dictation && doubt.empty()) words = with_dictation(words, &transcript.warnings);
+    if (rules.drops_fillers && doubt.empty()) words = without_fillers(std::move(words));
     if (!rules.replacements.empty()) words = with_replacements(words, rules.replacements);
+    if (rules.masks_profanity) mask_profanity(words);
   }
   std::vector<Word> words = in_turns_of(transcript.words, channels);
   if (rules.redacts_numbers) {

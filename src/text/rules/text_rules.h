@@ -11,10 +11,12 @@ struct TextRules {
   bool dictation = false;
   PhraseLists replacements;
   bool redacts_numbers = false;
+  bool drops_fillers = false;
+  bool masks_profanity = false;
 };
 
-// In this order: the key terms' spelling, numerals, dictation, replacements, redaction. If the words are not English,
-// numerals and dictation are left out with a warning, and redaction throws `unsupported`.
+// In this order: the key terms' spelling, numerals, dictation, fillers, replacements, profanity, redaction. If the
+// words are not English, fillers stay, redaction throws `unsupported`, and the other rules for English give a warning.
 void apply_text_rules(const TextRules& rules, const PhraseLists& key_terms, bool is_translated, Transcript& transcript);
 
 }  // namespace voxmill

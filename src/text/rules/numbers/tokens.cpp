@@ -112,13 +112,4 @@ std::string_view Place::behind(std::size_t count) const {
   return (*this - count)->text;
 }
 
-bool is_among(std::string_view word, std::string_view list) {
-  if (word.empty()) return false;
-  for (std::size_t at = list.find(word); at != list.npos; at = list.find(word, at + 1)) {
-    const std::size_t end = at + word.size();
-    if ((at == 0 || list[at - 1] == ' ') && (end == list.size() || list[end] == ' ')) return true;
-  }
-  return false;
-}
-
 }  // namespace voxmill::numbers

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/ascii.h"
 #include "text/rules/numbers/lexicon.h"
 #include "transcript/transcript.h"
 
@@ -55,9 +56,6 @@ class Place {
   std::span<const Token> tokens_;
   std::size_t at_;
 };
-
-// Whether `word` is in a list that spaces divide.
-bool is_among(std::string_view word, std::string_view list);
 
 inline bool is_digits(std::string_view text) {
   return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
