@@ -145,6 +145,7 @@ void Playback::decode_more() {
     ready_.resize(std::min<std::int64_t>(silence_, kRate));
     silence_ -= std::ssize(ready_);
     silence_given_ += std::ssize(ready_);
+    on_frame_(decoded_until_ - seconds_in(std::ssize(ready_)), decoded_until_);
   } else if (next_frame_ != nullptr) {
     add(*std::exchange(next_frame_, nullptr));
   } else if ((next_frame_ = decoder_->next()) != nullptr) {

@@ -166,7 +166,9 @@ void download_rest(HubClient& hub, const HuggingFaceCache& lender, const fs::pat
     if (lacks(name)) files.push_back(hub.require(name));
   }
   for (const HubFile& file : files) {
-    if (!lender.lend(file.commit, file.name, checkpoint)) hub.download(file, checkpoint);
+    const fs::path kept = lender.snapshot(file.commit) / file.name;
+    const bool is_sound = std::ifstream(kept) && hash_file(kept, file.hash_kind, [](std::uint64_t) {}) == file.hash;
+    if (!is_sound || !lender.lend(file.commit, file.name, checkpoint)) hub.download(file, checkpoint);
   }
 }
 
@@ -227,28 +229,31 @@ Snapshot ModelCache::fetch(std::string_view hub_name, const ConfigCheck& check, 
 
   const fs::path lock_file = root_ / kLayout / "locks" / model.name;
   const HuggingFaceCache lender(model.name);
-  const std::string commit = known.empty() ? lender.resolve(model) : known;
-  if (!commit.empty() && has_all_files(lender, commit)) {
+  std::optional<HubClient> hub;
+  HubFile config;
+  try {
+    hub.emplace(model, observer);
+    if (!known.empty()) hub->pin(known);
+    config = hub->require(kCheckpointConfig);
+  } catch (const Error& error) {
+    // Only the Hub can tell whether that cache is sound and up to date, but without it the cache will do.
+    const std::string commit = known.empty() ? lender.resolve(model) : known;
+    if (error.code() != ErrorCode::download_failed || commit.empty() || !has_all_files(lender, commit)) throw;
     if (check) check(lender.snapshot(commit) / kCheckpointConfig);
     const FileLock lock(lock_file, observer);
-    if (borrow(lender, folder.snapshot(commit))) {
-      note_commit(ref, model, commit);
-      return folder.snapshot(commit);
-    }
+    if (!borrow(lender, folder.snapshot(commit))) throw;
+    note_commit(ref, model, commit);
+    return folder.snapshot(commit);
   }
-
-  HubClient hub(model, observer);
-  if (!known.empty()) hub.pin(known);
-  const HubFile config = hub.require(kCheckpointConfig);
   Snapshot snapshot = folder.snapshot(config.commit);
 
   // A run that waited here finds its files already in place.
   const FileLock lock(lock_file, observer);
   const bool is_new = entries_of(snapshot.checkpoint_folder).empty();
   try {
-    if (!is_file(snapshot.checkpoint_folder / kCheckpointConfig)) hub.download(config, snapshot.checkpoint_folder);
+    if (!is_file(snapshot.checkpoint_folder / kCheckpointConfig)) hub->download(config, snapshot.checkpoint_folder);
     if (check) check(snapshot.checkpoint_folder / kCheckpointConfig);
-    download_rest(hub, lender, snapshot.checkpoint_folder);
+    download_rest(*hub, lender, snapshot.checkpoint_folder);
   } catch (const Error& error) {
     if (is_new && error.code() == ErrorCode::bad_model) folder.remove(config.commit);
     throw;

@@ -82,8 +82,8 @@ std::string unsigned_query(std::string_view url) {
   std::string query;
   for (const auto& [given, value] : parameters) {
     const std::string name = ascii_lower_case(given);
-    if (name.starts_with("x-amz-") || name.starts_with("x-goog-") || name.starts_with("response-") ||
-        name == "expires" ||
+    if (name.starts_with("x-amz-") || name.starts_with("x-goog-") || name.starts_with("response-content-") ||
+        is_among(name, "expires response-cache-control response-expires") ||
         (is_signed && is_among(name, "signature awsaccesskeyid googleaccessid key-pair-id policy keyname urlprefix")) ||
         (is_azures && is_among(name,
                                "sig sv ss srt sr sp st se si sip spr sdd ses skoid sktid skt ske sks skv skdutid saoid "

@@ -23,6 +23,10 @@ std::optional<std::filesystem::path> file_named(const std::string& cell, const s
 std::string canonical_key(std::string_view name) {
   std::string letters = ascii_lower_case(name);
   std::erase_if(letters, [](char byte) { return byte == ' ' || byte == '_' || byte == '-'; });
+  if (const std::size_t unit = letters.find('(');
+      unit != letters.npos && is_among(letters.substr(unit), "(s) (sec) (secs) (seconds)")) {
+    letters.erase(unit);
+  }
   if (letters == "audiofilepath") return "audio_filepath";
   if (letters == "predtext") return "pred_text";
   const bool is_known = is_among(letters, "offset duration id language keyterms text") && !name.starts_with('_');
@@ -43,9 +47,20 @@ bool looks_like_recording(const std::string& cell, const std::filesystem::path& 
 std::optional<std::size_t> recording_column(std::span<const std::string> names, std::span<const std::string> cells,
                                             const std::filesystem::path& folder) {
   std::vector<std::size_t> columns;
-  for (std::size_t column = 0; column < std::min(names.size(), cells.size()); ++column) {
-    if (looks_like_recording(cells[column], folder)) columns.push_back(column);
+  std::vector<std::string> headed;  // what stands below a heading for recordings, and may be one
+  for (std::size_t column = 0; column < names.size(); ++column) {
+    const std::string cell = column < cells.size() ? cells[column] : "";
+    const bool is_recording = !cell.empty() && looks_like_recording(cell, folder);
+    if (is_recording) columns.push_back(column);
+    if (heads_recordings(names[column]) && (is_recording || cell.empty())) headed.push_back(cell);
   }
+  // A recording that is missing must not make another column, such as a ticket's address, take its place.
+  std::erase_if(columns, [&](std::size_t column) {
+    const std::string name = std::filesystem::path(cells[column]).filename();
+    return !headed.empty() && std::ranges::none_of(headed, [&](const std::string& cell) {
+      return cell == cells[column] || (!name.empty() && cell.ends_with(name));
+    });
+  });
   const auto narrow_to = [&](const auto& is_likelier) {
     if (std::ranges::any_of(columns, is_likelier)) std::erase_if(columns, std::not_fn(is_likelier));
   };

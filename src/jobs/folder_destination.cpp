@@ -129,13 +129,19 @@ class ResumableFolder final : public Destination {
 
   bool redacts() const { return job_.rules.redacts_numbers; }
 
+  // Users keep tables of their own beside a recording's outputs.
+  bool may_be_transcript(const std::string& name, OutputFormat format) const {
+    return records_.exists(name) &&
+           (format != OutputFormat::csv || records_.known(name) || folder_.read(name).starts_with(kCsvHeader));
+  }
+
   // Those that were asked for, and those that are there.
   std::vector<OutputFormat> formats_for(const Input& input) const {
     std::vector<OutputFormat> formats = job_.formats;
     for (const OutputFormat format : kOutputFormats) {
       if (std::ranges::count(formats, format) > 0) continue;
       const std::string name = name_in_format(input.output_name, format);
-      if ((redacts() || records_.known(name)) && records_.exists(name)) formats.push_back(format);
+      if ((redacts() || records_.known(name)) && may_be_transcript(name, format)) formats.push_back(format);
     }
     return formats;
   }
@@ -183,7 +189,7 @@ class ResumableFolder final : public Destination {
         ++copied_;
       }
     }
-    records_.write(name, bytes, made, input.audio.path.value_or(""));
+    records_.write(name, bytes, made, input.audio.path.value_or(input.audio.url.empty() ? "/dev/stdin" : ""));
   }
 
   // Such a run may have written it meanwhile, and someone may have corrected that.
@@ -215,7 +221,8 @@ class ResumableFolder final : public Destination {
       for (const auto& [output_name, recipe] : *masked) {
         for (const OutputFormat format : kOutputFormats) {
           const std::string name = name_in_format(output_name, format);
-          if (!records_.exists(name) || records_.known(name).value_or(Provenance{}).recipe == recipe) continue;
+          if (!may_be_transcript(name, format) || records_.known(name).value_or(Provenance{}).recipe == recipe)
+            continue;
           fail(name, "another run wrote it meanwhile; when that has ended, replace it with --redo-stale");
         }
       }

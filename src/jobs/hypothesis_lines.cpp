@@ -5,6 +5,7 @@
 #include <map>
 
 #include "base/ascii.h"
+#include "hub/url.h"
 #include "jobs/hypotheses.h"
 #include "jobs/transcript_keys.h"
 #include "text/unicode.h"
@@ -16,6 +17,7 @@ namespace fs = std::filesystem;
 
 struct Line {
   std::string audio_filepath;
+  std::string query;  // of its address
   double offset = 0;
   bool is_excerpt = false;
   std::optional<std::string> text;  // none where the engine failed
@@ -34,9 +36,18 @@ bool has_key(const RowOrigin& row, const std::string& key) {
                              [&](const auto& each) { return ascii_lower_case(each.first) == ascii_lower_case(key); });
 }
 
+bool has_empty_cell(const Input& input, const std::string& key) {
+  return std::ranges::any_of(input.empty_columns,
+                             [&](const std::string& each) { return ascii_lower_case(each) == ascii_lower_case(key); });
+}
+
+std::string query_of(const Input& input) { return input.audio.url.empty() ? "" : unsigned_query(input.audio.url); }
+
 // In a file with predictions "text" is the reference, even in a row that lacks one.
 std::string usual_key(const std::vector<Input>& inputs) {
-  const auto predicts = [](const Input& input) { return has_key(input.origin, "pred_text"); };
+  const auto predicts = [](const Input& input) {
+    return has_key(input.origin, "pred_text") || has_empty_cell(input, "pred_text");
+  };
   return std::ranges::any_of(inputs, predicts) ? "pred_text" : "text";
 }
 
@@ -49,12 +60,13 @@ std::vector<Line> lines_of(const std::vector<Input>& inputs, const std::string& 
         throw Error(ErrorCode::bad_manifest_row, "it looks like a Deepgram reply; give the folder of the replies");
       }
       if (is_bad_row(input)) throw Error(*input.error);
-      if (!has_key(row, key) && !has_key(row, "text") && !has_key(row, "error")) {
+      const bool is_silent = has_empty_cell(input, key) && !has_key(row, "error");
+      if (!is_silent && !has_key(row, key) && !has_key(row, "text") && !has_key(row, "error")) {
         throw Error(ErrorCode::bad_manifest_row, R"(the row has no "{}"; name its text's key with --hypothesis-key)",
                     key);
       }
-      lines.push_back(
-          {row.audio_filepath.value_or(""), input.audio.offset_seconds, is_excerpt(input), text_under(row, key)});
+      lines.push_back({row.audio_filepath.value_or(""), query_of(input), input.audio.offset_seconds, is_excerpt(input),
+                       is_silent ? "" : text_under(row, key)});
     } catch (const Error& error) {
       errors.push_back(naming(input, error));
     }
@@ -65,15 +77,22 @@ std::vector<Line> lines_of(const std::vector<Input>& inputs, const std::string& 
 // Scoring the reference against itself would give the other engine no errors.
 void refuse_copied_references(const fs::path& file, const std::vector<Input>& inputs,
                               const std::vector<EvalRow>& rows) {
-  const bool are_copies =
-      std::ranges::all_of(rows, [](const EvalRow& row) { return !row.hypothesis || row.hypothesis == row.reference; });
+  const auto letters_of = [](const std::optional<std::string>& text) {
+    std::u32string letters = fold(decode_utf8(text.value_or("")), Accents::strip);
+    std::erase_if(letters, [](char32_t character) { return !is_word_character(character); });
+    return letters;
+  };
+  const bool are_copies = std::ranges::all_of(rows, [&](const EvalRow& row) {
+    return !row.hypothesis || letters_of(row.hypothesis) == letters_of(row.reference);
+  });
   for (const Input& input : inputs) {
+    if (!has_key(input.origin, "text")) continue;
     for (const auto& [key, value] : input.origin.other_keys) {
       const std::string name = ascii_lower_case(key);
       const bool is_ours = is_among(name, "text model id") || name.starts_with("reference_");
       const bool is_named_so = name.find("pred") != std::string::npos || name.find("hyp") != std::string::npos;
       const bool may_be_speech = holds_transcript(key, value) || value.find(' ') != std::string::npos;
-      if (is_ours || !value.starts_with('"') || !(is_named_so || (are_copies && may_be_speech))) continue;
+      if (is_ours || value.find('"') == std::string::npos || !(is_named_so || (are_copies && may_be_speech))) continue;
       throw Error(
           ErrorCode::usage,
           R"({0}: "text" was read, but may be the reference, with the engine's output in "{1:.40}"; choose with --hypothesis-key {1:.40} or --hypothesis-key text)",
@@ -96,12 +115,16 @@ void join(const Recording& recording) {
     for (std::size_t at = 0; at < rows.size(); ++at) rows[at]->hypothesis.swap(lines[at]->text);
     return;
   }
-  std::map<long long, std::deque<Line*>> by_offset;
+  // voxmill's own results leave the query out, and then keep the rows' order, failures and all.
+  const bool has_queries = std::ranges::any_of(lines, [](const Line* line) { return !line->query.empty(); });
+  const bool keeps_failures = lines.size() == rows.size();
+  std::map<std::pair<long long, std::string>, std::deque<Line*>> by_place;
   for (Line* line : lines) {
-    if (line->text) by_offset[milliseconds(line->offset)].push_back(line);
+    if (line->text || keeps_failures) by_place[{milliseconds(line->offset), line->query}].push_back(line);
   }
   for (EvalRow* row : rows) {
-    std::deque<Line*>& waiting = by_offset[milliseconds(row->input.audio.offset_seconds)];
+    std::deque<Line*>& waiting =
+        by_place[{milliseconds(row->input.audio.offset_seconds), has_queries ? query_of(row->input) : ""}];
     if (waiting.empty()) continue;
     row->hypothesis.swap(waiting.front()->text);
     waiting.pop_front();

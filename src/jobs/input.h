@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "audio/audio_input.h"
 #include "base/error.h"
@@ -22,6 +23,7 @@ struct Input {
   std::shared_ptr<const Phrases> key_terms;  // its own, or null
   std::optional<double> stated_seconds;      // what a manifest says of its length
   std::string written_duration;              // the same as JSON, valid or not
+  std::vector<std::string> empty_columns;    // of its row in a table
   std::uintmax_t file_bytes = 0;
   std::optional<Error> error;  // the cause, if it has failed already
   bool hides_others = false;   // it is a folder or a manifest that could not be listed

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <charconv>
 #include <set>
+#include <tuple>
 #include <vector>
 
 #include "base/ascii.h"
@@ -28,6 +29,13 @@ bool is_path_key(const std::string& name) { return canonical_key(name) == "audio
 
 std::ptrdiff_t filled(const Cells& cells) { return std::ssize(cells) - std::ranges::count(cells, ""); }
 
+bool may_be_path(const std::string& line) {
+  const std::string extension = fs::path(line).extension();
+  const bool has_extension = extension.size() == 4 && extension.find_first_not_of(".0123456789") != std::string::npos;
+  return !line.starts_with('#') &&
+         (has_extension || (line.find('/') != std::string::npos && line.find(' ') == std::string::npos));
+}
+
 class PathList final : public ManifestReader {
  public:
   PathList(TextFile& file, fs::path folder) : file_(file), folder_(std::move(folder)) {}
@@ -39,8 +47,8 @@ class PathList final : public ManifestReader {
     std::size_t count = 0;
     for (std::size_t ahead = 0; ahead < first_recording; ++ahead) {
       const std::string cell = only_cell(*file_.peek(ahead));
-      if (is_unmistakable && cell.find('/') != std::string::npos && cell.find(' ') == std::string::npos) break;
-      if (is_unmistakable || heads_recordings(cell)) count = ahead + 1;
+      if (heads_recordings(cell)) return file_.skip(ahead + 1);
+      if (is_unmistakable && count == ahead && !may_be_path(cell)) ++count;
     }
     file_.skip(count);
   }
@@ -76,7 +84,7 @@ struct Header {
 // The row that names the columns lies above the first recording, and perhaps below a title.
 std::optional<Header> find_header(TextFile& file, char separator, const fs::path& folder) {
   std::optional<Header> header;
-  int best_rank = 0;
+  std::tuple<bool, bool, std::ptrdiff_t> best_rank;
   for (std::size_t ahead = 0; ahead < kLinesToFindHeader && file.peek(ahead) != nullptr; ++ahead) {
     Cells cells = parse_csv_record(*file.peek(ahead), separator).cells;
     if (std::ranges::any_of(cells, is_path_key)) return Header{separator, ahead, std::move(cells)};
@@ -84,12 +92,15 @@ std::optional<Header> find_header(TextFile& file, char separator, const fs::path
       if (header) header->first_row = std::move(cells);
       return header;
     }
-    const int rank = std::ranges::any_of(cells, heads_recordings) ? 2 : 1;
-    if (filled(cells) < 2 || rank < best_rank) continue;
+    // Rows whose recording is not filled in may follow it.
+    const auto is_figure = [](const std::string& cell) { return cell.find_first_of("0123456789") == 0; };
+    const std::tuple rank(std::ranges::any_of(cells, heads_recordings), std::ranges::none_of(cells, is_figure),
+                          filled(cells));
+    if (filled(cells) < 2 || rank <= best_rank) continue;
     best_rank = rank;
     header = Header{separator, ahead, std::move(cells)};
   }
-  return best_rank == 2 ? header : std::nullopt;
+  return std::get<0>(best_rank) ? header : std::nullopt;
 }
 
 class Table final : public ManifestReader {
@@ -116,11 +127,14 @@ class Table final : public ManifestReader {
       const std::string text = take_record();
       const Cells cells = parse_csv_record(text, header_.separator).cells;
       // The header comes again where tables were joined.
-      if (cells.empty() || cells == header_.names || (text.starts_with('#') && !names_recording(cells))) continue;
+      if (cells.empty() || cells == header_.names || is_comment(text, cells)) continue;
       try {
         check_row_size(text);
         if (!is_utf8(text)) throw Error(ErrorCode::bad_manifest_row, "the row is not UTF-8; {}", kSaveAsUtf8);
         row.input = input_of_row(object_of(cells), folder_);
+        for (std::size_t column = 0; column < keys_.size(); ++column) {
+          if (column >= cells.size() || cells[column].empty()) row.input.empty_columns.push_back(keys_[column]);
+        }
       } catch (const Error& error) {
         row.input.error = error;
       }
@@ -144,23 +158,27 @@ class Table final : public ManifestReader {
     return path_column_ < cells.size() && looks_like_recording(cells[path_column_], folder_);
   }
 
+  // An id may be "#2".
+  bool is_comment(const std::string& text, const Cells& cells) const {
+    const bool has_path_cell = path_column_ > 0 && path_column_ < cells.size() && !text.starts_with("# ");
+    return text.starts_with('#') && !has_path_cell && !names_recording(cells);
+  }
+
   // A cell in quotes may take several lines. A quote that is never closed must not swallow the rows after it.
   std::string take_record() {
     const auto quotes_in = [&](std::string_view text) { return parse_csv_record(text, header_.separator).quotes; };
     std::string first = *file_.peek();
     file_.skip();
     if (first.find('"') == std::string::npos || quotes_in(first) != CsvRecord::Quotes::unclosed) return first;
+    const bool has_recording = names_recording(parse_csv_record(first, header_.separator).cells);
     std::string text = first;
     for (std::size_t ahead = 0; ahead < kMostLinesInRow && text.size() <= TextFile::kMaxLineBytes; ++ahead) {
       const std::string* line = file_.peek(ahead);
       if (line == nullptr) break;
       const Cells alone = parse_csv_record(*line, header_.separator).cells;
-      if (alone.size() > 1 && names_recording(alone) &&
-          names_recording(parse_csv_record(first, header_.separator).cells))
-        break;
+      if (has_recording && alone.size() > 1 && names_recording(alone)) break;
       text += '\n' + *line;
-      const CsvRecord::Quotes quotes =
-          line->find('"') == std::string::npos ? CsvRecord::Quotes::unclosed : quotes_in(text);
+      const CsvRecord::Quotes quotes = quotes_in('"' + *line);
       if (quotes == CsvRecord::Quotes::stray) break;
       if (quotes == CsvRecord::Quotes::unclosed) continue;
       file_.skip(ahead + 1);

@@ -27,9 +27,13 @@ std::string key_in(std::string_view line) {
   return only_cell(line.substr(0, std::min(line.find(" #"), line.find("\t#"))));
 }
 
-bool is_like_a_word(std::string_view key) {
-  constexpr std::size_t kLongestHeading = 19;
-  return key.size() <= kLongestHeading && key.find_first_of("0123456789") == key.npos;
+// Random letters have capitals all over, and do not come apart into words.
+bool is_like_words(std::string_view key) {
+  constexpr std::size_t kLongestWord = 19;
+  const auto capitals = std::ranges::count_if(key, [](char byte) { return byte >= 'A' && byte <= 'Z'; });
+  const bool has_small = key.find_first_of("abcdefghijklmnopqrstuvwxyz") != key.npos;
+  return key.find_first_of("0123456789") == key.npos && (capitals <= 3 || !has_small) &&
+         (key.size() <= kLongestWord || key.find_first_of("-_") != key.npos);
 }
 
 }  // namespace
@@ -43,15 +47,24 @@ Access::Access(std::span<const std::string> keys, const std::string& key_file, b
 void Access::add_file(const std::string& path) {
   ListFile file(path);
   std::erase_if(file.lines, [](const ListLine& line) {
-    return is_made_of(line.text, "api key apikey token access bearer auth value voxmill deepgram openai client list");
+    return without_spaces_around(line.text).starts_with(';') ||
+           is_made_of(line.text, "api key apikey token access bearer auth value voxmill deepgram openai client list");
   });
-  const bool has_true_key =
-      std::ranges::any_of(file.lines, [](const ListLine& line) { return !is_like_a_word(key_in(line.text)); });
+  constexpr std::size_t kShortKey = 8;
+  std::size_t longest_true_key = 0;
+  for (const ListLine& line : file.lines) {
+    if (const std::string key = key_in(line.text); !is_like_words(key))
+      longest_true_key = std::max(longest_true_key, key.size());
+  }
   file.visit([&](std::string_view line) {
     const std::string key = key_in(line);
-    if (has_true_key && is_like_a_word(key)) {
+    if (key.find_first_of(",;\t") != key.npos && !line.starts_with('"' + key)) {
       throw Error(ErrorCode::usage,
-                  "this looks like a heading; start it with # if it is, or else use a key with a digit in it");
+                  "this looks like several columns; give each key by itself, within double quotes if it has a comma");
+    }
+    if (is_like_words(key) ? longest_true_key > 0 : key.size() < kShortKey && longest_true_key >= 2 * kShortKey) {
+      throw Error(ErrorCode::usage,
+                  "this looks like a heading; start it with # if it is, or else use a longer key with a digit in it");
     }
     add(key);
   });

@@ -55,8 +55,13 @@ Transcriber* ServedModels::find_own(const std::string& name) const {
   return nullptr;
 }
 
-Transcriber& ServedModels::choose(const std::string& name, const RecognitionOptions& options,
-                                  bool wants_whisper) const {
+Transcriber& ServedModels::choose(const std::string& name, const RecognitionOptions& options, bool wants_whisper,
+                                  std::span<const std::string> languages) const {
+  std::vector<RecognitionOptions> wishes(languages.size() + 1, options);
+  for (std::size_t at = 0; at < languages.size(); ++at) wishes[at + 1].language = languages[at];
+  const auto will_do = [&](const Transcriber& model) {
+    return std::ranges::all_of(wishes, [&](const RecognitionOptions& wish) { return is_able(model, wish); });
+  };
   Transcriber* chosen = find_own(name);
   if (chosen == nullptr) {
     wants_whisper |= is_short_whisper_name(name);
@@ -65,16 +70,16 @@ Transcriber& ServedModels::choose(const std::string& name, const RecognitionOpti
       throw HttpError(404, "model_not_found", "this server has no model of that name; /v1/models lists them", "model");
     }
     for (const auto& model : models_) {
-      if (!wants_whisper || !model->takes_language() || !is_able(*model, options)) continue;
+      if (!wants_whisper || !model->takes_language() || !will_do(*model)) continue;
       // One that knows only English would write any other language as that.
       if (!options.language.empty() || languages_of(*model).size() > 1) return *model;
     }
     for (const auto& model : models_) {
-      if (is_able(*model, options)) return *model;
+      if (will_do(*model)) return *model;
     }
     chosen = models_.front().get();
   }
-  chosen->check(options);
+  for (const RecognitionOptions& wish : wishes) chosen->check(wish);
   return *chosen;
 }
 

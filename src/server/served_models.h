@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -16,8 +17,10 @@ class ServedModels {
   const std::vector<std::unique_ptr<Transcriber>>& all() const { return models_; }
 
   // The model of that name. A hosted model's name, or none, gets the first that can do what is asked, and
-  // by preference a Whisper if one is wanted. Throws HttpError or Error.
-  Transcriber& choose(const std::string& name, const RecognitionOptions& options, bool wants_whisper) const;
+  // by preference a Whisper if one is wanted. It knows all the `languages` that may be spoken. Throws HttpError or
+  // Error.
+  Transcriber& choose(const std::string& name, const RecognitionOptions& options, bool wants_whisper,
+                      std::span<const std::string> languages = {}) const;
 
   // For a hosted name that promises more than `chosen` is, such as nova-3-medical or whisper-large.
   std::optional<std::string> warning_for(const std::string& name, const Transcriber& chosen) const;

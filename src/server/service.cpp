@@ -4,6 +4,7 @@
 #include "base/atomic_file.h"
 #include "base/unnamed_file.h"
 #include "hub/fetch.h"
+#include "server/http/multipart.h"
 
 namespace voxmill {
 
@@ -13,9 +14,19 @@ BodySink Spool::sink() const {
   return [this](std::string_view bytes) { write_all(file_.get(), bytes, name_); };
 }
 
+void Service::read_audio(const Request& request, const BodySink& sink) const {
+  const std::string type = request.header("content-type");
+  if (!ascii_lower_case(type).starts_with("multipart/") || type.find('=') == std::string::npos)
+    return request.read_body(most_audio_bytes, sink);
+  MultipartForm form(type, sink);
+  request.read_body(most_audio_bytes, [&](std::string_view bytes) { form.push(bytes); });
+  Fields fields = std::move(form).finish();
+  if (take_redaction(fields)) throw misplaced_redaction();
+}
+
 FileDescriptor Service::spool(const Request& request) const {
   Spool upload;
-  request.read_body(most_audio_bytes, upload.sink());
+  read_audio(request, upload.sink());
   return std::move(upload.file());
 }
 
@@ -46,6 +57,8 @@ Transcript Service::transcribe(Transcriber& model, const FileDescriptor& audio, 
     throw Error(error.code(), "the recording: {}", error.what());
   }
 }
+
+HttpError misplaced_redaction() { return bad_parameter("redact", "give it in the query, not in the body"); }
 
 bool take_redaction(Fields& fields) {
   bool redacts = false;

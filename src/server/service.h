@@ -30,6 +30,8 @@ struct Service {
   mutable DecodingTurns decoding{std::max(1, usable_cores() / 2)};
 
   // Both give an unnamed file.
+  // The body, or the file of a form.
+  void read_audio(const Request& request, const BodySink& sink) const;
   FileDescriptor spool(const Request& request) const;
   FileDescriptor download(const std::string& url, const std::stop_token& stop) const;
 
@@ -41,6 +43,8 @@ struct Service {
 // Takes `redact`, and returns whether it asks for numbers. A warning is not enough where the text would hold what the
 // caller means to keep out, so any other kind of redaction, under any name, throws HttpError.
 bool take_redaction(Fields& fields);
+
+HttpError misplaced_redaction();
 
 // An unnamed file that an upload is written to.
 class Spool {

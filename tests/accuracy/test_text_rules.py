@@ -37,7 +37,7 @@ BOOKKEEPING = re.compile(
     r"""
       "(duration|start|end|confidence|channel)":[\d.]+ | "model":"[^"]*"
     | ^(\d+\n)?[\d:,.]{12}\ -->\ [\d:,.]{12}$
-    | ^([0-9a-f]{16}\ ){7}[0-9a-f]{16}$
+    | ^([0-9a-f]{16}\ ){9}[0-9a-f]{16}$
     | ^voxmill:\ 1\ file,\ [\d.]+\ audio\ hours,\ [\d.]+x\ real\ time\ on\ the\ CPU$
     """,
     re.MULTILINE | re.VERBOSE,

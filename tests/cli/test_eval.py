@@ -260,6 +260,26 @@ def test_a_reference_is_never_taken_for_a_missing_prediction(program, tmp_path, 
     assert (comparison["other"]["wer"], comparison["missing"]) == (100, [{"audio_filepath": "a.wav"}])
 
 
+def test_an_empty_cell_is_an_engine_that_wrote_nothing(program, tmp_path):
+    write_manifest(tmp_path / "m.jsonl", row("hello there", "gone.wav"))
+    (tmp_path / "other.csv").write_text("path,pred_text\ngone.wav,\n")
+    assert report_of(program, "--hypotheses", "other.csv", status=1)["comparison"]["other"]["deletions"] == 2
+
+
+@pytest.mark.parametrize("keys", [{"output": "hello bear"}, {"prediction": {"text": "bear"}}])
+def test_a_reference_with_other_punctuation_is_no_hypothesis(program, tmp_path, keys):
+    write_manifest(tmp_path / "m.jsonl", row("hello there", "gone.wav"))
+    write_manifest(tmp_path / "other.jsonl", row("Hello there.", "gone.wav", **keys))
+    assert "may be the reference" in run_eval(program, "--hypotheses", "other.jsonl", status=2).stderr
+
+
+def test_addresses_that_differ_by_their_query_join_in_any_order(program, bucket, tmp_path):
+    rows = [row(word, f"{bucket.url}/download?id={word}", pred_text=word) for word in ("apple", "pear")]
+    write_manifest(tmp_path / "m.jsonl", *rows)
+    write_manifest(tmp_path / "other.jsonl", *reversed(rows))
+    assert report_of(program, "--hypotheses", "other.jsonl")["comparison"]["other"]["wer"] == 0
+
+
 def test_bad_lines_of_hypotheses_fail_the_run_but_not_the_rest(program, tmp_path, heard):
     write_manifest(tmp_path / "m.jsonl", row("cat"))
     write_manifest(tmp_path / "h.jsonl", "{oops", {"audio_filepath": "a.wav", "hyp": "cat"}, row("cat"))
@@ -310,7 +330,7 @@ def test_without_references_it_shows_where_the_engines_disagree(program, tmp_pat
     ("arguments", "cause"),
     [
         ("gone.jsonl", "gone.jsonl: No such file"),
-        ("a.wav", "a.wav:1"),
+        ("a.wav", "a.wav: is not text"),
         ("bare.jsonl", 'no row has a "text"'),
         ("bare.jsonl --hypotheses m.jsonl --max-wer 5", "--max-wer"),
         ("m.jsonl --hypotheses gone.jsonl", "gone.jsonl: No such file"),

@@ -83,7 +83,7 @@ def test_bad_rows_name_the_manifest_and_the_line(program, tmp_path):
         {"audio_filepath": "a.wav"},
         "",
         '{"audio_filepath": "a.wav",',
-        {"path": "a.wav"},
+        {"agent": "Ana"},
         {"audio_filepath": "gone.wav", "id": "g"},
         {"audio_filepath": "a.wav", "offset": 99},
         {"audio_filepath": "z.wav"},

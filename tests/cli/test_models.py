@@ -413,6 +413,13 @@ def test_only_what_hugging_faces_cache_lacks_is_fetched_with_its_saved_token(pro
     assert (tmp_path / f"hf/hub/models--acme--tiny/snapshots/{hub.commit}/{WEIGHTS}").read_bytes() == hub.files[WEIGHTS]
 
 
+def test_a_damaged_file_in_hugging_faces_cache_is_downloaded_instead(program, hub, tmp_path):
+    fill_hugging_faces_cache(hub, tmp_path / "hf", hub.files)
+    (tmp_path / f"hf/hub/models--acme--tiny/snapshots/{hub.commit}/{WEIGHTS}").write_bytes(hub.files[WEIGHTS][:-9])
+    program.run("models", "pull", NAME)
+    assert hub.weight_ranges() != []
+
+
 def test_a_rate_limit_is_waited_out_by_its_header(program, hub, closing):
     limits = ['"resolvers";r=0;t=1']
 

@@ -56,6 +56,20 @@ def test_a_transcript_is_no_more_readable_than_its_recording(program, wav, tmp_p
     assert {path.stat().st_mode & 0o777 for path in tmp_path.glob("out/a.wav.*")} == {transcript}
 
 
+def test_a_transcript_of_a_redirected_file_is_as_private_as_that(program, wav, tmp_path):
+    (tmp_path / "a.wav").chmod(0o600)
+    with (tmp_path / "a.wav").open() as audio:
+        program.transcribe("-", "-o", "out", stdin=audio, umask=0o022)
+    assert (tmp_path / "out/stdin.txt").stat().st_mode & 0o777 == 0o600
+
+
+def test_redaction_leaves_a_users_own_table_alone(program, wav, tmp_path):
+    program.transcribe("a.wav", "-o", "out")
+    (tmp_path / "out/a.wav.csv").write_text("my,notes")
+    program.transcribe("a.wav", "-o", "out", *REDACT, "--redo-stale")
+    assert (tmp_path / "out/a.wav.csv").read_text() == "my,notes"
+
+
 def test_a_name_that_is_too_long_fails_before_the_work(program, bucket):
     result = program.transcribe(f"{bucket.url}/{'x' * 249}.wav", "-o", "out", status=1)
     assert "257 bytes, and the limit is 255; shorten" in result.stderr
@@ -72,7 +86,7 @@ def test_the_query_tells_recordings_apart_and_a_signature_does_not(program, buck
     ):
         result = program.transcribe(f"{bucket.url}/download?part=1&{signature}&id=a.wav", "-o", "out")
         assert result.stderr.endswith("; 1 already done\n")
-    for query in ("id=b.wav&part=1", "id=a.wav&part=1&st=2", ""):
+    for query in ("id=b.wav&part=1", "id=a.wav&part=1&st=2", "id=a.wav&part=1&response-id=2", ""):
         result = program.transcribe(f"{bucket.url}/download?{query}", "-o", "out", status=1)
         assert "is that of another address" in result.stderr
 

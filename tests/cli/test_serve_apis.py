@@ -126,10 +126,17 @@ def test_a_request_for_redaction_never_gets_clear_text(serve, wav, receiver):
                 file=wav, model="whisper-1", language="de", **{place: {"redact": "numbers"}}
             )
     assert server.ask("POST", "/page/transcribe?redact=pii", wav).status == 400
-    body = json.dumps({"url": f"{receiver.url}/a.wav", "redact": "numbers"}).encode()
-    assert (
-        "in the query" in server.ask("POST", "/v1/listen", body, {"Content-Type": "application/json"}).json["err_msg"]
-    )
+    for keys in ({"redact": "numbers"}, {"options": {"redact": ["pci"]}}):
+        body = json.dumps({"url": f"{receiver.url}/a.wav"} | keys).encode()
+        reply = server.ask("POST", "/v1/listen", body, {"Content-Type": "application/json"})
+        assert "in the query" in reply.json["err_msg"]
+    part = b'--edge\r\nContent-Disposition: form-data; name="%s"\r\n\r\n%s\r\n'
+    for route in ("/v1/listen", "/page/transcribe"):
+        for name, status in ((b"redact", 400), (b"note", 200)):
+            form = part % (name, b"numbers") + part % (b"file", wav) + b"--edge--"
+            assert (
+                server.ask("POST", route, form, {"Content-Type": "multipart/form-data; boundary=edge"}).status == status
+            )
 
 
 def test_profanity_is_masked(serve, wav):
@@ -143,6 +150,7 @@ def test_openais_languages_logprobs_and_stream(serve, wav):
     reply = create(file=wav, model="gpt-transcribe", include=["logprobs"], extra_body={"languages": ["de"]})
     assert reply.model_dump()["languages"] == [{"code": "de"}]
     assert "".join(each.token for each in reply.logprobs) == reply.text
+    assert create(file=wav, model="gpt-transcribe", extra_body={"languages": ["auto"]}).text == reply.text
     with pytest.raises(openai.BadRequestError, match="Japanese"):
         create(file=wav, model="gpt-transcribe", extra_body={"languages": ["de", "ja"]})
     assert create(file=wav, model="whisper-1", response_format="srt", extra_body={"stream": True}).startswith("1\n")

@@ -23,7 +23,17 @@ def as_key(key):
 
 
 def test_no_heading_or_comment_is_a_key(serve, tmp_path):
-    layout = ["#production", "########", "api_key", "#sk-revoked", "---", "[staging]", "old:", "//sk-gone-2"]
+    layout = [
+        "#production",
+        "########",
+        "api_key",
+        "#sk-revoked",
+        "---",
+        "[staging]",
+        "old:",
+        "//sk-gone-2",
+        ";sk-gone-3",
+    ]
     (tmp_path / "keys.txt").write_text("\n".join([*layout, "sk-live-1", '"sk-live-2", # the night shift']), "utf-16")
     server = serve("--api-key-file", tmp_path / "keys.txt")
     assert "accepting 2 API keys" in server.log
@@ -31,9 +41,10 @@ def test_no_heading_or_comment_is_a_key(serve, tmp_path):
         server.ask("GET", "/v1/models", headers=as_key(key)).status for key in [*layout, "sk-live-1", "sk-live-2"]
     ]
     assert statuses == [401] * len(layout) + [200, 200]
-    (tmp_path / "keys.txt").write_text("sk-live-1\nstaging\nsk-test-1\n")
-    with pytest.raises(BenchError, match=r"keys\.txt:2: this looks like a heading"):
-        serve("--api-key-file", tmp_path / "keys.txt")
+    for line in ("staging", "team1", "production-environment", "owner,secret,created_at"):
+        (tmp_path / "keys.txt").write_text(f"QwErTyUiOpAsDfGh\n{line}\nsk-test-1\n")
+        with pytest.raises(BenchError, match=r"keys\.txt:2: this looks like"):
+            serve("--api-key-file", tmp_path / "keys.txt")
 
 
 def test_a_key_that_holds_every_place_leaves_another_its_share(serve, wav):

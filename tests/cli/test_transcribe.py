@@ -51,7 +51,9 @@ def test_a_folder_is_mirrored_in_the_output_folder(program, tmp_path):
     write_wav(tmp_path / "in/out/old.wav")
     result = program.transcribe("in", "-o", "in/out")
     assert result.stdout == ""
-    assert re.fullmatch(r"voxmill: 3 files, .* real time on the CPU; 2 other files skipped\n", result.stderr)
+    *hints, summary = result.stderr.splitlines()
+    assert re.fullmatch(r"voxmill: 3 files, .* real time on the CPU; 2 other files skipped", summary)
+    assert sorted(re.findall(r"in/[\w/]+\.\w+", " ".join(hints))) == ["in/notes.txt", "in/out/old.wav"]
     assert list(outputs_in(tmp_path / "in/out")) == [*(f"{name}.txt" for name in names), "old.wav"]
     for name in names:
         assert (tmp_path / f"in/out/{name}.txt").read_text() == program.transcribe(f"in/{name}").stdout

@@ -227,10 +227,7 @@ TEST_F(Manifest, MayBeATableAListOrAnArray) {
            {"m.csv", "audio_filepath,text\na.wav,\"one,\ntwo\"\nb.wav,\n"},
            {"m.CSV",
             "\ufeffsep=;\r\nCalls, March;;\r\n;;\r\nAgent;Recording;Note\r\nAna;a.wav;1,5\r\n;;\r\nBo;b.wav;\r\n"},
-           {"m.csv",
-            "#TYPE "
-            "FileInfo\n\"PSPath\",\"Name\",\"FullName\"\n\"x::a.wav\",\"a.wav\",\"./"
-            "a.wav\"\n\"x::b.wav\",\"b.wav\",\"C:/b.wav\""},
+           {"m.csv", "#TYPE FileInfo\nPSPath,Name,FullName\nx::a.wav,a.wav,C:/a.wav\nx::b.wav,b.wav,C:/b.wav"},
            {"m.csv", "n,Datei\n1,a.wav\nn,Datei\n2,b.wav"},
            {"m.tsv", "path\tsentence\na.wav\t\"Never closed\nb.wav\tends in one\"\n"},
            {"m.txt", "a.wav\n\n# later\n\"b.wav\"\n"},
@@ -242,9 +239,19 @@ TEST_F(Manifest, MayBeATableAListOrAnArray) {
   }
 }
 
+TEST_F(Manifest, AFaultyFirstRowFailsAndChangesNoOther) {
+  create({"a.wav", "b.wav"});
+  for (const char* text : {"Call,Anhang,Agent\n1,,Bob\n2,a.wav,Al", "n,Recording,Notes\n2,N/A,file\n3,a.wav,x",
+                           "Recording,Greeting\ngone.wav,b.wav\na.wav,b.wav", "name,notes,path\nx,b.wav,\ny,see,a.wav",
+                           "gone one.m4p\na.wav", "audio_filepath,\ngone,\na.wav,", "n,audio\n#2,gone\n1,a.wav"}) {
+    ASSERT_THAT(list({folder_.write("m.csv", text)}), testing::ElementsAre(testing::_, "a.wav")) << text;
+    EXPECT_TRUE(inputs_[0].error) << text;
+  }
+}
+
 TEST_F(Manifest, ATablesCellsAreReadAsTheirColumnsAsk) {
   create({"a.wav", "Smith, Jo.wav"});
-  EXPECT_EQ(list({folder_.write("m.csv", "File;OFFSET;Duration\na.wav;1,5;2.25\n")}), Names{"a.wav.1.500-3.750"});
+  EXPECT_EQ(list({folder_.write("m.csv", "File;OFFSET;Duration (s)\na.wav;1,5;2.25\n")}), Names{"a.wav.1.500-3.750"});
   EXPECT_EQ(list({folder_.write("m.csv", "file,ID,keyterms\na.wav,007,Eliquis; B12\n")}), Names{"007"});
   EXPECT_NE(inputs_.at(0).key_terms, nullptr);
   EXPECT_EQ(list({folder_.write("m.txt", "Calls, March\nSmith, Jo.wav\n")}), Names{"Smith, Jo.wav"});

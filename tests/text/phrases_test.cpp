@@ -118,12 +118,16 @@ TEST_F(UsersLists, NoHeadingOrCommentBecomesAnEntry) {
        {"#drugs", "// drugs", "Key terms", "Drug names\n=====", "[cardiology]", "Cardiology:", "** Mine **"}) {
     EXPECT_EQ(terms(fmt::format("{}\nEliquis", above))[0]->digest(), terms("Eliquis")[0]->digest()) << above;
   }
-  for (const char* saved : {"Wrong\tRight\nsell exa\tCelexa", "House style\n\nFind;Replace with\nsell exa;Celexa",
-                            "\"From\",\"To\"\n\"sell exa\",\"Celexa\"", "#a => b\nsell exa => Celexa"}) {
+  for (const char* saved :
+       {"Wrong\tRight\nsell exa\tCelexa", "House style\n\nFind;Replace with\nsell exa;Celexa",
+        "\"From\",\"To\"\n\"sell exa\",\"Celexa\"", "#a => b\nsell exa => Celexa", "Right,Wrong\nCelexa,sell exa",
+        "No,Wrong,Right,Notes\n1,sell exa,Celexa,\"a; b\"", "sell exa => Celexa,,", "sell exa,=>,Celexa"}) {
     EXPECT_EQ(replacements(saved)[0]->digest(), replacements("sell exa => Celexa")[0]->digest()) << saved;
   }
   for (const auto& list : {std::pair("wrong => right", "list.txt:1: this may be a heading"),
                            {"Wrong\tPlease use\na\tb", "list.txt:1: this may be a heading"},
+                           {"for\tto", "list.txt:1: this may be a heading"},
+                           {"a => b # note", "list.txt:1: give a comment"},
                            {"a\tb\nunfilled\t", "list.txt:2: write"}}) {
     EXPECT_THAT([&] { read_replacements(file_with(list.first)); }, FailsWith(ErrorCode::usage, list.second));
   }
@@ -150,14 +154,14 @@ TEST_F(UsersLists, ABadListIsRefusedWithItsLineAndCause) {
   refuses(read_key_terms, "caf\xE9", "not UTF-8");
   refuses(read_key_terms, std::string("a\0b\0", 4), "UTF-16");
   refuses(read_key_terms, "\x1B[31mred", "U+001B");
-  refuses(read_key_terms, "---", "no letter");
-  refuses(read_replacements, "a,b", "PHRASE => REPLACEMENT");
+  refuses(read_key_terms, "?!", "no letter");
+  refuses(read_replacements, "a,b,c", "PHRASE => REPLACEMENT");
   refuses(read_replacements, "a => b => c", "PHRASE => REPLACEMENT");
   refuses(read_replacements, "=> b", "no letter");
   refuses(read_replacements, "a => b\nA => c", "list.txt:2: an earlier line");
   EXPECT_NE(terms(std::string(kMaxPhraseCharacters, 'a'))[0], nullptr);
   refuses(read_key_terms, std::string(kMaxPhraseCharacters + 1, 'a'), "100 characters", ErrorCode::limit_exceeded);
-  refuses(read_replacements, std::string(kMaxListBytes + 1, '\n'), "8 MiB", ErrorCode::limit_exceeded);
+  refuses(read_replacements, std::string(kMaxListBytes + 2, '\n'), "8 MiB", ErrorCode::limit_exceeded);
   EXPECT_THAT([&] { read_key_terms(folder_.path()); }, FailsWith(ErrorCode::usage, "directory"));
   EXPECT_THAT([&] { read_key_terms(folder_.path() / "none"); }, FailsWith(ErrorCode::usage, "No such file"));
 }

@@ -20,10 +20,11 @@ std::string url_in_body(const Request& request) {
     return true;
   };
   const nlohmann::json body = nlohmann::json::parse(text, limit_depth, false);
-  Fields misplaced;
-  for (const auto& [name, value] : body.items())
-    misplaced.add(name, value.is_string() ? value.get<std::string>() : value.is_null() ? "" : value.dump());
-  if (take_redaction(misplaced)) throw bad_parameter("redact", "give it in the query, not in the body");
+  const nlohmann::json leaves = body.is_object() ? body.flatten() : nlohmann::json::object();
+  for (const auto& [pointer, value] : leaves.items()) {
+    const bool is_off = value.is_null() || value == false || value == "false";
+    if (!is_off && ascii_lower_case(pointer).find("redact") != std::string::npos) throw misplaced_redaction();
+  }
   if (body.contains("url") && body["url"].is_string()) return body["url"];
   throw HttpError(400, "invalid_json",
                   R"(with Content-Type application/json, the body must be {"url": "https://..."})");
@@ -52,7 +53,7 @@ Response answer_listen(const Service& service, JobRunner& jobs, const Request& r
     return {.body = transcribed_reply(service, audio, options, true, request.hung_up, record)};
   }
   jobs.add({record.id, query, url, options.callback, options.callback_method, record.client}, [&](AtomicFile& audio) {
-    request.read_body(service.most_audio_bytes, [&](std::string_view bytes) { audio.write(bytes); });
+    service.read_audio(request, [&](std::string_view bytes) { audio.write(bytes); });
   });
   return {.body = json_text({{"request_id", record.id}})};
 }

@@ -27,24 +27,27 @@ Database::Database(std::filesystem::path path)
 }
 
 // Enough for the journal of the largest result, unless that would be much of what is free.
-void Database::fill_reserve() const {
+void Database::fill_reserve(std::uintmax_t least) {
   constexpr std::uintmax_t kReserveBytes = 32 << 20;
+  const std::lock_guard lock(mutex_);
   const FileDescriptor file(::open(reserve_.c_str(), O_CREAT | O_WRONLY | O_CLOEXEC, 0600));
   std::error_code error;
   const std::uintmax_t room =
       std::filesystem::file_size(reserve_, error) + std::filesystem::space(reserve_, error).available;
-  const std::uintmax_t bytes = std::min(kReserveBytes, std::max(room / 4, std::min<std::uintmax_t>(room, 256 << 10)));
+  const std::uintmax_t bytes = std::min(kReserveBytes, std::max(room / 4, std::min(room, least)));
   if (file && !error && bytes > 0) ::posix_fallocate(file.get(), 0, static_cast<off_t>(bytes));
 }
 
 Database::Rows Database::run_in_place(const char* statement, std::initializer_list<Value> values) {
   const std::lock_guard lock(mutex_);
+  std::error_code error;
+  const std::uintmax_t reserved = std::filesystem::file_size(reserve_, error);
   try {
     return run(statement, values);
   } catch (const Error&) {
-    if (::truncate(reserve_.c_str(), 0) != 0) throw;
+    if (error || ::truncate(reserve_.c_str(), 0) != 0) throw;
   }
-  const auto refill = [this](const void*) { fill_reserve(); };
+  const auto refill = [&](const void*) { fill_reserve(std::max(reserved, kLeastReserveBytes)); };
   const std::unique_ptr<const void, decltype(refill)> refilled_after(this, refill);
   return run(statement, values);
 }

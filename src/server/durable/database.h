@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <initializer_list>
 #include <memory>
@@ -29,8 +30,12 @@ class Database {
   // All or none of them.
   void run_together(const std::string& statements);
 
+  // It grows as the disk allows.
+  void fill_reserve(std::uintmax_t least = kLeastReserveBytes);
+
  private:
-  void fill_reserve() const;
+  static constexpr std::uintmax_t kLeastReserveBytes = 256 << 10;
+
   void check(int code) const;
 
   std::filesystem::path path_;

@@ -60,11 +60,14 @@ void JobRunner::add(const StoredJob& job, const JobStore::AudioWriter& write_aud
 
 bool JobRunner::cancel(const std::string& id) {
   const std::lock_guard lock(mutex_);
-  const bool was_there = store_.erase(id);
+  if (!store_.find(id)) return false;
   for (Running& job : running_) {
     if (job.id == id) job.cancelled.request_stop();
   }
-  return was_there;
+  cancelled_.insert(id);
+  store_.erase(id);
+  cancelled_.erase(id);
+  return true;
 }
 
 void JobRunner::stop() { stop_.request_stop(); }
@@ -107,16 +110,19 @@ void JobRunner::insist(const std::string& id, const std::function<void()>& write
   } while (!stop_.stop_requested());
 }
 
+int JobRunner::most_transcribing() const {
+  return std::min(kMostJobsOfOneClient, kJobsPerReplica * service_.models.all().front()->load().replicas);
+}
+
 // A job that waits for its host takes no replica's time, so it does not count against those that transcribe.
 std::optional<StoredJob> JobRunner::claim_job() {
+  for (; !cancelled_.empty(); cancelled_.erase(cancelled_.begin())) store_.erase(*cancelled_.begin());
   if (!service_.monitor.is_healthy() || std::ssize(running_) >= kMostJobsAtOnce) return std::nullopt;
-  const int most_transcribing =
-      std::min(kMostJobsOfOneClient, kJobsPerReplica * service_.models.all().front()->load().replicas);
   std::map<std::pair<std::string, bool>, int> counts;
   std::vector<std::string> busy;
   std::vector<std::string> fetching;
   for (const Running& job : running_) {
-    if (++counts[{job.client, job.is_fetching}] != (job.is_fetching ? kMostFetchesOfOneClient : most_transcribing))
+    if (++counts[{job.client, job.is_fetching}] != (job.is_fetching ? kMostFetchesOfOneClient : most_transcribing()))
       continue;
     (job.is_fetching ? fetching : busy).push_back(job.client);
   }
@@ -144,7 +150,13 @@ void JobRunner::start_next() {
 FileDescriptor JobRunner::audio_of(const StoredJob& job, Running& running) {
   if (job.url.empty()) return store_.open_audio(job.id);
   FileDescriptor audio = service_.download(job.url, running.cancelled.get_token());
-  change([&] { running.is_fetching = false; });
+  std::unique_lock lock(mutex_);
+  const auto transcribes = [&](const Running& other) { return other.client == job.client && !other.is_fetching; };
+  changed_.wait(lock, running.cancelled.get_token(),
+                [&] { return std::ranges::count_if(running_, transcribes) < most_transcribing(); });
+  running.is_fetching = false;
+  lock.unlock();
+  change();
   return audio;
 }
 

@@ -3,6 +3,7 @@
 #include <condition_variable>
 #include <future>
 #include <list>
+#include <set>
 #include <thread>
 
 #include "server/durable/job_store.h"
@@ -50,6 +51,7 @@ class JobRunner {
     std::stop_source cancelled;
   };
 
+  int most_transcribing() const;
   std::optional<StoredJob> claim_job();
   FileDescriptor audio_of(const StoredJob& job, Running& running);
   void transcribe(const StoredJob& job, Running& running);
@@ -72,6 +74,7 @@ class JobRunner {
   std::condition_variable_any changed_;
   std::uint64_t changes_ = 0;
   std::list<Running> running_;
+  std::set<std::string> cancelled_;       // but not yet erased, for lack of room
   std::list<std::future<void>> workers_;  // one for each running job; only the thread that starts them uses this
   std::vector<std::jthread> threads_;
 };

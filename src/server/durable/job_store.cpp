@@ -199,7 +199,11 @@ bool JobStore::erase(const std::string& id) {
 
 void JobStore::erase_ended_before(double seconds_ago) {
   if (format() == 0) return;
-  database_.run_in_place("DELETE FROM jobs WHERE ended < ?", {unix_seconds() - seconds_ago});
+  // One at a time, so that the journal fits the reserve.
+  for (const auto& row : database_.run("SELECT id FROM jobs WHERE ended < ?", {unix_seconds() - seconds_ago})) {
+    database_.run_in_place("DELETE FROM jobs WHERE id = ?", {row[0]});
+  }
+  database_.fill_reserve();
 }
 
 int JobStore::count_waiting() {

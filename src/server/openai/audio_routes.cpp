@@ -30,9 +30,9 @@ AudioReplyForm take_reply_form(Fields& fields, AudioTask task, const std::string
   if (form.wants_words && form.format != "verbose_json") {
     throw bad_parameter("timestamp_granularities", "it needs the response_format verbose_json");
   }
+  if (form.format != "json") return form;
   for (const std::string& extra : fields.take_all("include")) {
-    if (extra != "logprobs" || form.format != "json")
-      throw bad_parameter("include", "it takes logprobs, with the response_format json");
+    if (extra != "logprobs") throw bad_parameter("include", "it takes logprobs");
     form.wants_logprobs = true;
   }
   return form;
@@ -51,19 +51,6 @@ RecognitionOptions take_recognition(Fields& fields, const AudioReplyForm& form,
   return options;
 }
 
-// Among several candidates the model follows the language spoken, so it must know them all.
-Transcriber& choose_model(const ServedModels& models, const std::string& name, const RecognitionOptions& options,
-                          std::span<const std::string> candidates, bool has_prompt) {
-  Transcriber* chosen = &models.choose(name, options, has_prompt);
-  RecognitionOptions candidate = options;
-  for (const std::string& language : candidates) {
-    candidate.language = language;
-    Transcriber& able = models.choose(name, candidate, has_prompt);
-    if (able.takes_language()) chosen = &able;
-  }
-  return *chosen;
-}
-
 }  // namespace
 
 Response answer_audio(const Service& service, AudioTask task, const Request& request, Record& record) {
@@ -75,11 +62,12 @@ Response answer_audio(const Service& service, AudioTask task, const Request& req
   Fields query = Fields::of_query(request.query);
   const std::string name = fields.take("model").value_or("");
   const AudioReplyForm form = take_reply_form(fields, task, name);
-  const std::vector<std::string> candidates = fields.take_all("languages");
+  std::vector<std::string> candidates = fields.take_all("languages");
+  if (std::ranges::any_of(candidates, leaves_language_open)) candidates.clear();
   Wishes wishes{.recognition = take_recognition(fields, form, candidates)};
   for (Fields* each : {&fields, &query}) wishes.rules.redacts_numbers |= take_redaction(*each);
   const std::string prompt = fields.take("prompt").value_or("");
-  Transcriber& model = choose_model(service.models, name, wishes.recognition, candidates, !prompt.empty());
+  Transcriber& model = service.models.choose(name, wishes.recognition, !prompt.empty(), candidates);
   // Only Whisper takes a language, and only it takes a prompt.
   if (model.takes_language()) wishes.recognition.prompt = prompt;
   const bool sets_temperature = fields.take_number("temperature", 0, 1).value_or(0) > 0;

@@ -84,20 +84,33 @@ std::string term_of_line(std::string_view line) {
   return tidy_phrase(line);
 }
 
-std::optional<Replacement> replacement_of_line(std::string_view line, char separator) {
+std::optional<Replacement> replacement_of_line(std::string_view line, const ReplacementColumns& columns) {
   constexpr std::string_view kArrow = "=>";
   if (line.find(kArrow) == line.npos) {
-    std::vector<std::string> cells = parse_csv_record(without_bullet(without_ends(line, " ", "")), separator).cells;
-    if (cells.size() > 2 && cells[0].empty()) std::erase(cells, "");
-    if (cells.size() != 2) return std::nullopt;
-    return Replacement{tidy_cell(cells[0]), tidy_cell(cells[1])};
+    std::vector<std::string> cells =
+        parse_csv_record(without_bullet(without_ends(line, " ", "")), columns.separator).cells;
+    if (cells.size() > columns.count && cells[0].empty()) std::erase(cells, "");
+    if (cells.size() > columns.count || cells.size() <= std::max(columns.phrase, columns.text) ||
+        cells[columns.text].empty())
+      return std::nullopt;
+    return Replacement{tidy_cell(cells[columns.phrase]), tidy_cell(cells[columns.text])};
   }
+  for (const char separator : {',', ';'}) {
+    const std::vector<std::string> cells = parse_csv_record(line, separator).cells;
+    if (cells.size() == 3 && cells[1] == kArrow) return Replacement{tidy_cell(cells[0]), tidy_cell(cells[2])};
+  }
+  // One comma may be part of the text.
+  if (line.ends_with(",,") || line.ends_with(";;")) line = without_ends(line, "", ",;");
   // The whole line may be one cell.
   const std::optional<std::string> cell = quoted_cell(line);
   line = without_bullet(without_ends(cell ? std::string_view(*cell) : line, " ", ""));
   const std::size_t at = line.find(kArrow);
   const std::string_view text = without_ends(line.substr(at + kArrow.size()), "", " \t");
   if (text.find(kArrow) != text.npos) return std::nullopt;
+  if (without_ends(text, " ", "").find(" # ") != text.npos && !quoted_cell(text)) {
+    throw Error(ErrorCode::usage,
+                "give a comment a line of its own, or put a replacement that holds # in double quotes");
+  }
   // An arrow may be typed longer.
   return Replacement{tidy_phrase(without_ends(line.substr(0, at), "", "=")), tidy_phrase(text)};
 }

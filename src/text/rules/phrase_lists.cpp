@@ -97,30 +97,47 @@ constexpr std::string_view kReplacementHeadings =
 
 bool has_arrow(std::string_view line) { return line.find("=>") != line.npos; }
 
-// Commas and semicolons divide the cells only of a list that has no other way.
+// The one that divides the most lines. Commas and semicolons are text in a list with arrows.
 char separator_of(const std::vector<ListLine>& lines) {
-  const auto has = [&](std::string_view mark) {
-    return std::ranges::any_of(lines, [&](const ListLine& line) { return line.text.find(mark) != std::string::npos; });
-  };
-  return has("=>") || has("\t") ? '\t' : has(";") ? ';' : ',';
+  if (std::ranges::any_of(lines, has_arrow, &ListLine::text)) return '\t';
+  return std::ranges::max({'\t', ';', ','}, {}, [&](char separator) {
+    return std::ranges::count_if(
+        lines, [&](const ListLine& line) { return parse_csv_record(line.text, separator).cells.size() > 1; });
+  });
 }
 
-int heading_cells(const Replacement& pair) {
-  return (is_made_of(pair.first, kPhraseHeadings) ? 1 : 0) + (is_made_of(pair.second, kReplacementHeadings) ? 1 : 0);
+bool heads_phrases(std::string_view cell) {
+  return is_made_of(cell, kPhraseHeadings) && !is_made_of(cell, "for as the");
 }
 
 bool may_be_heading(const Replacement& pair, std::string_view line) {
-  return heading_cells(pair) >= (has_arrow(line) ? 2 : 1);
+  const bool is_first = heads_phrases(pair.first);
+  const bool is_second = is_made_of(pair.second, kReplacementHeadings);
+  return has_arrow(line) ? is_first && is_second : is_first || is_second;
 }
 
-// A table's row of headings, and any title above it.
-void drop_replacement_headings(std::vector<ListLine>& lines, char separator) {
+// Takes away a table's row of headings, and any title above it.
+ReplacementColumns take_columns(std::vector<ListLine>& lines) {
+  const char separator = separator_of(lines);
   const auto first_row = std::ranges::find_if(lines, [&](const ListLine& line) {
     return has_arrow(line.text) || parse_csv_record(line.text, separator).cells.size() > 1;
   });
-  if (first_row == lines.end() || has_arrow(first_row->text)) return;
+  if (first_row == lines.end() || has_arrow(first_row->text)) return {separator};
   const std::vector<std::string> cells = parse_csv_record(first_row->text, separator).cells;
-  if (heading_cells({cells[cells.size() - 2], cells.back()}) == 2) lines.erase(lines.begin(), first_row + 1);
+  // "Term" may head either column, so a heading that cannot goes first.
+  for (const bool is_strict : {true, false}) {
+    const auto phrase = std::ranges::find_if(cells, [&](const std::string& cell) {
+      return heads_phrases(cell) && !(is_strict && is_made_of(cell, kReplacementHeadings));
+    });
+    const auto text = std::ranges::find_if(cells, [&](const std::string& cell) {
+      return &cell != std::to_address(phrase) && is_made_of(cell, kReplacementHeadings);
+    });
+    if (phrase == cells.end() || text == cells.end()) continue;
+    lines.erase(lines.begin(), first_row + 1);
+    return {separator, static_cast<std::size_t>(phrase - cells.begin()), static_cast<std::size_t>(text - cells.begin()),
+            cells.size()};
+  }
+  return {separator};
 }
 
 }  // namespace
@@ -149,12 +166,11 @@ std::shared_ptr<const Phrases> read_key_terms(const std::filesystem::path& path)
 
 std::shared_ptr<const Phrases> read_replacements(const std::filesystem::path& path) {
   ListFile file(path);
-  const char separator = separator_of(file.lines);
-  drop_replacement_headings(file.lines, separator);
+  const ReplacementColumns columns = take_columns(file.lines);
   PhraseCollector list;
   bool is_first = true;
   file.visit([&](std::string_view line) {
-    const std::optional<Replacement> pair = replacement_of_line(line, separator);
+    const std::optional<Replacement> pair = replacement_of_line(line, columns);
     if (!pair && tidy_phrase(line).empty()) return;
     if (!pair) {
       throw Error(ErrorCode::usage,
