@@ -106,7 +106,7 @@ def test_no_language_is_forced_and_a_whisper_does_what_only_it_can(deepgrams, op
 
 
 def test_fillers_are_left_out_on_deepgrams_route_alone(deepgrams, openais, corpus):
-    audio = (corpus / "calls/0002f70f7386445b-caller.wav").read_bytes()
+    audio = (corpus / "bank-calls/mono/637938e7c1194810.flac").read_bytes()
     transcribe = deepgrams.listen.v1.media.transcribe_file
     kept, dropped = (
         plain_words(alternative_in(transcribe(request=audio, filler_words=each)).transcript) for each in (True, None)
