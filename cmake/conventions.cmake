@@ -28,7 +28,7 @@ endif()
 # voxmill_library(FOLDER DEPENDENCY...) builds src/FOLDER as voxmill_FOLDER.
 function(voxmill_library folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.h)
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$|/backends/cuda/[a-z]+/")  # cuda.cmake builds the latter
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$|/backends/(cuda/[a-z]+/|cuda/cuda_device|devices)")  # see cuda.cmake
   add_library(voxmill_${folder} STATIC ${sources})
   set_target_properties(voxmill_${folder} PROPERTIES LINKER_LANGUAGE CXX)
   target_include_directories(voxmill_${folder} PUBLIC ${PROJECT_SOURCE_DIR}/src)

@@ -1,4 +1,4 @@
-# The part of the CUDA back end that needs the toolkit. It sets `voxmill_cuda` to what a library should link for it.
+# The part of the CUDA back end that needs the toolkit. Libraries link it through `voxmill_devices`.
 
 set(cuda_folder ${PROJECT_SOURCE_DIR}/src/backends/cuda)
 
@@ -37,3 +37,7 @@ endif()
 
 # A program with the property USES_STAND_IN gets the same sources as tests/stand_in builds them.
 set(voxmill_cuda $<IF:$<BOOL:$<TARGET_PROPERTY:USES_STAND_IN>>,voxmill_cuda_on_stand_in,voxmill_cuda_device>)
+
+# What calls that part comes after it, so that the linker meets no cycle.
+add_library(voxmill_devices STATIC ${cuda_folder}/cuda_device.cpp ${PROJECT_SOURCE_DIR}/src/backends/devices.cpp)
+target_link_libraries(voxmill_devices PUBLIC voxmill_backends ${voxmill_cuda})

@@ -50,7 +50,8 @@ function(voxmill_tests folder)
 endfunction()
 
 voxmill_tests(base)
-voxmill_tests(runtime tiny_checkpoint)
+voxmill_tests(runtime)
+voxmill_tests(speech tiny_checkpoint)
 voxmill_tests(lab tiny_checkpoint)
 target_compile_definitions(lab_tests PRIVATE STORED_ACTIVATIONS="${CMAKE_CURRENT_SOURCE_DIR}/lab/activations")
 if(VOXMILL_PARTS STREQUAL "all")
@@ -73,6 +74,7 @@ set_target_properties(nrt PROPERTIES SOVERSION 1 CXX_VISIBILITY_PRESET default
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/neuron-stand-in)
 
 voxmill_tests(graph)
+voxmill_tests(backends)
 voxmill_tests(transcript)
 voxmill_tests(models tiny_checkpoint voxmill_backends)
 if(VOXMILL_PARTS STREQUAL "core")

@@ -171,7 +171,7 @@ Form depthwise_as_product(const Operands& operands) {
 Form own_subsampling(const Operands& operands) {
   struct Running {
     Program program;
-    Team team;
+    ThreadTeam team;
     std::unique_ptr<Backend> backend;
     std::unique_ptr<Executor> executor;
   };
@@ -191,7 +191,7 @@ Form own_subsampling(const Operands& operands) {
   const Value result = g.output(g.subsample(image, rows, layer(operands.image_taps[0]),
                                             {{layer(operands.image_taps[1]), layer(operands.mixes[0])},
                                              {layer(operands.image_taps[2]), layer(operands.mixes[1])}}));
-  running->backend = make_uncached_backend(running->program, Precision::float32, chosen_kernels());
+  running->backend = make_uncached_backend(running->program, Precision::float32);
   running->executor = running->backend->make_executor(running->team, {});
   running->executor->set_lengths(frames, std::array{kFrames});
   running->executor->set_lengths(rows, std::array{kRows});

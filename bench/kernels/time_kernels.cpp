@@ -10,6 +10,7 @@
 #include "lab/op_checks.h"
 #include "lab/uncached.h"
 #include "real_shapes.h"
+#include "backends/cpu/cpu_device.h"
 
 namespace voxmill::bench {
 namespace {
@@ -22,7 +23,7 @@ constexpr const char* kUsage = R"(Usage: time_kernels list          the real sha
 )";
 
 BackendMaker maker_of(const kernels::Kernels& kernels, Precision precision = Precision::int8) {
-  return [&kernels, precision](const Program& program) { return make_uncached_backend(program, precision, kernels); };
+  return [&kernels, precision](const Program& program) { return make_uncached_backend(program, precision, CpuDevice(&kernels)); };
 }
 
 bool report(const OpCheck& check, const kernels::Kernels& kernels) {
@@ -46,7 +47,7 @@ bool check_odd_shapes() {
 
 void time_on_request(const RandomProgram& random) {
   const std::unique_ptr<Backend> backend = maker_of(chosen_kernels())(random.program);
-  Team team;
+  ThreadTeam team;
   const std::unique_ptr<Executor> executor = backend->make_executor(team, {});
   for (std::string line; std::getline(std::cin, line);) {
     random.feed(*executor);

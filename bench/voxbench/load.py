@@ -66,7 +66,9 @@ def check_throughput(voxmill: Voxmill, corpus: Path) -> Iterator[Finding]:
             run = voxmill.transcribe(clips, "--language", "en")
             start = time.perf_counter()
             with ThreadPoolExecutor(CLIENTS) as clients:
-                replies = [clients.submit(server.listen, upload, "punctuate=true&filler_words=true") for upload in uploads]
+                replies = [
+                    clients.submit(server.listen, upload, "punctuate=true&filler_words=true") for upload in uploads
+                ]
                 ping = pool.submit(longest_ping, server)
             ratios.append((run.seconds - start_up) / (time.perf_counter() - start))
             slowest_ping = max(slowest_ping, ping.result())

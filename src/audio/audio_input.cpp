@@ -20,9 +20,9 @@ std::int64_t samples_in(double seconds, std::string_view what) {
   return std::llround(std::min(seconds, kForever) * SampleSource::kSampleRate);
 }
 
-InputFile open_bytes(const AudioInput& input, const FileDescriptor* fetched) {
+InputFile open_bytes(const AudioInput& input) {
   if (input.bytes) return InputFile(input.bytes);
-  if (fetched != nullptr) return InputFile(InputFile::share(fetched->get()));
+  if (input.file != nullptr) return InputFile(InputFile::share(input.file->get()));
   if (!input.url.empty()) throw Error(ErrorCode::unreadable, "only transcribe and eval fetch URLs; download the file");
   return InputFile(input.path ? InputFile::open(*input.path) : InputFile::share(STDIN_FILENO));
 }
@@ -31,9 +31,9 @@ InputFile open_bytes(const AudioInput& input, const FileDescriptor* fetched) {
 // flat.
 class FileSource final : public SampleSource {
  public:
-  FileSource(const AudioInput& input, const FileDescriptor* fetched)
+  FileSource(const AudioInput& input)
       : input_(input),
-        file_(open_bytes(input, fetched)),
+        file_(open_bytes(input)),
         offset_(samples_in(input.offset_seconds, "offset")),
         end_(offset_ + samples_in(input.length_seconds.value_or(kForever), "duration")),
         downmixes_{{input.options.track, input.options.keeps_channels_apart ? std::vector{0} : std::vector<int>()}} {
@@ -214,8 +214,8 @@ bool may_be_recording(const std::filesystem::path& path, const std::optional<Raw
   }
 }
 
-std::unique_ptr<SampleSource> open_audio(const AudioInput& input, const FileDescriptor* fetched) {
-  return std::make_unique<FileSource>(input, fetched);
+std::unique_ptr<SampleSource> open_audio(const AudioInput& input) {
+  return std::make_unique<FileSource>(input);
 }
 
 }  // namespace voxmill

@@ -8,7 +8,7 @@
 
 #include "audio/raw_format.h"
 #include "base/file_descriptor.h"
-#include "runtime/sample_source.h"
+#include "speech/sample_source.h"
 
 namespace voxmill {
 
@@ -28,6 +28,7 @@ struct AudioInput {
   std::string url;                       // it may hold a secret
   AudioOptions options;
   std::shared_ptr<const std::string> bytes;        // a whole file, in memory
+  const FileDescriptor* file = nullptr;  // one that is open, and outlives the reading
   std::function<void(double seconds)> on_decoded;  // hears of each frame in each pass, and may wait or throw
 };
 
@@ -37,8 +38,8 @@ std::optional<RawFormat> raw_format_named_by(std::string_view name);
 // Whether the file's content is a recording, or could not be examined.
 bool may_be_recording(const std::filesystem::path& path, const std::optional<RawFormat>& raw);
 
-// Opens any audio or video that FFmpeg decodes, known by its content. A URL's bytes must be in `fetched`.
+// Opens any audio or video that FFmpeg decodes, known by its content. A URL's bytes must be in `file`.
 // Errors give the cause and the cure, and leave naming the input to the caller.
-std::unique_ptr<SampleSource> open_audio(const AudioInput& input, const FileDescriptor* fetched = nullptr);
+std::unique_ptr<SampleSource> open_audio(const AudioInput& input);
 
 }  // namespace voxmill

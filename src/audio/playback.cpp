@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "base/error.h"
-#include "runtime/sample_source.h"
+#include "speech/sample_source.h"
 
 namespace voxmill {
 namespace {

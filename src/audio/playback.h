@@ -10,7 +10,7 @@
 #include "audio/channel_survey.h"
 #include "audio/decoder.h"
 #include "audio/resampler.h"
-#include "runtime/sample_source.h"
+#include "speech/sample_source.h"
 
 namespace voxmill {
 

@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "base/error.h"
-#include "runtime/sample_source.h"
+#include "speech/sample_source.h"
 
 namespace voxmill {
 namespace {

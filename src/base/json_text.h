@@ -11,6 +11,14 @@ namespace voxmill {
 inline constexpr std::size_t kMaxModelJsonBytes = std::size_t{64} << 20;
 inline constexpr int kMaxModelJsonDepth = 32;
 
+enum class Escapes { fewest, all_but_ascii };
+
+// On one line. Bytes that are not UTF-8 become U+FFFD.
+template <typename Json = nlohmann::json>
+std::string json_text(const Json& value, Escapes escapes = Escapes::fewest) {
+  return value.dump(-1, ' ', escapes == Escapes::all_but_ascii, nlohmann::json::error_handler_t::replace);
+}
+
 bool is_nested_over(std::string_view text, int most);
 
 // Both throw bad_model, with a message that begins with the name.

@@ -131,10 +131,10 @@ void Safetensors::expect_floats(const std::string& name, const std::vector<std::
 std::vector<float> Safetensors::read_floats(const std::string& name, const std::vector<std::int64_t>& shape) const {
   expect_floats(name, shape);
   const TensorEntry& tensor = entry(name);
-  const bool is_narrow = tensor.dtype != "F32";
-  const std::size_t count = tensor.bytes / (is_narrow ? 2 : 4);
+  const bool is_quantized = tensor.dtype != "F32";
+  const std::size_t count = tensor.bytes / (is_quantized ? 2 : 4);
   std::vector<float> values(count);
-  if (is_narrow) {
+  if (is_quantized) {
     std::vector<std::uint16_t> narrow(count);
     file_.read(tensor.offset, narrow.data(), tensor.bytes);
     std::ranges::transform(narrow, values.begin(), tensor.dtype == "F16" ? from_float16 : from_bfloat16);
@@ -161,7 +161,7 @@ std::string safetensors_header(std::span<const TensorEntry> entries, const Metad
   }
   std::uint64_t header_bytes = 0;
   std::string text(sizeof header_bytes, '\0');
-  text += header.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  text += json_text(header);
   text.resize(round_up<std::size_t>(text.size(), 64), ' ');
   header_bytes = text.size() - sizeof header_bytes;
   std::memcpy(text.data(), &header_bytes, sizeof header_bytes);

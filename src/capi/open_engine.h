@@ -15,7 +15,7 @@ class OpenEngine {
       : transcriber_(std::make_unique<Transcriber>(settings.model, settings.engine, observer)) {}
 
   // Throws Error, and then the listener hears nothing.
-  Canceller enqueue(AudioInput input, const Wishes& wishes, Listener listener);
+  Canceller enqueue(AudioInput input, const TranscribeOptions& options, Listener listener);
 
   void close();
 

@@ -1,32 +1,13 @@
 #include "capi/option_set.h"
 
-#include <charconv>
+#include <algorithm>
 #include <climits>
 
-#include "base/ascii.h"
 #include "jobs/formats.h"
 #include "text/rules/phrase_lists.h"
 
 namespace voxmill::capi {
 namespace {
-
-int count_in(std::string_view name, std::string_view value, int most) {
-  int count = 0;
-  const auto [end, error] = std::from_chars(value.data(), value.data() + value.size(), count);
-  if (error == std::errc() && end == value.data() + value.size() && count >= 1 && count <= most) return count;
-  throw Error(ErrorCode::usage, "{} must be a whole number from 1 to {}, not '{:.40}'", name, most, value);
-}
-
-bool flag_in(std::string_view name, std::string_view value) {
-  const std::string word = ascii_lower_case(value);
-  if (word == "true" || word == "false") return word == "true";
-  throw Error(ErrorCode::usage, "{} must be true or false, not '{:.40}'", name, value);
-}
-
-bool redacts_numbers(std::string_view value) {
-  if (ascii_lower_case(value) == "numbers") return true;
-  throw Error(ErrorCode::usage, "voxmill cannot redact '{:.40}'; it knows only 'numbers'", value);
-}
 
 template <typename Entry>
 void add_to_list(std::vector<Entry>& list, Entry entry) {
@@ -38,14 +19,19 @@ void add_to_list(std::vector<Entry>& list, Entry entry) {
 
 void OptionSet::set(const std::string& name, const std::string& value) {
   const std::lock_guard lock(mutex_);
-  if (set_for_engine(name, value)) {
-    engine_option_ = name;
-  } else if (set_for_task(name, value)) {
-    task_option_ = name;
-    completed_.reset();
-  } else {
-    throw Error(ErrorCode::usage, "there is no option '{:.40}'", name);
+  try {
+    if (set_for_engine(name, value)) {
+      engine_option_ = name;
+      return;
+    }
+    if (set_for_task(name, value)) {
+      task_option_ = name;
+      return completed_.reset();
+    }
+  } catch (const Error& error) {
+    throw Error(error.code(), "{} {}", name, error.what());
   }
+  throw Error(ErrorCode::usage, "there is no option '{:.40}'", name);
 }
 
 void OptionSet::add_replacement(std::string phrase, std::string replacement) {
@@ -61,11 +47,11 @@ bool OptionSet::set_for_engine(std::string_view name, const std::string& value) 
   } else if (name == "precision") {
     engine_.model.precision = value;
   } else if (name == "replicas") {
-    engine_.engine.replicas = count_in(name, value, EngineOptions::kMaxReplicas);
+    engine_.engine.replicas = count_in(value, EngineOptions::kMaxReplicas);
   } else if (name == "threads") {
-    engine_.engine.threads = count_in(name, value, EngineOptions::kMaxThreads);
+    engine_.engine.threads = count_in(value, EngineOptions::kMaxThreads);
   } else if (name == "batch_size") {
-    engine_.engine.batch_size = count_in(name, value, EngineOptions::kMaxBatchSize);
+    engine_.engine.batch_size = count_in(value, EngineOptions::kMaxBatchSize);
   } else {
     return false;
   }
@@ -73,36 +59,20 @@ bool OptionSet::set_for_engine(std::string_view name, const std::string& value) 
 }
 
 bool OptionSet::set_for_task(std::string_view name, const std::string& value) {
-  Wishes& wishes = task_.wishes;
-  if (name == "language") {
-    wishes.recognition.language = value;
-  } else if (name == "translate") {
-    wishes.recognition.translate = flag_in(name, value);
-  } else if (name == "prompt") {
-    wishes.recognition.prompt = value;
-  } else if (name == "beam_size") {
-    wishes.recognition.beam_size = count_in(name, value, RecognitionOptions::kMaxBeamSize);
+  const auto option = std::ranges::find(option_table(), name, &Option::name);
+  if (option != option_table().end() && option->set) {
+    option->set(task_, value);
   } else if (name == "keyterm") {
     add_to_list(key_terms_, value);
-  } else if (name == "numerals") {
-    wishes.rules.numerals = flag_in(name, value);
-  } else if (name == "dictation") {
-    wishes.rules.dictation = flag_in(name, value);
-  } else if (name == "redact") {
-    wishes.rules.redacts_numbers = redacts_numbers(value);
-  } else if (name == "multichannel") {
-    wishes.audio.keeps_channels_apart = flag_in(name, value);
-  } else if (name == "track") {
-    wishes.audio.track = count_in(name, value, kMaxTracks);
   } else if (name == "channel_name") {
     check_channel_name(value);
     add_to_list(task_.channel_names, value);
   } else if (name == "encoding") {
     raw_.encoding = value;
   } else if (name == "sample_rate") {
-    raw_.sample_rate = count_in(name, value, INT_MAX);
+    raw_.sample_rate = count_in(value, INT_MAX);
   } else if (name == "channels") {
-    raw_.channels = count_in(name, value, kMaxChannels);
+    raw_.channels = count_in(value, kMaxChannels);
   } else {
     return false;
   }
@@ -115,20 +85,19 @@ EngineSettings OptionSet::for_engine() {
   return engine_;
 }
 
-TaskSettings OptionSet::for_task() {
+TranscribeOptions OptionSet::for_task() {
   const std::lock_guard lock(mutex_);
   if (!engine_option_.empty()) throw Error(ErrorCode::usage, "{} is for an engine, not a recording", engine_option_);
   if (completed_) return *completed_;
-  TaskSettings settings = task_;
-  Wishes& wishes = settings.wishes;
-  wishes.audio.keeps_channels_apart |= !settings.channel_names.empty();
+  TranscribeOptions settings = task_;
+  settings.audio.keeps_channels_apart |= !settings.channel_names.empty();
   if (!raw_.encoding.empty()) {
-    wishes.audio.raw = completed(raw_);
+    settings.audio.raw = completed(raw_);
   } else if (raw_.sample_rate != 0 || raw_.channels != 0) {
     throw Error(ErrorCode::usage, "sample_rate and channels describe audio with no header, so they need an encoding");
   }
-  if (auto terms = key_terms_of(key_terms_)) wishes.recognition.key_terms.push_back(std::move(terms));
-  if (auto pairs = replacements_of(replacements_)) wishes.rules.replacements.push_back(std::move(pairs));
+  if (auto terms = key_terms_of(key_terms_)) settings.recognition.key_terms.push_back(std::move(terms));
+  if (auto pairs = replacements_of(replacements_)) settings.rules.replacements.push_back(std::move(pairs));
   return completed_.emplace(std::move(settings));
 }
 

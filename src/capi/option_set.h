@@ -16,11 +16,6 @@ struct EngineSettings {
   EngineOptions engine;
 };
 
-struct TaskSettings {
-  Wishes wishes;
-  std::vector<std::string> channel_names;
-};
-
 // Options as a caller names them. Any thread may call it, and a wrong name or value throws Error.
 class OptionSet {
  public:
@@ -29,7 +24,7 @@ class OptionSet {
 
   // Each refuses the other's options, which would go unheeded.
   EngineSettings for_engine();
-  TaskSettings for_task();
+  TranscribeOptions for_task();
 
  private:
   bool set_for_engine(std::string_view name, const std::string& value);
@@ -39,11 +34,11 @@ class OptionSet {
   std::string engine_option_;  // the last of each kind that was set
   std::string task_option_;
   EngineSettings engine_;
-  TaskSettings task_;
+  TranscribeOptions task_;
   RawFormat raw_;
   std::vector<std::string> key_terms_;
   std::vector<std::pair<std::string, std::string>> replacements_;
-  std::optional<TaskSettings> completed_;  // a long list is slow to index, and tasks share it
+  std::optional<TranscribeOptions> completed_;  // a long list is slow to index, and tasks share it
 };
 
 }  // namespace voxmill::capi

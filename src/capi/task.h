@@ -8,7 +8,7 @@
 #include <optional>
 
 #include "jobs/formats.h"
-#include "runtime/listener.h"
+#include "speech/listener.h"
 
 namespace voxmill::capi {
 

@@ -63,7 +63,7 @@ voxmill_status submit(voxmill_engine* engine, const std::function<AudioInput()>&
   return guarded([&] {
     voxmill_task*& result = cleared(place, "the place for the task");
     const std::shared_ptr<OpenEngine> open = handles().engines.find(engine);
-    const TaskSettings settings = in_library_terms([&] { return options_or_defaults(options)->for_task(); });
+    const TranscribeOptions settings = in_library_terms([&] { return options_or_defaults(options)->for_task(); });
     AudioInput input = make_input();
     const auto task = std::make_shared<Task>(RowOrigin{.audio_filepath = input.path}, settings.channel_names);
     voxmill_task* const handle = result = handles().tasks.add(task);
@@ -73,7 +73,7 @@ voxmill_status submit(voxmill_engine* engine, const std::function<AudioInput()>&
         task->finish(std::move(outcome));
         callback.call(handle, *task);
       };
-      task->on_cancel(open->enqueue(std::move(input), settings.wishes, {on_progress, on_done}));
+      task->on_cancel(open->enqueue(std::move(input), settings, {on_progress, on_done}));
     } catch (...) {
       result = nullptr;
       handles().tasks.remove(handle);

@@ -9,8 +9,7 @@ namespace {
 constexpr const char* kMainFooter = R"(Environment:
   VOXMILL_CACHE               Where models are kept
   VOXMILL_ISA                 The highest instruction set to use, such as portable or avx2
-  CUDA_VISIBLE_DEVICES        The GPUs that --device cuda uses (default: all)
-  NEURON_RT_VISIBLE_CORES     The cores that --device neuron uses (default: all)
+{}
 
 Run 'voxmill SUBCOMMAND --help' for its options.)";
 
@@ -59,11 +58,11 @@ const CLI::App* add_transcribe(CLI::App& app, Job& job) {
              "Audio or video files, folders, manifests (.csv, .txt, .jsonl), URLs, or - for standard input");
   add_model_option(command, job.model);
   add_output_options(command, job);
-  add_audio_options(command, job.audio);
+  add_audio_options(command, job.options);
   add_target_options(command, job.model);
-  add_recognition_options(command, job.recognition);
-  add_text_rules(command, job.rules);
-  add_redaction_option(command, job.rules);
+  add_recognition_options(command, job.options);
+  add_text_rules(command, job.options);
+  add_section(command, Option::Section::redaction, job.options, "Text");
   add_speed_options(command, job.engine);
   command.footer(kTranscribeFooter);
   return &command;
@@ -104,32 +103,34 @@ const CLI::App* add_eval(CLI::App& app, EvalCommand& eval) {
       });
   command.add_flag("--exact", job.exact, "Compare the texts as they are, without normalising them");
   add_json_flag(command, eval.json);
-  add_audio_options(command, job.audio);
+  add_audio_options(command, job.options);
   add_target_options(command, job.model);
-  add_recognition_options(command, job.recognition);
-  add_text_rules(command, job.rules);
+  add_recognition_options(command, job.options);
+  add_text_rules(command, job.options);
   add_speed_options(command, job.engine);
   command.footer(kEvalFooter);
   return &command;
 }
 
-void add_neuron_options(CLI::App& command, CompileCommand& compile) {
-  neuron::Options& neuron = compile.model.neuron;
+void add_static_shape_options(CLI::App& command, CompileCommand& compile) {
+  const Device* device = *std::ranges::find_if(all_devices(), &Device::has_static_shapes);
+  const std::string choice = fmt::format("--device {}", device->name);
+  CompileOptions& wanted = compile.model.compile;
   const std::array options{
-      command.add_option("--target", neuron.target.chip, "inf2, trn1, trn1n, trn2 (default) or trn3")
+      command.add_option("--target", wanted.target.chip, kChipsHelp)
           ->option_text("CHIP"),
-      add_count(command, "--logical-nc-config", neuron.target.logical_cores, 2,
-                "Cores in each logical core, from trn2 on\n(default: NEURON_LOGICAL_NC_CONFIG, or 2)"),
-      add_count(command, "--batch-size", neuron.largest_batch, neuron::Options::kLargestBatch,
+      add_count(command, "--logical-nc-config", wanted.target.logical_cores, 2,
+                kLogicalCoresHelp),
+      add_count(command, "--batch-size", wanted.largest_batch, CompileOptions::kLargestBatch,
                 "The largest batch to compile for (default: 128)"),
       command.add_option("--emit", compile.emit_folder, "In place of -o: write the HLO modules, and run no compiler")
           ->option_text("DIR")
           ->check(refuse_empty)
           ->excludes("--output")};
-  for (CLI::Option* option : options) option->group("With --device neuron");
-  command.callback([options, &compile] {
+  for (CLI::Option* option : options) option->group("With " + choice);
+  command.callback([options, device, choice, &compile] {
     for (const CLI::Option* option : options) {
-      if (*option && compile.model.device != "neuron") throw CLI::RequiresError(option->get_name(), "--device neuron");
+      if (*option && compile.model.device != device->name) throw CLI::RequiresError(option->get_name(), choice);
     }
     if (compile.output.empty() && compile.emit_folder.empty()) throw CLI::RequiredError("--output");
   });
@@ -148,7 +149,7 @@ const CLI::App* add_compile(CLI::App& app, CompileCommand& compile) {
       ->option_text("FILE")
       ->check(refuse_empty);
   add_target_options(command, compile.model);
-  add_neuron_options(command, compile);
+  add_static_shape_options(command, compile);
   command.footer("");
   return &command;
 }
@@ -161,7 +162,7 @@ const CLI::App* add_verify(CLI::App& app, VerifyCommand& verify) {
   add_text("INPUT", verify.input, "(required)", "An audio or video file, or - for standard input")->required();
   add_model_option(command, verify.model);
   add_target_options(command, verify.model);
-  add_language_option(command, verify.recognition);
+  add_section(command, Option::Section::language, verify.options);
   add_text("--checkpoint", verify.checkpoint, "MODEL", "The checkpoint of a file that was compiled from a folder");
   add_text("--against", verify.against, "FILE", "Also check the reference, against a dump from bench/dump-activations");
   add_json_flag(command, verify.wants_json);
@@ -181,9 +182,9 @@ void add_study_options(CLI::App& command, SpeedStudy& study) {
   command.add_option("-f,--format", study.format, "The output that the report is for: txt (default) or jsonl")
       ->option_text("FORMAT")
       ->check(CLI::IsMember({"txt", "jsonl"}));
-  add_audio_options(command, study.audio);
+  add_audio_options(command, study.options);
   add_target_options(command, study.model);
-  add_recognition_options(command, study.recognition);
+  add_recognition_options(command, study.options);
 }
 
 const CLI::App* add_profile(CLI::App& app, ProfileCommand& profile) {
@@ -263,9 +264,9 @@ std::string words_parsed(const CLI::App& app) {
 }
 
 std::string version_text() {
-  const std::string cuda = cuda_version_built_in();
-  return fmt::format("voxmill {}\ninstruction set: {}\nCUDA: {}\n", VOXMILL_VERSION, instruction_set_in_use(),
-                     cuda.empty() ? "not built in" : cuda + ", untested on real GPUs");
+  std::string text = "voxmill " VOXMILL_VERSION "\n";
+  for (const Device* device : all_devices()) text += device->version_line();
+  return text;
 }
 
 }  // namespace
@@ -274,8 +275,8 @@ Command parse_command_line(int argc, const char* const* argv) {
   CLI::App app("Fast batch speech-to-text", "voxmill");
   bool wants_version = false;
   app.add_flag("--version", wants_version,
-               "Print the version, the instruction set in use, and whether CUDA is built in");
-  app.require_subcommand(0, 1)->footer(kMainFooter);
+               "Print the version, the instruction set in use, and which devices are built in");
+  app.require_subcommand(0, 1)->footer(fmt::format(kMainFooter, kDeviceVariablesHelp));
   Job job;
   ServerOptions server;
   EvalCommand eval;

@@ -1,6 +1,7 @@
 #include "cli/eval_json.h"
 
 #include <nlohmann/json.hpp>
+#include "base/json_text.h"
 
 namespace voxmill {
 namespace {
@@ -92,7 +93,7 @@ std::string eval_json(const EvalReport& report) {
   json["unscored"] = report.unscored;
   if (report.comparison) json["comparison"] = json_of(*report.comparison);
   // In ASCII, nothing in a text can steer a terminal.
-  return json.dump(-1, ' ', true, Json::error_handler_t::replace) + '\n';
+  return json_text(json, Escapes::all_but_ascii) + '\n';
 }
 
 }  // namespace voxmill

@@ -49,7 +49,7 @@ inline void add_access_options(CLI::App& command, ServerOptions& server) {
   command.add_flag("--allow-no-key", server.allows_no_key, "Listen beyond this machine without a key")->group("Access");
   add_items(
       "--allow-address", "NETWORK",
-      [&server](const std::string& text) { server.addresses.allowed.push_back(Network::parse(text)); },
+      [&server](const std::string& text) { server.addresses.allowed.push_back(Subnet::parse(text)); },
       "A private network that URLs and callbacks may reach; repeatable");
 }
 

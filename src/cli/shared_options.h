@@ -11,7 +11,7 @@
 
 #include "base/error.h"
 #include "models/languages.h"
-#include "models/recognition_options.h"
+#include "transcriber/options.h"
 #include "runtime/engine_options.h"
 #include "text/rules/list_lines.h"
 #include "text/rules/phrase_lists.h"
@@ -46,7 +46,7 @@ inline void add_json_flag(CLI::App& command, bool& json) {
 inline void add_target_options(CLI::App& command, ModelOptions& model) {
   command
       .add_option("--device", model.device,
-                  "auto (default: the CPU) or cpu; cuda for NVIDIA GPUs and\nneuron for AWS Trainium, both untested")
+                  kDevicesHelp)
       ->option_text("DEVICE");
   command
       .add_option(
@@ -75,13 +75,40 @@ inline void add_speed_options(CLI::App& command, EngineOptions& engine) {
   add("--batch-size", engine.batch_size, EngineOptions::kMaxBatchSize, "The most chunks in a batch");
 }
 
-inline void add_language_option(CLI::App& command, RecognitionOptions& recognition) {
-  const auto check = [](const std::string& text) {
-    return language_code(text) ? "" : fmt::format("'{}' is not a language; give a code such as en, de or ja", text);
-  };
-  command.add_option("-l,--language", recognition.language, "The language spoken, such as en (default: detect it)")
-      ->option_text("CODE")
-      ->check(check);
+// The items between commas, without the spaces around them.
+inline std::vector<std::string> split_list(const std::string& text) {
+  std::vector<std::string> items = CLI::detail::split(text + ',', ',');
+  for (std::string& item : items) CLI::detail::trim(item);
+  return items;
+}
+
+inline void add_section(CLI::App& command, Option::Section section, TranscribeOptions& options, const char* group = "Options") {
+  for (const Option& option : option_table()) {
+    if (option.section != section || !option.set) continue;
+    const std::string flag = "--" + option.hyphenated();
+    const auto set = [&option, &options, flag](const std::string& value) {
+      try {
+        option.set(options, value);
+      } catch (const Error& error) {
+        throw CLI::ValidationError(flag, error.what());
+      }
+    };
+    const auto set_each = [set](const std::vector<std::string>& lists) { std::ranges::for_each(split_list(CLI::detail::join(lists)), set); };
+    const auto check_language = [](const std::string& text) {
+      return language_code(text) ? "" : fmt::format("'{}' is not a language; give a code such as en, de or ja", text);
+    };
+    CLI::Option* added = nullptr;
+    if (option.argument.empty()) {
+      added = command.add_flag_function(flag, [set](std::int64_t count) { set(count > 0 ? "true" : "false"); }, option.help);
+    } else if (section == Option::Section::redaction) {
+      added = command.add_option_function<std::vector<std::string>>(flag, set_each, option.help)->allow_extra_args(false);
+    } else if (section == Option::Section::language) {
+      added = command.add_option_function<std::string>("-l," + flag, set, option.help)->check(check_language);
+    } else {
+      added = command.add_option_function<std::string>(flag, set, option.help);
+    }
+    added->option_text(option.argument)->group(group);
+  }
 }
 
 // An empty list is null.
@@ -122,17 +149,10 @@ inline void add_key_term_options(CLI::App& command, PhraseLists& terms) {
   add_list_files(command, "--keyterms", read_key_terms, terms, "The same, one a line")->group(kGroup);
 }
 
-inline void add_recognition_options(CLI::App& command, RecognitionOptions& recognition) {
-  constexpr const char* kGroup = "Whisper only";
-  add_language_option(command, recognition);
-  add_key_term_options(command, recognition.key_terms);
-  command.add_flag("--translate", recognition.translate, "Write English, whatever is spoken")->group(kGroup);
-  command.add_option("--prompt", recognition.prompt, "Text whose spelling and style the model should follow")
-      ->option_text("TEXT")
-      ->group(kGroup);
-  add_count(command, "--beam-size", recognition.beam_size, RecognitionOptions::kMaxBeamSize,
-            "Hypotheses to keep while searching (default: 1)")
-      ->group(kGroup);
+inline void add_recognition_options(CLI::App& command, TranscribeOptions& options) {
+  add_section(command, Option::Section::language, options);
+  add_key_term_options(command, options.recognition.key_terms);
+  add_section(command, Option::Section::whisper, options, "Whisper only");
 }
 
 inline void add_inputs(CLI::App& command, std::vector<std::string>& inputs, const char* help) {

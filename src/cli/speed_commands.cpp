@@ -11,7 +11,7 @@
 #include "lab/profile/profiler.h"
 #include "reports/profile_report.h"
 #include "reports/tune_report.h"
-#include "runtime/checked_options.h"
+#include "speech/checked_options.h"
 #include "transcriber/device_notes.h"
 #include "transcriber/model_source.h"
 #include "transcriber/saved_tuning.h"
@@ -51,16 +51,16 @@ class ReportFile {
 class Subject {
  public:
   Subject(const SpeedStudy& study, Console& console) : study_(study), console_(console) {
-    if (device_named(study.model.device) == Device::neuron) {
-      throw Error(ErrorCode::usage, "profile and tune cannot run on Neuron; bench/neuron measures its speed and cost");
+    if (const Device* device = device_named(study.model.device); device != nullptr && !device->why_untimed.empty()) {
+      throw Error(ErrorCode::usage, "{}", device->why_untimed);
     }
     require_device(study.model);
-    Transcriber::check_by_name(study.model, study.recognition);
-    visit_inputs(study.inputs, {.raw = study.audio.raw}, [&](const Input& input) {
+    Transcriber::check_by_name(study.model, study.options.recognition);
+    visit_inputs(study.inputs, {.raw = study.options.audio.raw}, [&](const Input& input) {
       if (input.error) {
         fail(naming(input, *input.error).what());
       } else {
-        listed_.emplace_back(input).audio.options = study.audio;
+        listed_.emplace_back(input).audio.options = study.options.audio;
       }
       return listed_.size() <= kMostInputs;
     });
@@ -88,12 +88,10 @@ class Subject {
   LoadedModel load(int replicas = 0) const { return load_model(study_.model, StepDisplay(console_), replicas); }
 
   std::vector<TrialInput> inputs_for(const LoadedModel& model) {
-    checked_options(model, study_.recognition);
+    checked_options(model, study_.options.recognition);
     std::vector<TrialInput> inputs;
     for (const Input& input : listed_) {
-      RecognitionOptions options = study_.recognition;
-      options.language = input.origin.language.value_or(options.language);
-      if (input.key_terms) options.key_terms.push_back(input.key_terms);
+      const RecognitionOptions options = options_for(input, study_.options).recognition;
       try {
         inputs.push_back(
             {input.label, [audio = input.audio] { return open_audio(audio); }, checked_options(model, options)});
@@ -116,8 +114,8 @@ class Subject {
 
 // The options that change what an hour of audio costs.
 std::string work_of(const SpeedStudy& study) {
-  return fmt::format("-f {} --beam-size {}{}", study.format, study.recognition.beam_size,
-                     study.audio.keeps_channels_apart ? " --multichannel" : "");
+  return fmt::format("-f {} --beam-size {}{}", study.format, study.options.recognition.beam_size,
+                     study.options.audio.keeps_channels_apart ? " --multichannel" : "");
 }
 
 std::optional<Prices> prices_of(const TuneCommand& command) {
@@ -142,17 +140,15 @@ int run(const ProfileCommand& command, Console& console) {
   // This first load may fetch and compile, which is not part of the profile.
   EngineOptions options = command.engine;
   std::vector<TrialInput> inputs;
-  Device device = Device::cpu;
   {
     const LoadedModel model = subject.load(options.replicas);
     inputs = subject.inputs_for(model);
-    device = model.identity.device;
     if (const std::string note = apply_saved_tuning(model, options); !note.empty()) console.log(note);
     for (const std::string& line : device_warnings(model, options)) console.log(line);
   }
   console.set_status("profiling");
   Profile profile = take_profile(
-      device, [&] { return subject.load(command.engine.replicas); }, options, std::move(inputs));
+      *device_named(command.model.device), [&] { return subject.load(command.engine.replicas); }, options, std::move(inputs));
   console.set_status("");
   for (const std::string& failure : profile.failures) subject.fail(failure);
   if (profile.audio_seconds == 0 && subject.exit_status() != 0) return 1;

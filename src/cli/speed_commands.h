@@ -9,15 +9,15 @@
 #include "models/recognition_options.h"
 #include "runtime/engine_options.h"
 #include "transcriber/model_options.h"
+#include "transcriber/options.h"
 
 namespace voxmill {
 
 // What `profile` and `tune` both take.
 struct SpeedStudy {
   std::vector<std::string> inputs;
-  AudioOptions audio;
+  TranscribeOptions options;
   ModelOptions model;
-  RecognitionOptions recognition;
   std::string format = "txt";
   std::string html;  // empty for none
   bool wants_json = false;

@@ -10,13 +10,6 @@
 
 namespace voxmill {
 
-// The items between commas, without the spaces around them.
-inline std::vector<std::string> split_list(const std::string& text) {
-  std::vector<std::string> items = CLI::detail::split(text + ',', ',');
-  for (std::string& item : items) CLI::detail::trim(item);
-  return items;
-}
-
 inline std::vector<OutputFormat> parse_formats(const std::vector<std::string>& lists) {
   std::vector<OutputFormat> formats;
   for (const std::string& name : split_list(CLI::detail::join(lists))) {
@@ -52,11 +45,10 @@ inline Shard parse_shard(const std::string& text) {
       fmt::format("'{}' is not I/N with I from 0 to N-1, such as 0/4, and N at most {}", text, Shard::kMaxCount));
 }
 
-inline void add_audio_options(CLI::App& command, AudioOptions& audio) {
+inline void add_audio_options(CLI::App& command, TranscribeOptions& options) {
   constexpr const char* kGroup = "Audio with no header";
-  command.add_flag("--multichannel", audio.keeps_channels_apart,
-                   "Transcribe each channel, and merge the turns by time");
-  add_count(command, "--track", audio.track, kMaxTracks, "Transcribe only this audio track, counted from 1");
+  add_section(command, Option::Section::channels, options);
+  add_section(command, Option::Section::audio, options);
   const auto raw = std::make_shared<RawFormat>();
   CLI::Option* encoding =
       command.add_option("--encoding", raw->encoding, raw_encoding_names())->option_text("NAME")->group(kGroup);
@@ -66,37 +58,14 @@ inline void add_audio_options(CLI::App& command, AudioOptions& audio) {
   add_count(command, "--channels", raw->channels, kMaxChannels, "Interleaved (default: 1)")
       ->needs(encoding)
       ->group(kGroup);
-  command.callback([raw, encoding, &audio] {
+  command.callback([raw, encoding, &audio = options.audio] {
     if (encoding->count() > 0) audio.raw = completed(*raw);
   });
 }
 
-inline void add_text_rules(CLI::App& command, TextRules& rules) {
-  command.add_flag("--numerals", rules.numerals, "Write English numbers, doses, times and dates in digits")
-      ->group("Text");
-  command.add_flag("--dictation", rules.dictation, R"(Obey "period", "comma", "new paragraph" and the like)")
-      ->group("Text");
-  add_list_files(command, "--replace", read_replacements, rules.replacements, "Lines of 'PHRASE => REPLACEMENT'")
-      ->group("Text");
-}
-
-inline void add_redaction_option(CLI::App& command, TextRules& rules) {
-  const auto choose = [&rules](const std::vector<std::string>& lists) {
-    for (const std::string& kind : split_list(CLI::detail::join(lists))) {
-      if (CLI::detail::to_lower(kind) == "numbers") continue;
-      throw CLI::ValidationError(
-          "--redact",
-          fmt::format("voxmill cannot redact '{}'; it knows only 'numbers', and finds no names, addresses or diagnoses",
-                      kind));
-    }
-    rules.redacts_numbers = true;
-  };
-  command
-      .add_option_function<std::vector<std::string>>("--redact", choose,
-                                                     "Mask every run of three or more digits, spoken or written")
-      ->option_text("numbers")
-      ->allow_extra_args(false)
-      ->group("Text");
+inline void add_text_rules(CLI::App& command, TranscribeOptions& options) {
+  add_section(command, Option::Section::text, options, "Text");
+  add_list_files(command, "--replace", read_replacements, options.rules.replacements, "Lines of 'PHRASE => REPLACEMENT'")->group("Text");
 }
 
 inline std::string refuse_address(const std::string& path) {
@@ -131,8 +100,8 @@ inline void add_output_options(CLI::App& command, Job& job) {
           "Do only part I, from 0, of N parts of the inputs")
       ->option_text("I/N");
   const auto name_channels = [&job](const std::string& list) {
-    job.channel_names = parse_channel_names(list);
-    job.audio.keeps_channels_apart = true;
+    job.options.channel_names = parse_channel_names(list);
+    job.options.audio.keeps_channels_apart = true;
   };
   command
       .add_option_function<std::string>("--channel-names", name_channels,

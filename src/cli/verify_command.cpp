@@ -10,9 +10,10 @@
 #include "hub/url.h"
 #include "jobs/file_input.h"
 #include "jobs/input_list.h"
-#include "runtime/chunker.h"
+#include "speech/chunker.h"
 #include "transcriber/device_notes.h"
 #include "transcriber/model_source.h"
+#include "speech/checked_options.h"
 
 namespace voxmill {
 namespace {
@@ -72,11 +73,12 @@ int run(const VerifyCommand& command, Console& console) {
     throw Error(ErrorCode::usage, "standard input is a terminal; pipe a recording in, or name a file");
   }
   require_device(command.model);
-  VerifyOptions options{command.recognition, nullptr, [&](std::string_view step) { console.set_status(step); }};
+  VerifyOptions options{nullptr, [&](std::string_view step) { console.set_status(step); }};
+  RecognitionOptions recognition = command.options.recognition;
   std::optional<ActivationDump> dump;
   if (!command.against.empty()) {
     options.dump = &dump.emplace(command.against);
-    if (options.recognition.language.empty()) options.recognition.language = dump->language();
+    if (recognition.language.empty()) recognition.language = dump->language();
   }
 
   VerifyReport report{.input = command.input, .has_dump = dump.has_value()};
@@ -91,12 +93,12 @@ int run(const VerifyCommand& command, Console& console) {
 
   const ModelAndCheckpoint model = load_with_checkpoint(command.model, command.checkpoint, StepDisplay(console));
   for (const std::string& line : device_warnings(model.loaded, {})) console.log(line);
-  report.device = name_of(model.loaded.identity.device);
+  report.device = model.loaded.identity.device->name;
   report.gpus = model.loaded.gpus;
   report.model = model.loaded.identity.label();
   report.instruction_set = instruction_set_in_use();
   try {
-    report.result = verify(model.loaded, model.checkpoint, report.excerpt.samples, options);
+    report.result = verify(model.loaded, model.checkpoint, speech_probe(report.excerpt.samples, checked_options(model.loaded, recognition)), options);
   } catch (const Error& error) {
     throw naming_model(error, model.checkpoint.string());
   }

@@ -3,7 +3,7 @@
 #include <string>
 
 #include "cli/console.h"
-#include "models/recognition_options.h"
+#include "transcriber/options.h"
 #include "transcriber/model_options.h"
 
 namespace voxmill {
@@ -11,7 +11,7 @@ namespace voxmill {
 struct VerifyCommand {
   std::string input;
   ModelOptions model;
-  RecognitionOptions recognition;
+  TranscribeOptions options;
   std::string checkpoint;  // empty for the model's own
   std::string against;     // empty for no dump
   bool wants_json = false;

@@ -8,6 +8,7 @@
 #include "lab/difference.h"
 #include "transcriber/device_notes.h"
 #include "transcript/segments.h"
+#include "base/json_text.h"
 
 namespace voxmill {
 namespace {
@@ -140,7 +141,7 @@ std::string json_of(const VerifyReport& report) {
                  {"device", result.device ? json_of(*result.device) : Json()},
                  {"batches", batches},
                  {"layers", layers}};
-  return all.dump(-1, ' ', true, Json::error_handler_t::replace) + '\n';
+  return json_text(all, Escapes::all_but_ascii) + '\n';
 }
 
 }  // namespace voxmill

@@ -1,12 +1,13 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <stop_token>
 #include <vector>
 
 #include "base/kernel_variant.h"
-#include "base/team.h"
+#include "base/thread_team.h"
 #include "graph/program.h"
 
 namespace voxmill {
@@ -29,6 +30,9 @@ class Executor {
   // A GPU may still be at work when this returns, and `read` then waits for it.
   virtual void run(GraphId graph) = 0;
 
+  // Runs one stage of a batch's work, such as "encode". A profile times it.
+  virtual void run_stage(const char* /*name*/, const std::function<void()>& stage) { stage(); }
+
   // Waits until the device has done all that it was given.
   virtual void finish() {}
 
@@ -50,7 +54,7 @@ class Backend {
   virtual ~Backend() = default;
 
   // Once `stop` is requested, a run throws `cancelled`: on the CPU at its next node, on a GPU at its start.
-  virtual std::unique_ptr<Executor> make_executor(Team& team, std::stop_token stop) const = 0;
+  virtual std::unique_ptr<Executor> make_executor(ThreadTeam& team, std::stop_token stop) const = 0;
 };
 
 }  // namespace voxmill

@@ -4,15 +4,25 @@
 #include <utility>
 
 #include "base/error.h"
+#include <fmt/format.h>
+#include <array>
 
 namespace voxmill {
 namespace {
 
-void require(bool fits, const std::string& node) {
-  if (!fits) throw Error(ErrorCode::internal, "the operands of {} do not fit together", node);
+std::string shape_of(const Program& program, Value value) {
+  return value ? fmt::format("[{}, {}]", program[value].rows, value.columns) : "none";
 }
+std::string shape_of(const Program& /*program*/, const Weight& weight) { return fmt::format("[{}, {}]", weight.rows, weight.columns); }
+std::string shape_of(const Program& /*program*/, int size) { return std::to_string(size); }
 
 }  // namespace
+
+void Builder::require(bool fits, const std::string& node, const auto&... operands) const {
+  if (fits) return;
+  const std::array shapes{shape_of(program_, operands)...};
+  throw Error(ErrorCode::internal, "the operands of {} do not fit together: {}", node, fmt::join(shapes, " and "));
+}
 
 Value Builder::add_tensor(Tensor tensor) {
   const Value value{static_cast<int>(program_.tensors.size()), 0, tensor.columns};
@@ -30,7 +40,7 @@ Value Builder::add_weight(Weight weight, TensorKind kind, bool is_paired) {
 
 Value Builder::add_vector(const std::string& node, std::optional<Weight> weight, int size) {
   if (!weight) throw Error(ErrorCode::internal, "{} needs a bias", node);
-  require(weight->rows * weight->columns == size, node);
+  require(weight->rows * weight->columns == size, node, *weight, size);
   // One row, whatever its shape in the checkpoint, because a back end may pad each row.
   weight->rows = 1;
   weight->columns = size;
@@ -54,7 +64,7 @@ Value Builder::state(std::string name, int rows, int columns) {
 }
 
 Value Builder::cache(std::string name, int rows, int size, int heads) {
-  require(size % heads == 0, name);
+  require(size % heads == 0, name, size, heads);
   return add_tensor(
       {.name = std::move(name), .kind = TensorKind::cache, .rows = rows, .columns = 2 * size, .heads = heads});
 }
@@ -73,12 +83,12 @@ Value Builder::input(std::string name, Space space, int columns) {
 }
 
 Value Builder::output(Value value) {
-  require(value.columns == program_[value].columns, program_[value].name);
+  require(value.columns == program_[value].columns, program_[value].name, value, program_[value].columns);
   return program_.graphs.back().outputs.emplace_back(value);
 }
 
 Value Builder::frame(std::string name, Value input, Space frames, const op::Framing& framing) {
-  require(input.columns == program_[input].columns, name);
+  require(input.columns == program_[input].columns, name, input, program_[input].columns);
   return add_node(std::move(name), op::Frame{input, framing}, {input}, frames, framing.size * input.columns);
 }
 
@@ -86,8 +96,8 @@ Value Builder::linear(Value input, Affine layer, const LinearOptions& options) {
   const bool paired = is_paired(options.activation);
   const int outputs = layer.weight.rows;
   const int columns = paired ? outputs / 2 : outputs;
-  require(layer.weight.columns == input.columns && (!paired || outputs % 2 == 0), layer.name);
-  require(!options.residual || (options.residual.columns == columns && same_rows(input, options.residual)), layer.name);
+  require(layer.weight.columns == input.columns && (!paired || outputs % 2 == 0), layer.name, input, layer.weight);
+  require(!options.residual || (options.residual.columns == columns && same_rows(input, options.residual)), layer.name, options.residual, columns);
   const op::Linear op{
       input,
       add_weight(std::move(layer.weight), options.keep_float ? TensorKind::float_matrix : TensorKind::matrix, paired),
@@ -109,13 +119,13 @@ Value Builder::floor(std::string name, Space result, const op::Floor& op) {
 Value Builder::subsample(Value input, Space result, Affine first, std::vector<SeparableConv>&& stages) {
   const int channels = first.weight.columns;
   const auto taps_of = [&](Affine& layer) {
-    require(layer.weight.rows == 9 && layer.weight.columns == channels, layer.name);
+    require(layer.weight.rows == 9 && layer.weight.columns == channels, layer.name, layer.weight, channels);
     return add_weight(std::move(layer.weight));
   };
   const auto bias_of = [&](Affine& layer) { return add_vector(layer.name, std::move(layer.bias), channels); };
   op::Subsample op{input, taps_of(first), bias_of(first)};
   for (auto& [depthwise, pointwise] : stages) {
-    require(pointwise.weight.rows == channels && pointwise.weight.columns == channels, pointwise.name);
+    require(pointwise.weight.rows == channels && pointwise.weight.columns == channels, pointwise.name, pointwise.weight, channels);
     op.stages.push_back({taps_of(depthwise), bias_of(depthwise),
                          add_weight(std::move(pointwise.weight), TensorKind::float_matrix), bias_of(pointwise)});
   }
@@ -133,7 +143,7 @@ Value Builder::attention(std::string name, Value queries, Value keys, Value valu
   const int size = queries.columns;
   require(keys.columns == size && values.columns == size && same_rows(queries, keys) && same_rows(queries, values) &&
               size % heads == 0,
-          name);
+          name, queries, keys, values);
   return add_node(std::move(name), op::Attention{queries, keys, values, {}, {}, {}, heads}, {queries, keys, values},
                   space_of(queries), size);
 }
@@ -143,7 +153,7 @@ Value Builder::relative_attention(Value queries, Value keys, Value values, Atten
   require(keys.columns == size && values.columns == size && same_rows(queries, keys) && same_rows(queries, values) &&
               weights.positions.columns * weights.heads == size &&
               weights.positions.rows % (2 * weights.heads) == weights.heads,
-          weights.name);
+          weights.name, queries, keys, values, weights.positions);
   const op::Attention op{queries,
                          keys,
                          values,
@@ -156,25 +166,25 @@ Value Builder::relative_attention(Value queries, Value keys, Value values, Atten
 
 bool Builder::fits(Value queries, const op::CacheView& view) const {
   return program_[view.cache].kind == TensorKind::cache && view.cache.columns == 2 * queries.columns &&
-         same_rows(queries, view.places);
+         same_rows(queries, view.cache_indices);
 }
 
 Value Builder::cached_attention(std::string name, Value queries, const op::CacheView& view) {
-  require(fits(queries, view), name);
-  return add_node(std::move(name), op::CachedAttention{queries, view}, {queries, view.places}, space_of(queries),
+  require(fits(queries, view), name, queries, view.cache, view.cache_indices);
+  return add_node(std::move(name), op::CachedAttention{queries, view}, {queries, view.cache_indices}, space_of(queries),
                   queries.columns);
 }
 
 Value Builder::attention_scores(std::string name, Value queries, const op::CacheView& view, std::vector<int> heads) {
   const auto exists = [&](int head) { return head >= 0 && head < program_[view.cache].heads; };
-  require(fits(queries, view) && view.places.columns == 1 && std::ranges::all_of(heads, exists), name);
+  require(fits(queries, view) && view.cache_indices.columns == 1 && std::ranges::all_of(heads, exists), name, queries, view.cache, view.cache_indices);
   const int columns = static_cast<int>(heads.size()) * view.run;
-  return add_node(std::move(name), op::AttentionScores{queries, view, std::move(heads)}, {queries, view.places},
+  return add_node(std::move(name), op::AttentionScores{queries, view, std::move(heads)}, {queries, view.cache_indices},
                   space_of(queries), columns);
 }
 
 Value Builder::depthwise_conv1d(Value input, Affine layer) {
-  require(layer.weight.columns == input.columns && layer.weight.rows % 2 == 1, layer.name);
+  require(layer.weight.columns == input.columns && layer.weight.rows % 2 == 1, layer.name, input, layer.weight);
   const op::DepthwiseConv1d op{input, add_weight(std::move(layer.weight)),
                                add_vector(layer.name, std::move(layer.bias), input.columns)};
   return add_node(std::move(layer.name), op, {input}, space_of(input), input.columns);
@@ -182,7 +192,7 @@ Value Builder::depthwise_conv1d(Value input, Affine layer) {
 
 Value Builder::gather(Value table, Value indices, Value added) {
   std::string name = program_[table].name + ".gather";
-  require(!added || (added.columns == table.columns && same_rows(added, indices)), name);
+  require(!added || (added.columns == table.columns && same_rows(added, indices)), name, table, indices, added);
   return add_node(std::move(name), op::Gather{table, indices, added}, {table, indices, added}, space_of(indices),
                   table.columns);
 }
@@ -192,24 +202,24 @@ void Builder::store(Value input, Value state, Value indices) {
   const TensorKind kind = program_[state].kind;
   require((kind == TensorKind::state || kind == TensorKind::cache) && state.columns == input.columns &&
               same_rows(input, indices),
-          name);
+          name, input, state, indices);
   add_node(std::move(name), op::Store{input, state, indices}, {input, indices}, {}, 0);
 }
 
 Value Builder::lstm_cell(std::string name, Value gates, Value cell) {
-  require(gates.columns == 4 * cell.columns && same_rows(gates, cell), name);
+  require(gates.columns == 4 * cell.columns && same_rows(gates, cell), name, gates, cell);
   return add_node(std::move(name), op::LstmCell{gates, cell}, {gates, cell}, space_of(cell), 2 * cell.columns);
 }
 
 Value Builder::add_relu(std::string name, Value left, Value right) {
-  require(left.columns == right.columns && same_rows(left, right), name);
+  require(left.columns == right.columns && same_rows(left, right), name, left, right);
   return add_node(std::move(name), op::AddRelu{left, right}, {left, right}, space_of(left), left.columns);
 }
 
 Value Builder::select(std::string name, Value logits, const SelectOptions& options) {
   const auto [count, masks, mask_rows] = options;
   require(count <= logits.columns && (!masks || (masks.columns == logits.columns && same_rows(logits, mask_rows))),
-          name);
+          name, logits, masks, mask_rows);
   return add_node(std::move(name), op::Select{logits, masks, mask_rows}, {logits, mask_rows}, space_of(logits),
                   2 * count);
 }

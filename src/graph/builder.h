@@ -78,6 +78,7 @@ class Builder {
   Value select(std::string name, Value logits, const SelectOptions& options = {});
 
  private:
+  void require(bool fits, const std::string& node, const auto&... operands) const;
   Value add_tensor(Tensor tensor);
   Value add_temporary(std::string name, Space space, int columns);
   Value add_weight(Weight weight, TensorKind kind = TensorKind::elements, bool is_paired = false);

@@ -3,6 +3,8 @@
 // The operations that a back end must supply. Every value is a matrix. Ops that look at neighbouring rows stay within
 // each sequence of their input's row space.
 
+#include <array>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -78,10 +80,10 @@ struct Attention {
   int heads;
 };
 
-// What each query sees of a cache. Its row of `places` lists where runs of `run` rows start, and may end early at -1.
-// Beams share their past by listing the same places.
+// What each query sees of a cache. Its row of `cache_indices` lists where runs of `run` rows start, and may end early at -1.
+// Beams share their past by listing the same rows.
 struct CacheView {
-  Value cache, places;
+  Value cache, cache_indices;
   int run;
 };
 
@@ -132,6 +134,12 @@ struct Select {
 using Op = std::variant<op::Frame, op::Linear, op::Normalize, op::Floor, op::Subsample, op::LayerNorm, op::Attention,
                         op::CachedAttention, op::AttentionScores, op::DepthwiseConv1d, op::Gather, op::Store,
                         op::LstmCell, op::AddRelu, op::Select>;
+
+inline std::string_view name_of(const Op& op) {
+  constexpr std::array<std::string_view, std::variant_size_v<Op>> kNames{"frame", "linear", "normalize", "floor", "subsample", "layer_norm", "attention", "cached_attention", "attention_scores", "depthwise_conv1d", "gather", "store", "lstm_cell", "add_relu", "select"};
+  static_assert(!kNames.back().empty());
+  return kNames[op.index()];
+}
 
 // The length that is left after `times` convolutions of stride 2.
 constexpr int halved(int length, int times = 1) { return (length + (1 << times) - 1) >> times; }

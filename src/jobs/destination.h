@@ -19,7 +19,7 @@ class Destination {
   virtual void expect_several() {}
 
   // What to do with the input's transcript, or nothing if none is needed. Throws Error to fail the input.
-  virtual Delivery plan(const Input& input, const std::string& model, const RecognitionOptions& recognition) = 0;
+  virtual Delivery plan(const Input& input, const std::string& model, const TranscribeOptions& options) = 0;
 
   // The cause of a failure, with what that leaves behind.
   virtual Error explain(const Input& /*input*/, const Error& cause) { return cause; }

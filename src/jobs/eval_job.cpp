@@ -38,11 +38,7 @@ class EvalRun {
     meter.set_total(workload);
     std::size_t next = 0;
     const JobSummary summary = run_job(
-        {.audio = job_.audio,
-         .model = job_.model,
-         .recognition = job_.recognition,
-         .rules = job_.rules,
-         .engine = job_.engine},
+{.options = job_.options, .model = job_.model, .engine = job_.engine},
         inputs, [&](const Transcript* transcript) { take(rows_[next++], transcript); }, observer_, meter);
 
     report_.accuracy = accuracy_.scores();
@@ -106,10 +102,10 @@ class EvalRun {
     if (!row.reference && (failed || !row.hypothesis)) return;
     const std::string& standard = row.reference ? *row.reference : *row.hypothesis;
     // A language that the model detects is not used: every engine must be scored by the same rules.
-    const std::string stated = row.input.origin.language.value_or(job_.recognition.language);
+    const std::string stated = row.input.origin.language.value_or(job_.options.recognition.language);
     const std::string language = stated.empty() ? kUnknownLanguage : language_code(stated).value_or(stated);
     const std::string_view written = stated.empty() ? assumed_language(standard) : std::string_view(language);
-    const Normalizer normalizer(job_.recognition.translate ? "en" : written, !job_.exact);
+    const Normalizer normalizer(job_.options.recognition.translate ? "en" : written, !job_.exact);
 
     AlignedRow aligned = align_texts(standard, heard, normalizer);
     aligned.name = name_of(row.input);

@@ -14,10 +14,8 @@ struct EvalJob {
   std::string hypothesis_key;     // empty for the usual ones
   std::optional<double> max_wer;  // in percent
   bool exact = false;             // texts are not normalised
-  AudioOptions audio;
+  TranscribeOptions options;
   ModelOptions model;
-  RecognitionOptions recognition;
-  TextRules rules;
   EngineOptions engine;
 };
 

@@ -6,6 +6,7 @@
 #include "hub/file_hash.h"
 #include "jobs/paths.h"
 #include "jobs/transcript_keys.h"
+#include "base/json_text.h"
 
 namespace voxmill {
 namespace {
@@ -13,7 +14,7 @@ namespace {
 using nlohmann::json;
 
 std::string id_of(const std::string& output_name) {
-  return json(confine(output_name).native()).dump(-1, ' ', false, json::error_handler_t::replace);
+  return json_text(json(confine(output_name).native()));
 }
 
 std::string row_of(const Input& input, const Error& error) {

@@ -33,9 +33,9 @@ class ResumableFolder final : public Destination {
       : job_(job),
         observer_(observer),
         folder_(job.output_folder.value()),
-        records_(folder_, job.rules.redacts_numbers),
+        records_(folder_, job.options.rules.redacts_numbers),
         warnings_(folder_.reserve("voxmill-warnings.jsonl"), folder_.path_of(OutputRecords::kStateFolder)),
-        failures_(folder_.reserve(failure_list_name(job.shard)), job.rules.redacts_numbers) {
+        failures_(folder_.reserve(failure_list_name(job.shard)), job.options.rules.redacts_numbers) {
     for (const std::string& argument : job.inputs) {
       if (is_manifest_name(argument)) folder_.protect(argument);
     }
@@ -43,10 +43,10 @@ class ResumableFolder final : public Destination {
 
   bool is_stream() const override { return false; }
 
-  Delivery plan(const Input& input, const std::string& model, const RecognitionOptions& recognition) override {
+  Delivery plan(const Input& input, const std::string& model, const TranscribeOptions& options) override {
     failures_.forget(input);
     Provenance now = AudioWitness::glance_at(input.audio).value_or(Provenance{});
-    now.recipe = recipe_of(job_, model, recognition);
+    now.recipe = recipe_of(model, options);
     std::vector<Wanted> wanted;
     bool keeps_stale = false;
     for (const OutputFormat format : formats_for(input)) {
@@ -78,7 +78,7 @@ class ResumableFolder final : public Destination {
     return [this, wanted, keeps_stale, now](const Input& done, const Transcript& transcript) {
       if (!transcript.warnings.empty()) warnings_.add(done, transcript);
       for (const Wanted& output : wanted) {
-        deliver(output, render(output.format, done.origin, transcript, job_.channel_names), now, done);
+        deliver(output, render(output.format, done.origin, transcript, job_.options.channel_names), now, done);
       }
       if (transcript.warnings.empty() && !keeps_stale) warnings_.remove(done);
       if (redacts()) masked_now_.push_back({done.output_name, now.recipe});
@@ -127,7 +127,7 @@ class ResumableFolder final : public Destination {
     std::uint64_t recipe;
   };
 
-  bool redacts() const { return job_.rules.redacts_numbers; }
+  bool redacts() const { return job_.options.rules.redacts_numbers; }
 
   // Users keep tables of their own beside a recording's outputs.
   bool may_be_transcript(const std::string& name, OutputFormat format) const {

@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "transcript/json_row.h"
 #include "transcript/phrases.h"
+#include "transcriber/options.h"
 
 namespace voxmill {
 
@@ -28,6 +29,13 @@ struct Input {
   std::optional<Error> error;  // the cause, if it has failed already
   bool hides_others = false;   // it is a folder or a manifest that could not be listed
 };
+
+// With the language and the terms of its row.
+inline TranscribeOptions options_for(const Input& input, TranscribeOptions options) {
+  options.recognition.language = input.origin.language.value_or(options.recognition.language);
+  if (input.key_terms) options.recognition.key_terms.push_back(input.key_terms);
+  return options;
+}
 
 // `cause`, after the name of its input.
 inline Error naming(const Input& input, const Error& cause) {

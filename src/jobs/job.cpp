@@ -27,7 +27,7 @@ class Taker final : public Destination {
  public:
   explicit Taker(TranscriptTaker take) : take_(std::move(take)) {}
 
-  Delivery plan(const Input& /*input*/, const std::string& /*model*/, const RecognitionOptions& /*options*/) override {
+  Delivery plan(const Input& /*input*/, const std::string& /*model*/, const TranscribeOptions& /*options*/) override {
     return [this](const Input& /*input*/, const Transcript& transcript) { take_(&transcript); };
   }
 
@@ -128,11 +128,9 @@ class JobRun {
   bool feed(Input input) {
     if (!job_.shard.holds(input)) return true;
     const Workload size = Workload::of(input);
-    input.audio.options = job_.audio;
-    RecognitionOptions options = job_.recognition;
-    options.language = input.origin.language.value_or(options.language);
-    if (input.key_terms) options.key_terms.push_back(std::exchange(input.key_terms, nullptr));
-    if (job_.rules.redacts_numbers) {
+    const TranscribeOptions options = options_for(input, job_.options);
+    input.key_terms = nullptr;
+    if (job_.options.rules.redacts_numbers) {
       std::erase_if(input.origin.other_keys, [](const auto& key) { return holds_transcript(key.first, key.second); });
     }
     Delivery deliver = plan(input, options);
@@ -140,7 +138,7 @@ class JobRun {
       meter_.skip(size);
       return true;
     }
-    if (!input.error && !options.language.empty()) hint_at_language();
+    if (!input.error && !options.recognition.language.empty()) hint_at_language();
     const std::optional<Error> error = input.error;
     AudioInput audio = input.audio;
     const std::optional<ResultQueue::Ticket> ticket = results_.add(std::move(input), std::move(deliver));
@@ -158,7 +156,7 @@ class JobRun {
       return true;
     }
     try {
-      transcriber_->submit(std::move(audio), std::move(options), job_.rules,
+      transcriber_->submit(std::move(audio), options,
                            {.on_progress = on_progress, .on_done = on_done});
     } catch (...) {
       on_done(current_error());
@@ -167,7 +165,7 @@ class JobRun {
   }
 
   // Names are claimed in the order of the inputs, so a collision fails the later one before any work is spent on it.
-  Delivery plan(Input& input, const RecognitionOptions& options) {
+  Delivery plan(Input& input, const TranscribeOptions& options) {
     if (input.error) return nullptr;
     open_model();
     try {
@@ -185,9 +183,9 @@ class JobRun {
 
   void open_model() {
     if (transcriber_) return;
-    Transcriber::check_by_name(job_.model, job_.recognition);
+    Transcriber::check_by_name(job_.model, job_.options.recognition);
     transcriber_.emplace(job_.model, job_.engine, step_observer_);
-    transcriber_->check(job_.recognition);
+    transcriber_->check(job_.options.recognition);
     model_ready_ = Clock::now();
     summary_.device = transcriber_->device();
     observer_.on_model_ready(transcriber_->notes());

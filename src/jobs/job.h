@@ -13,9 +13,8 @@
 #include "jobs/formats.h"
 #include "jobs/progress_meter.h"
 #include "jobs/shard.h"
-#include "models/recognition_options.h"
 #include "runtime/engine_options.h"
-#include "text/rules/text_rules.h"
+#include "transcriber/options.h"
 #include "transcriber/model_options.h"
 #include "transcript/transcript.h"
 
@@ -27,17 +26,14 @@ enum class Redo { none, stale, all };
 struct Job {
   std::vector<std::string> inputs;  // files, folders, manifests, URLs and "-"
   Shard shard;
-  AudioOptions audio;
+  TranscribeOptions options;  // a manifest row's language comes before theirs, and its terms are added
   std::vector<OutputFormat> formats = {OutputFormat::txt};
-  std::vector<std::string> channel_names;
   std::optional<std::filesystem::path> output_folder;  // none for standard output
   Redo redo = Redo::none;
   ModelOptions model;
-  RecognitionOptions recognition;  // a manifest row's language comes before this one, and its terms are added
-  TextRules rules;
   EngineOptions engine;
 
-  FolderSearch search() const { return {output_folder, audio.raw}; }
+  FolderSearch search() const { return {output_folder, options.audio.raw}; }
 };
 
 struct JobSummary {

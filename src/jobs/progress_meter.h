@@ -11,7 +11,7 @@
 
 #include "jobs/folder.h"
 #include "jobs/shard.h"
-#include "runtime/listener.h"
+#include "speech/listener.h"
 
 namespace voxmill {
 

@@ -7,31 +7,10 @@
 #include "hub/file_hash.h"
 #include "hub/url.h"
 #include "jobs/file_input.h"
-#include "models/languages.h"
 
 namespace voxmill {
 
-std::uint64_t recipe_of(const Job& job, const std::string& model, const RecognitionOptions& recognition) {
-  std::string recipe = model;
-  const auto add = [&](std::string_view name, const std::string& value) {
-    if (!value.empty()) recipe += fmt::format("\n{} {} {}", name, value.size(), value);
-  };
-  add("language", language_code(recognition.language).value_or(recognition.language));
-  add("translate", recognition.translate ? "yes" : "");
-  add("prompt", recognition.prompt);
-  add("beam-size", recognition.beam_size > 1 ? std::to_string(recognition.beam_size) : "");
-  for (const auto& terms : recognition.key_terms) add("keyterms", std::to_string(terms->digest()));
-  add("numerals", job.rules.numerals ? "yes" : "");
-  add("dictation", job.rules.dictation ? "yes" : "");
-  for (const auto& phrases : job.rules.replacements) add("replace", std::to_string(phrases->digest()));
-  add("redact", job.rules.redacts_numbers ? "numbers" : "");
-  add("multichannel", job.audio.keeps_channels_apart ? "yes" : "");
-  add("track", job.audio.track > 0 ? std::to_string(job.audio.track) : "");
-  for (const std::string& name : job.channel_names) add("channel-name", name);
-  if (const auto& raw = job.audio.raw)
-    add("raw", fmt::format("{} {} {}", raw->encoding, raw->sample_rate, raw->channels));
-  return short_hash(recipe);
-}
+std::uint64_t recipe_of(const std::string& model, const TranscribeOptions& options) { return short_hash(model + identity_of(options)); }
 
 bool is_same_place(const Provenance& a, const Provenance& b) {
   return a.place == b.place && (a.query == b.query || a.query == 0 || b.query == 0);

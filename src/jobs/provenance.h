@@ -7,13 +7,13 @@
 #include <tuple>
 
 #include "jobs/input.h"
-#include "jobs/job.h"
+#include "transcriber/options.h"
 #include "jobs/journal.h"
 
 namespace voxmill {
 
-// `model` is NAME@REVISION, and `recognition` has the input's own language.
-std::uint64_t recipe_of(const Job& job, const std::string& model, const RecognitionOptions& recognition);
+// `model` is NAME@REVISION, and the options are the input's own.
+std::uint64_t recipe_of(const std::string& model, const TranscribeOptions& options);
 
 bool is_same_place(const Provenance& a, const Provenance& b);
 

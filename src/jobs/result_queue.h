@@ -9,7 +9,7 @@
 #include <optional>
 
 #include "jobs/input.h"
-#include "runtime/listener.h"
+#include "speech/listener.h"
 
 namespace voxmill {
 

@@ -19,9 +19,9 @@ class StandardOutput final : public Destination {
                 name_of(format_));
   }
 
-  Delivery plan(const Input& /*input*/, const std::string& /*model*/, const RecognitionOptions& /*options*/) override {
+  Delivery plan(const Input& /*input*/, const std::string& /*model*/, const TranscribeOptions& /*options*/) override {
     return [this](const Input& input, const Transcript& transcript) {
-      std::string text = render(format_, input.origin, transcript, job_.channel_names);
+      std::string text = render(format_, input.origin, transcript, job_.options.channel_names);
       const bool is_first = !std::exchange(has_begun_, true);
       if (has_headings_) text.insert(0, fmt::format("{}==> {} <==\n", is_first ? "" : "\n", printable(input.heading)));
       if (format_ == OutputFormat::csv && !is_first) text.erase(0, kCsvHeader.size());

@@ -45,7 +45,7 @@ struct Kernels {
 
   // Turns scores into softmax weights that are not yet divided by their sum, and returns that sum. It overwrites what
   // follows them up to a multiple of 16.
-  float (*weigh)(float* scores, int count);
+  float (*softmax_numerators)(float* scores, int count);
 
   // One query against a cache. The first adds a product to each row's score; the second sums the rows by their weights.
   void (*add_cached_scores)(const float* query, const PlaneRows& keys, float* scores);

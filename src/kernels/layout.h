@@ -69,7 +69,7 @@ inline constexpr int kPlaneChannels = 64;
 // The rows of a plane that one query sees.
 struct PlaneRows {
   const std::byte* plane = nullptr;
-  bool is_narrow = false;
+  bool is_quantized = false;
   const void* starts = nullptr;  // an int for each run: its first row
   int runs = 0;
   int run = 0;  // rows in each

@@ -18,7 +18,7 @@ const Kernels kKernels{
     .linear_int8 = linear_int8,
     .linear_float = linear_float,
     .attention = attention,
-    .weigh = weigh,
+    .softmax_numerators = softmax_numerators,
     .add_cached_scores = add_cached_scores,
     .mix_cached_values = mix_cached_values,
     .depthwise_conv1d = depthwise_conv1d,

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "runtime/sample_source.h"
+#include "speech/sample_source.h"
 
 namespace voxmill {
 namespace {
@@ -13,7 +13,7 @@ constexpr std::size_t kExcerptSamples = SampleSource::kSampleRate;
 // A model that pads every chunk pays for 30 s with each excerpt.
 std::vector<int> batch_sizes_for(const SpeechModel& model) {
   if (model.rows_for(kExcerptSamples) == model.rows_for(kMaxChunkSamples)) return {7};
-  if (model.limits().chunks >= Room::kMostGpuChunks) return {7, 32, 128, Room::kMostGpuChunks};
+  if (model.limits().chunks >= Capacity::kMostChunks) return {7, 32, 128, Capacity::kMostChunks};
   return {7, 32, 128};
 }
 
@@ -59,8 +59,7 @@ std::vector<Recognized> recognize(const SpeechModel& model, Executor& executor,
   return results;
 }
 
-std::vector<BatchCheck> check_batches(const SpeechModel& model, Executor& executor, std::span<const float> samples,
-                                      const RecognitionOptions& options) {
+static std::vector<BatchCheck> check_batches(const SpeechModel& model, Executor& executor, std::span<const float> samples, const RecognitionOptions& options) {
   const std::vector<int> sizes = batch_sizes_for(model);
   const std::vector<std::vector<float>> excerpts = excerpts_of(samples, sizes.back());
   const std::vector<Recognized> alone = recognize(model, executor, excerpts, options, 1);
@@ -75,6 +74,11 @@ std::vector<BatchCheck> check_batches(const SpeechModel& model, Executor& execut
     }
   }
   return checks;
+}
+
+Probe speech_probe(const std::vector<float>& samples, const RecognitionOptions& options) {
+  return {[&samples, options](const Network& network, Executor& executor) { return recognize(network.as<SpeechModel>(), executor, {&samples, 1}, options, 1).front(); },
+          [&samples, options](const Network& network, Executor& executor) { return check_batches(network.as<SpeechModel>(), executor, samples, options); }};
 }
 
 }  // namespace voxmill

@@ -18,8 +18,13 @@ struct BatchCheck {
   int differing = 0;  // excerpts whose tokens, times or confidences are not those that they have alone
 };
 
-// Recognises 1 s excerpts of the samples alone, and then in batches of each larger size.
-std::vector<BatchCheck> check_batches(const SpeechModel& model, Executor& executor, std::span<const float> samples,
-                                      const RecognitionOptions& options);
+// An input, and how a network of its kind is taken through it.
+struct Probe {
+  std::function<Recognized(const Network&, Executor&)> run;
+  std::function<std::vector<BatchCheck>(const Network&, Executor&)> check_batches;
+};
+
+// The samples are one chunk, and must outlive it. Batches are checked on excerpts of 1 s.
+Probe speech_probe(const std::vector<float>& samples, const RecognitionOptions& options = {});
 
 }  // namespace voxmill

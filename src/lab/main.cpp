@@ -22,8 +22,8 @@ constexpr const char* kUsage = R"(Usage: voxmill-core [COMMAND] ARGUMENT... [OPT
 MODEL is a compiled file or a checkpoint folder. A FILE holds raw float32 samples, mono at 16 kHz. The last four
 commands take files of at most 30 s, go round them to fill their batches, and print a JSON object a line.
 
-  --device cpu|cuda|neuron
-  --target CHIP         what Neuron modules are compiled for (trn2)
+  --device NAME         as for voxmill
+  --target CHIP         what modules of static shapes are compiled for (trn2)
   --precision NAME      int8 or float32 on the CPU; bfloat16, float16 or float32 on a GPU. The first is the default
   --batch-sizes N,...   for tokens and sweep
   --replicas N          for transcribing and sweep

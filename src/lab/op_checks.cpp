@@ -249,14 +249,14 @@ double least_decibels_of(Precision precision) {
 }  // namespace
 
 OpCheck check_program(std::string name, const RandomProgram& random, const BackendMaker& make_backend,
-                      Precision precision, Device device) {
-  const bool is_narrow = !narrow_nodes(random.program, device, precision).empty();
+                      Precision precision, const Device& device) {
+  const bool is_quantized = !device.formats(random.program, precision).narrowed.empty();
   const std::vector<float> found = random.run(make_backend, 3);
   return {std::move(name), decibels_of(random.run(make_reference_backend, 1), found),
-          least_decibels_of(is_narrow ? precision : Precision::float32), random.run(make_backend, 1) == found};
+          least_decibels_of(is_quantized ? precision : Precision::float32), random.run(make_backend, 1) == found};
 }
 
-std::vector<OpCheck> check_ops(const BackendMaker& make_backend, Precision precision, Device device) {
+std::vector<OpCheck> check_ops(const BackendMaker& make_backend, Precision precision, const Device& device) {
   std::vector<OpCheck> checks;
   for (const Case& one : kCases) {
     OddProgram odd;

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "backends/target.h"
+#include "backends/devices.h"
 #include "lab/random_program.h"
 
 namespace voxmill {
@@ -22,7 +22,7 @@ struct OpCheck {
 
 // `precision` is that of the back end's matrix products.
 OpCheck check_program(std::string name, const RandomProgram& random, const BackendMaker& make_backend,
-                      Precision precision, Device device = Device::cpu);
-std::vector<OpCheck> check_ops(const BackendMaker& make_backend, Precision precision, Device device = Device::cpu);
+                      Precision precision, const Device& device = host_device());
+std::vector<OpCheck> check_ops(const BackendMaker& make_backend, Precision precision, const Device& device = host_device());
 
 }  // namespace voxmill

@@ -54,7 +54,7 @@ void RandomProgram::feed(Executor& executor) const {
 
 std::vector<float> RandomProgram::run(const BackendMaker& make_backend, int team_width) const {
   const std::unique_ptr<Backend> backend = make_backend(program);
-  Team team(team_width);
+  ThreadTeam team(team_width);
   const std::unique_ptr<Executor> executor = backend->make_executor(team, {});
   feed(*executor);
   executor->run({0});

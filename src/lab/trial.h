@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "runtime/engine.h"
+#include "speech/engine.h"
 
 namespace voxmill {
 

@@ -4,10 +4,6 @@
 
 #include <random>
 
-#include "backends/cpu/cpu_backend.h"
-#include "backends/cuda/cuda_backend.h"
-#include "backends/neuron/neuron_backend.h"
-
 namespace voxmill {
 namespace {
 
@@ -21,40 +17,33 @@ struct TemporaryPath {
   }
 };
 
+struct BareProgram final : Network {
+  explicit BareProgram(const Program& program) : bare(program) {}
+
+  const Program& program() const override { return bare; }
+  BatchLimits limits() const override { return {}; }
+  std::vector<ChunkShape> shapes() const override { return {}; }
+
+  const Program& bare;
+};
+
 }  // namespace
 
-std::unique_ptr<Backend> make_uncached_backend(const Program& program, Precision precision,
-                                               const kernels::Kernels& kernels) {
+std::unique_ptr<Backend> make_uncached_backend(const Program& program, Precision precision, const Device& device, CompileOptions options) {
+  static const TemporaryPath modules;  // the checks ask for many twice
+  options.module_cache = modules.path;
   const TemporaryPath temporary;
   AtomicFile file(temporary.path);
-  write_packed_weights(program, precision, {}, file, {});
+  device.require_ops(program);
+  device.compile([&](Capacity) { return std::make_shared<BareProgram>(program); }, precision, options, {}, file, {});
   file.commit();
-  return make_cpu_backend(program, PackedWeights(program, precision, Safetensors(temporary.path)), kernels);
+  return device.load(program, precision, Safetensors(temporary.path), [](bool) {});
 }
 
-std::unique_ptr<Backend> make_uncached_cuda_backend(const Program& program, Precision precision) {
+LoadedModel load_uncached(const std::filesystem::path& checkpoint, Precision precision, const Device& device, const CompileOptions& options) {
   const TemporaryPath temporary;
-  AtomicFile file(temporary.path);
-  cuda::write_stored_weights(program, precision, {}, file, {});
-  file.commit();
-  return cuda::make_backend(program, cuda::StoredWeights(program, precision, Safetensors(temporary.path)));
-}
-
-std::unique_ptr<Backend> make_uncached_neuron_backend(const Program& program, Precision precision,
-                                                      const neuron::Target& target) {
-  const TemporaryPath temporary;
-  AtomicFile file(temporary.path);
-  static const TemporaryPath neffs;  // the checks ask for many modules twice
-  neuron::write_bundle(program, precision, {}, {.target = checked(target), .neff_cache = neffs.path}, {}, file, {});
-  file.commit();
-  return neuron::make_backend(program, neuron::Bundle(program, precision, Safetensors(temporary.path)));
-}
-
-LoadedModel load_uncached(const std::filesystem::path& checkpoint, Precision precision, const kernels::Kernels& kernels,
-                          Device device, const neuron::Options& neuron) {
-  const TemporaryPath temporary;
-  compile_checkpoint(checkpoint, {checkpoint.filename(), "uncached", precision, device}, temporary.path, {}, neuron);
-  return load_compiled(temporary.path, kernels, Damage::refuse, device);
+  compile_checkpoint(checkpoint, {checkpoint.filename(), "uncached", precision, &device}, temporary.path, {}, options);
+  return load_compiled(temporary.path, device);
 }
 
 }  // namespace voxmill

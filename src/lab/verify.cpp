@@ -3,14 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <thread>
 
 #include "backends/reference/reference_backend.h"
 #include "base/cores.h"
 #include "lab/layer_meter.h"
-#include "models/catalog.h"
-#include "runtime/checked_options.h"
 
 namespace voxmill {
 namespace {
@@ -47,7 +44,7 @@ class StaffedTeam {
   std::unique_ptr<Executor> executor_of(const Backend& backend) { return backend.make_executor(team_, {}); }
 
  private:
-  Team team_;
+  ThreadTeam team_;
   std::vector<std::jthread> helpers_;
 };
 
@@ -77,11 +74,7 @@ std::string describe_failure(const LayerCheck& layer) {
 
 class Verifier {
  public:
-  Verifier(const LoadedModel& loaded, std::span<const float> samples, const VerifyOptions& options)
-      : loaded_(loaded),
-        chunks_{std::vector(samples.begin(), samples.end())},
-        options_(options),
-        recognition_(checked_options(loaded, options.recognition)) {}
+  Verifier(const LoadedModel& loaded, const Probe& probe, const VerifyOptions& options) : loaded_(loaded), probe_(probe), options_(options) {}
 
   Verification run(const std::filesystem::path& checkpoint) && {
     if (!loaded_.is_intact) fail("the compiled file's checksum is wrong; copy or compile it again");
@@ -107,11 +100,10 @@ class Verifier {
 
   void compare_layers(const std::filesystem::path& checkpoint) {
     announce("loading the reference");
-    const std::string description = describe_checkpoint(checkpoint);
-    const Checkpoint weights(checkpoint);
-    const std::unique_ptr<SpeechModel> model = build_model(description, &weights, loaded_.room);
+    const NetworkMaker make = open_checkpoint(checkpoint, host_device());
+    const std::shared_ptr<const Network> model = make(loaded_.capacity);
     const Program& program = model->program();
-    require_same_layers(program, loaded_.model->program());
+    require_same_layers(program, loaded_.network->program());
     const std::unique_ptr<Backend> backend = make_reference_backend(program);
 
     announce("comparing layers");
@@ -120,7 +112,7 @@ class Verifier {
     const std::unique_ptr<Executor> free_running = team.executor_of(*loaded_.backend);
     const std::unique_ptr<Executor> corrected = team.executor_of(*loaded_.backend);
     LayerMeter meter(program, *reference, *free_running, *corrected, options_.dump);
-    result_.reference = recognize(*model, meter, chunks_, recognition_, 1).front();
+    result_.reference = probe_.run(*model, meter);
 
     judge_layers(program, meter.layers());
     if (options_.dump != nullptr) judge_dump(*options_.dump, meter.layers());
@@ -128,7 +120,7 @@ class Verifier {
 
   void judge_layers(const Program& program, const std::vector<LayerMeasure>& measures) {
     const Tolerance tolerance = tolerance_of(loaded_.identity.precision);
-    const std::set<const Node*> narrow = narrow_nodes(program, loaded_.identity.device, loaded_.identity.precision);
+    const std::set<const Node*> narrow = loaded_.identity.device->formats(program, loaded_.identity.precision).narrowed;
     for (const LayerMeasure& measure : measures) {
       const Node& node = *measure.node;
       LayerCheck& layer = result_.layers.emplace_back(
@@ -161,23 +153,22 @@ class Verifier {
     announce("comparing tokens");
     StaffedTeam team;
     const std::unique_ptr<Executor> executor = team.executor_of(*loaded_.backend);
-    const Recognized& found = result_.device.emplace(recognize(*loaded_.model, *executor, chunks_, recognition_, 1)[0]);
+    const Recognized& found = result_.device.emplace(probe_.run(*loaded_.network, *executor));
     if (loaded_.identity.precision == Precision::float32 && found.tokens != result_.reference.tokens) {
       fail("the tokens differ from the reference's, which they must not in float32");
     }
     announce("comparing batch sizes");
-    result_.batches = check_batches(*loaded_.model, *executor, chunks_.front(), recognition_);
+    result_.batches = probe_.check_batches(*loaded_.network, *executor);
     for (const BatchCheck& batch : result_.batches) {
-      // cuBLASLt orders its sums by the shape of a product, so a GPU is not held to this.
+      // A GPU orders its sums by the shape of a product, so it is not held to this.
       if (batch.differing == 0 || !loaded_.gpus.empty()) continue;
       fail("{} of {} excerpts change in batches of {}", batch.differing, batch.excerpts, batch.size);
     }
   }
 
   const LoadedModel& loaded_;
-  const std::array<std::vector<float>, 1> chunks_;
+  const Probe& probe_;
   const VerifyOptions& options_;
-  const RecognitionOptions recognition_;
   Verification result_;
 };
 
@@ -188,9 +179,8 @@ const LayerCheck* Verification::first_failed_layer() const {
   return found != layers.end() ? &*found : nullptr;
 }
 
-Verification verify(const LoadedModel& loaded, const std::filesystem::path& checkpoint, std::span<const float> samples,
-                    const VerifyOptions& options) {
-  return Verifier(loaded, samples, options).run(checkpoint);
+Verification verify(const LoadedModel& loaded, const std::filesystem::path& checkpoint, const Probe& probe, const VerifyOptions& options) {
+  return Verifier(loaded, probe, options).run(checkpoint);
 }
 
 }  // namespace voxmill

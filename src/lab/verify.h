@@ -5,14 +5,13 @@
 #include <filesystem>
 #include <functional>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "lab/activation_dump.h"
 #include "lab/batch_check.h"
-#include "runtime/compiled_model.h"
+#include "compiler/compiled_model.h"
 
 namespace voxmill {
 
@@ -45,13 +44,12 @@ struct Verification {
 };
 
 struct VerifyOptions {
-  RecognitionOptions recognition;
   const ActivationDump* dump = nullptr;  // of these very samples
   std::function<void(std::string_view)> on_step;
 };
 
-// `samples` are one chunk. Throws bad_model if the checkpoint is unusable, or has other layers than the model.
-Verification verify(const LoadedModel& loaded, const std::filesystem::path& checkpoint, std::span<const float> samples,
+// Throws bad_model if the checkpoint is unusable, or has other layers than the model.
+Verification verify(const LoadedModel& loaded, const std::filesystem::path& checkpoint, const Probe& probe,
                     const VerifyOptions& options);
 
 }  // namespace voxmill

@@ -13,7 +13,7 @@ struct Family {
   std::string_view model_type;
   // An object with what `build` needs of the small files. The catalog adds config.json to it, as "config".
   nlohmann::json (*describe)(const std::filesystem::path& folder);
-  std::unique_ptr<SpeechModel> (*build)(const nlohmann::json& description, const Module& root, Room room);
+  std::unique_ptr<Network> (*build)(const nlohmann::json& description, const Module& root, Capacity capacity);
 };
 
 constexpr Family kFamilies[] = {
@@ -45,10 +45,10 @@ std::string describe_checkpoint(const std::filesystem::path& folder) {
   return description.dump();
 }
 
-std::unique_ptr<SpeechModel> build_model(const std::string& description, const Checkpoint* weights, Room room) {
+std::unique_ptr<Network> build_model(const std::string& description, const Checkpoint* weights, Capacity capacity) {
   const nlohmann::json parts = parse_model_json(description, "its description");
   try {
-    return family_of(parts.at("config")).build(parts, Module(weights), room);
+    return family_of(parts.at("config")).build(parts, Module(weights), capacity);
   } catch (const nlohmann::json::exception&) {
     throw Error(ErrorCode::bad_model, "its description is damaged");
   }

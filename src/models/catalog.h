@@ -7,7 +7,7 @@
 #include <string>
 
 #include "base/checkpoint.h"
-#include "models/speech_model.h"
+#include "graph/network.h"
 
 namespace voxmill {
 
@@ -18,6 +18,6 @@ void check_supported(const std::filesystem::path& config);
 std::string describe_checkpoint(const std::filesystem::path& folder);
 
 // `weights` may be null. Otherwise its names and shapes are checked, and it must outlive every load of a weight.
-std::unique_ptr<SpeechModel> build_model(const std::string& description, const Checkpoint* weights, Room room = {});
+std::unique_ptr<Network> build_model(const std::string& description, const Checkpoint* weights, Capacity capacity = {});
 
 }  // namespace voxmill

@@ -9,25 +9,23 @@
 #include "graph/backend.h"
 #include "models/recognition_options.h"
 #include "transcript/transcript.h"
+#include "graph/network.h"
+#include <array>
 
 namespace voxmill {
 
 // The most samples that a model is given at once: 30 s at 16 kHz.
 inline constexpr int kMaxChunkSamples = 480000;
 
-// In rows of the encoder's output.
-struct BatchLimits {
-  int pass_rows = 0;     // encoded at once; the longest chunk fits
-  int batch_rows = 0;    // encoded and waiting for the search
-  int chunks = 0;        // searched together
-  int usual_chunks = 0;  // unless the user sets a batch size
-};
+// Chunks of 30, 15, 7.5 and 2.5 s.
+inline constexpr std::array kUsualChunkSamples{kMaxChunkSamples, kMaxChunkSamples / 2, kMaxChunkSamples / 4, kMaxChunkSamples / 12};
 
-// What a model's graphs are sized for. It changes no weight.
-struct Room {
-  static constexpr int kMostGpuChunks = 256;
-
-  int gpu_chunks = 0;  // that one replica may search together; none means the sizes that suit a CPU
+// How speech that came back without words is heard again.
+struct RetryPolicy {
+  int rounds = 2;
+  int most_retries = 6;           // of one chunk, which bounds what noise and music can cost
+  double least_confidence = 0.7;  // a model that is asked twice about a noise finds a word in it, but no confident one
+  bool has_rough_times = false;   // they are estimated by a pass of their own, and do not come with the words
 };
 
 struct ChunkRequest {
@@ -64,20 +62,17 @@ class Recognizer {
   virtual std::vector<Recognized> search() = 0;
 };
 
-class SpeechModel {
+class SpeechModel : public Network {
  public:
-  virtual ~SpeechModel() = default;
+  static constexpr const char* kKind = "a speech model";
 
-  virtual const Program& program() const = 0;
-  virtual BatchLimits limits() const = 0;
   virtual int rows_for(std::size_t samples) const = 0;
   virtual bool detects_language() const = 0;
 
   // Otherwise a language that is given only limits the alphabet.
   virtual bool takes_language() const = 0;
 
-  // Whether word times are estimated by a pass of their own, and do not come with the words.
-  virtual bool has_rough_times() const = 0;
+  virtual RetryPolicy retry_policy() const { return {}; }
 
   // Throws `unsupported` for what the model cannot do, and names a model that can. A language is a code.
   virtual void check(const RecognitionOptions& options) const = 0;

@@ -14,7 +14,7 @@ constexpr double kLeastPlottedShare = 0.005;
 
 double bytes_of(const Cost& cost) { return cost.demand.weight_bytes + cost.demand.value_bytes; }
 std::string percent(double share) { return fmt::format("{:.1f}%", 100 * share); }
-int colour_of(const Cost& cost) { return cost.kind != CostKind::kernel ? 2 : cost.is_narrow ? 0 : 1; }
+int colour_of(const Cost& cost) { return cost.kind != CostKind::kernel ? 2 : cost.is_quantized ? 0 : 1; }
 
 std::string peaks_text(const Profile& profile) {
   const double scale = profile.units() / kGiga;

@@ -3,6 +3,7 @@
 #include "lab/profile/diagnosis.h"
 #include "reports/profile_report.h"
 #include "transcriber/saved_tuning.h"
+#include "base/json_text.h"
 
 namespace voxmill {
 namespace {
@@ -66,7 +67,7 @@ std::string json_of(const Profile& profile) {
                                 {"most_saving_seconds", diagnosis.most_saving},
                                 {"advice", diagnosis.advice}});
   }
-  return all.dump(-1, ' ', true, Json::error_handler_t::replace) + '\n';
+  return json_text(all, Escapes::all_but_ascii) + '\n';
 }
 
 // Every name in it is one of ours, and needs no escaping.

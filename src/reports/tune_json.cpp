@@ -78,7 +78,7 @@ std::string json_of(const TuneReport& report) {
   for (const char* key : {"price_per_hour", kRate, "hosted_service", "other_machine"}) all[key] = nullptr;
   if (report.prices) add_prices(all, *report.prices, sweep.best_speed());
   for (const Candidate& candidate : sweep.candidates) all["candidates"].push_back(json_of(candidate, report));
-  return all.dump(-1, ' ', true, Json::error_handler_t::replace) + '\n';
+  return json_text(all, Escapes::all_but_ascii) + '\n';
 }
 
 OtherMachine read_other_machine(const std::filesystem::path& path) {

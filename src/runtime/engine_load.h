@@ -6,13 +6,6 @@
 
 namespace voxmill {
 
-// An urgent input's first chunks, as many as it has channels, go first: a short recording does not wait behind a
-// long one.
-struct Urgency {
-  bool is_urgent = false;
-  std::size_t client = 0;  // the urgent chunks of several clients take turns
-};
-
 struct EngineLoad {
   int replicas = 0;
   int busy_replicas = 0;

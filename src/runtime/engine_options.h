@@ -7,15 +7,11 @@
 
 namespace voxmill {
 
-// On the CPU, none of these changes a transcript. Zero picks a value for this machine.
+// On the CPU, none of these changes a result. Zero picks a value for this machine.
 struct EngineOptions {
   static constexpr int kMaxReplicas = 1024;
   static constexpr int kMaxThreads = 256;
   static constexpr int kMaxBatchSize = 1024;
-
-  // While one replica waits for its tokens, the encoders of the others keep the GPU busy.
-  static constexpr int kReplicasPerGpu = 3;
-  static constexpr int kMostTunedReplicasPerGpu = 2 * kReplicasPerGpu;
 
   int replicas = 0;
   int threads = 0;     // in each replica

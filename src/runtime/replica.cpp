@@ -3,41 +3,36 @@
 #include <algorithm>
 #include <utility>
 
-#include "runtime/open_input.h"
-
 namespace voxmill {
 
-Replica::Replica(const LoadedModel& loaded, int lane, const EngineOptions& options, int team_width,
-                 std::stop_token stop)
-    : model_(*loaded.model),
-      model_name_(loaded.identity.name),
-      lane_(lane),
-      limits_(model_.limits()),
-      team_(team_width),
-      executor_(loaded.backend->make_executor(team_, std::move(stop))) {
+Replica::Replica(const LoadedModel& loaded, const BatchMaker& make_batch, int lane, const EngineOptions& options, ThreadTeam& team, std::stop_token stop)
+    : make_batch_(make_batch), model_name_(loaded.identity.name), lane_(lane), limits_(loaded.network->limits()),
+      executor_(loaded.backend->make_executor(team, std::move(stop))) {
   limits_.chunks = std::min(limits_.chunks, options.batch_size);
   executor_->use_variant(options.variant);
 }
 
-void Replica::run_batch(WorkQueue& queue) {
+void Replica::run_batch(WorkQueue& queue, const std::function<bool()>& should_yield) {
   try {
-    while (true) {
-      if (encode_pass(queue)) continue;
-      if (batch_.empty()) return;
+    for (bool takes_more = true;; takes_more = takes_more && !should_yield()) {
+      if (encode_pass(takes_more ? &queue : nullptr)) continue;
+      if (in_hand_.empty()) return;
       ++batches_;
-      batched_chunks_ += batch_.size();
-      for (Recognized& result : recognizer_->search()) report(std::move(result));
+      batched_chunks_ += in_hand_.size();
+      std::vector<Task*> done;
+      executor_->run_stage("search", [&] { done = batch_->search(); });
+      for (const Task* task : done) finish(task);
     }
   } catch (...) {
     const Error error = naming_model(current_error(), model_name_);
-    for (auto& [ticket, work] : std::exchange(batch_, {})) retries_.push_back(std::move(work));
+    for (Work& work : std::exchange(in_hand_, {})) retries_.push_back(std::move(work));
     if (error.code() == ErrorCode::device_failed && queue.close_lane(lane_, retries_)) {
       failure_ = error.what();
       has_retired_ = true;
     }
-    for (const Work& work : std::exchange(retries_, {})) work.input->fail_part(error);
+    for (const Work& work : std::exchange(retries_, {})) work.task->fail(error);
     batch_rows_ = 0;
-    recognizer_.reset();
+    batch_.reset();
   }
 }
 
@@ -49,51 +44,45 @@ void Replica::add_to(EngineLoad& load) const {
   if (has_retired_) load.retirements.push_back(failure_);
 }
 
-std::optional<Work> Replica::next_work(WorkQueue& queue, int most_rows) {
-  const bool is_hurried = std::ranges::any_of(batch_, [](const auto& entry) { return entry.second.is_urgent; });
+std::optional<Work> Replica::next_work(WorkQueue* queue, int most_rows) {
+  const bool is_hurried = std::ranges::any_of(in_hand_, &Work::is_urgent);
   if (retries_.empty() || retries_.front().rows > most_rows || (is_hurried && !retries_.front().is_urgent)) {
-    return is_hurried ? queue.take_urgent(most_rows) : queue.take(lane_, most_rows);
+    if (queue == nullptr) return std::nullopt;
+    return is_hurried ? queue->take_urgent(most_rows) : queue->take(lane_, most_rows);
   }
   Work work = std::move(retries_.front());
   retries_.pop_front();
   return work;
 }
 
-bool Replica::encode_pass(WorkQueue& queue) {
+bool Replica::encode_pass(WorkQueue* queue) {
   const int row_limit = std::min(batch_rows_ + limits_.pass_rows, limits_.batch_rows);
-  std::vector<ChunkRequest> chunks;
-  while (std::ssize(batch_) < limits_.chunks) {
+  std::vector<Task*> tasks;
+  while (std::ssize(in_hand_) < limits_.chunks) {
     std::optional<Work> taken = next_work(queue, row_limit - batch_rows_);
     if (!taken) break;
-    if (taken->input->has_failed()) {
-      taken->input->fail_part(Error(ErrorCode::cancelled, "cancelled"));
+    if (taken->task->is_cancelled()) {
+      taken->task->fail(Error(ErrorCode::cancelled, "cancelled"));
       continue;
     }
-    const Work& work = batch_[++last_ticket_] = *std::move(taken);
-    batch_rows_ += work.rows;
-    chunks.push_back({last_ticket_, work.hearing.samples(), work.hearing.options(),
-                      [input = work.input, number = work.number](const std::string& code) {
-                        input->settle_language(number, code);
-                      }});
+    batch_rows_ += taken->rows;
+    tasks.push_back(in_hand_.emplace_back(*std::move(taken)).task.get());
   }
-  if (chunks.empty()) return false;
-  if (!recognizer_) recognizer_ = model_.make_recognizer(*executor_);
-  recognizer_->encode(chunks);
+  if (tasks.empty()) return false;
+  if (!batch_) batch_ = make_batch_(*executor_);
+  executor_->run_stage("encode", [&] { batch_->encode(tasks); });
   return true;
 }
 
-void Replica::report(Recognized result) {
-  const std::size_t ticket = result.ticket;
-  Work& work = batch_.at(ticket);
-  batch_rows_ -= work.rows;
-  if (work.hearing.take(std::move(result))) {
-    work.rows = std::max(1, model_.rows_for(work.hearing.samples().size()));
-    const auto place = work.is_urgent ? retries_.begin() : retries_.end();
-    retries_.insert(place, std::move(work));
-  } else {
-    work.input->finish_chunk(work.number, std::move(work.hearing).finish());
+void Replica::finish(const Task* task) {
+  const auto work = std::ranges::find(in_hand_, task, [](const Work& each) { return each.task.get(); });
+  batch_rows_ -= work->rows;
+  work->rows = work->task->finish();
+  if (work->rows > 0) {
+    const auto place = work->is_urgent ? retries_.begin() : retries_.end();
+    retries_.insert(place, std::move(*work));
   }
-  batch_.erase(ticket);
+  in_hand_.erase(work);
 }
 
 }  // namespace voxmill

@@ -2,12 +2,12 @@
 
 #include <atomic>
 #include <deque>
-#include <map>
+#include <list>
 #include <memory>
 #include <stop_token>
 #include <string>
 
-#include "runtime/compiled_model.h"
+#include "compiler/compiled_model.h"
 #include "runtime/engine_load.h"
 #include "runtime/engine_options.h"
 #include "runtime/work_queue.h"
@@ -17,35 +17,32 @@ namespace voxmill {
 // One copy of a model's working memory, and the loop that takes a batch through it.
 class Replica {
  public:
-  Replica(const LoadedModel& loaded, int lane, const EngineOptions& options, int team_width, std::stop_token stop);
-
-  Team& team() { return team_; }
+  Replica(const LoadedModel& loaded, const BatchMaker& make_batch, int lane, const EngineOptions& options, ThreadTeam& team, std::stop_token stop);
 
   // Encodes waiting chunks pass by pass until the batch is full or the queue is empty, searches them together and
-  // reports to their inputs. It refills the batch as chunks finish, and returns when both are empty.
+  // finishes them. It refills the batch until `should_yield` says otherwise, and returns when the batch is empty.
   // Taking a pass at a time leaves the rest for other replicas. An urgent chunk waits for no ordinary one to join it.
-  void run_batch(WorkQueue& queue);
+  void run_batch(WorkQueue& queue, const std::function<bool()>& should_yield);
 
-  // Its device has failed, and the others have its chunks. The last replica never retires: its inputs fail instead.
+  // Its device has failed, and the others have its chunks. The last replica never retires: its tasks fail instead.
   bool has_retired() const { return has_retired_; }
 
   void add_to(EngineLoad& load) const;
 
  private:
-  bool encode_pass(WorkQueue& queue);
-  std::optional<Work> next_work(WorkQueue& queue, int most_rows);
-  void report(Recognized result);
+  // With no queue it takes only its own further attempts.
+  bool encode_pass(WorkQueue* queue);
+  std::optional<Work> next_work(WorkQueue* queue, int most_rows);
+  void finish(const Task* task);
 
-  const SpeechModel& model_;
+  const BatchMaker& make_batch_;
   const std::string& model_name_;
   int lane_;
   BatchLimits limits_;
-  Team team_;
   std::unique_ptr<Executor> executor_;
-  std::unique_ptr<Recognizer> recognizer_;
-  std::map<std::size_t, Work> batch_;  // by ticket
+  std::unique_ptr<Batch> batch_;
+  std::list<Work> in_hand_;
   std::deque<Work> retries_;
-  std::size_t last_ticket_ = 0;
   int batch_rows_ = 0;
   std::string failure_;  // set once, before it retires
   std::atomic<bool> has_retired_{false};

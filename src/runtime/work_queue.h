@@ -9,17 +9,13 @@
 #include <stop_token>
 #include <vector>
 
-#include "runtime/hearing.h"
+#include "runtime/task.h"
 
 namespace voxmill {
 
-class OpenInput;
-
 struct Work {
-  Hearing hearing;
+  std::shared_ptr<Task> task;
   int rows = 0;  // of the encoder, which is what it costs
-  std::shared_ptr<OpenInput> input;
-  std::size_t number = 0;  // within its input
   bool is_urgent = false;
   std::size_t client = 0;
   std::uint64_t round = 0;  // of the urgent lane, in which each client has one chunk

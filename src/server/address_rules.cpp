@@ -17,28 +17,28 @@ namespace {
 
 constexpr int kBitsBeforeV4 = 96;
 
-Network of_v4(const void* four_bytes) {
-  Network address;
+Subnet of_v4(const void* four_bytes) {
+  Subnet address;
   address.bytes[10] = address.bytes[11] = 0xFF;
   std::memcpy(&address.bytes[12], four_bytes, 4);
   return address;
 }
 
-Network address_of(const sockaddr& socket) {
+Subnet address_of(const sockaddr& socket) {
   if (socket.sa_family == AF_INET) return of_v4(&reinterpret_cast<const sockaddr_in&>(socket).sin_addr);
-  Network address;
+  Subnet address;
   if (socket.sa_family == AF_INET6) {
     std::memcpy(address.bytes.data(), &reinterpret_cast<const sockaddr_in6&>(socket).sin6_addr, 16);
   }
   return address;
 }
 
-bool is_in_any(const Network& address, std::initializer_list<std::string_view> networks) {
-  return std::ranges::any_of(networks, [&](std::string_view text) { return Network::parse(text).contains(address); });
+bool is_in_any(const Subnet& address, std::initializer_list<std::string_view> networks) {
+  return std::ranges::any_of(networks, [&](std::string_view text) { return Subnet::parse(text).contains(address); });
 }
 
 // IANA's blocks for special purposes, and the address at which Azure's hosts serve their guests.
-bool is_public(const Network& address) {
+bool is_public(const Subnet& address) {
   if (is_in_any(address, {"64:ff9b::/96"})) return is_public(of_v4(&address.bytes[12]));
   return is_in_any(address, {"0.0.0.0/0", "2000::/3"}) &&
          !is_in_any(address, {"0.0.0.0/8", "10.0.0.0/8", "100.64.0.0/10", "127.0.0.0/8", "168.63.129.16",
@@ -49,9 +49,9 @@ bool is_public(const Network& address) {
 
 }  // namespace
 
-Network Network::parse(std::string_view text) {
+Subnet Subnet::parse(std::string_view text) {
   const std::string address(text.substr(0, text.find('/')));
-  Network network;
+  Subnet network;
   in_addr four{};
   const bool is_v4 = ::inet_pton(AF_INET, address.c_str(), &four) == 1;
   if (is_v4) network = of_v4(&four);
@@ -66,16 +66,16 @@ Network Network::parse(std::string_view text) {
   return network;
 }
 
-bool Network::contains(const Network& address) const {
+bool Subnet::contains(const Subnet& address) const {
   for (int bit = 0; bit < bits; ++bit) {
     if (((bytes[bit / 8] ^ address.bytes[bit / 8]) & (0x80 >> (bit % 8))) != 0) return false;
   }
   return true;
 }
 
-bool AddressRules::allows(const Network& address) const {
+bool AddressRules::allows(const Subnet& address) const {
   return is_public(address) ||
-         std::ranges::any_of(allowed, [&](const Network& each) { return each.contains(address); });
+         std::ranges::any_of(allowed, [&](const Subnet& each) { return each.contains(address); });
 }
 
 AddressCheck AddressRules::as_check() const {

@@ -13,21 +13,21 @@
 namespace voxmill {
 
 // An IPv6 network. IPv4 lies within ::ffff:0:0/96.
-struct Network {
+struct Subnet {
   std::array<std::uint8_t, 16> bytes{};
   int bits = 128;
 
   // Such as "10.0.0.0/8", "fd00::/8" or a single address. Throws `usage`.
-  static Network parse(std::string_view text);
+  static Subnet parse(std::string_view text);
 
-  bool contains(const Network& address) const;
+  bool contains(const Subnet& address) const;
 };
 
 // Where the server may connect for a client: to public addresses, and to the networks that the operator allows.
 struct AddressRules {
-  std::vector<Network> allowed;
+  std::vector<Subnet> allowed;
 
-  bool allows(const Network& address) const;
+  bool allows(const Subnet& address) const;
   AddressCheck as_check() const;
 
   // Tells a client early what as_check() would refuse later. Throws HttpError naming the parameter.

@@ -57,10 +57,10 @@ Transcriber* ServedModels::find_own(const std::string& name) const {
 
 Transcriber& ServedModels::choose(const std::string& name, const RecognitionOptions& options, bool wants_whisper,
                                   std::span<const std::string> languages) const {
-  std::vector<RecognitionOptions> wishes(languages.size() + 1, options);
-  for (std::size_t at = 0; at < languages.size(); ++at) wishes[at + 1].language = languages[at];
+  std::vector<RecognitionOptions> cases(languages.size() + 1, options);
+  for (std::size_t at = 0; at < languages.size(); ++at) cases[at + 1].language = languages[at];
   const auto will_do = [&](const Transcriber& model) {
-    return std::ranges::all_of(wishes, [&](const RecognitionOptions& wish) { return is_able(model, wish); });
+    return std::ranges::all_of(cases, [&](const RecognitionOptions& each) { return is_able(model, each); });
   };
   Transcriber* chosen = find_own(name);
   if (chosen == nullptr) {
@@ -79,7 +79,7 @@ Transcriber& ServedModels::choose(const std::string& name, const RecognitionOpti
     }
     chosen = models_.front().get();
   }
-  for (const RecognitionOptions& wish : wishes) chosen->check(wish);
+  for (const RecognitionOptions& each : cases) chosen->check(each);
   return *chosen;
 }
 

@@ -5,6 +5,8 @@
 #include "base/unnamed_file.h"
 #include "hub/fetch.h"
 #include "server/http/multipart.h"
+#include <unistd.h>
+#include <future>
 
 namespace voxmill {
 
@@ -42,19 +44,40 @@ FileDescriptor Service::download(const std::string& url, const std::stop_token& 
   }
 }
 
-Transcript Service::transcribe(Transcriber& model, const FileDescriptor& audio, Wishes wishes, const Caller& caller,
+Transcript Service::transcribe(Transcriber& model, const FileDescriptor& audio, TranscribeOptions options, const Caller& caller,
                                Record& record) const {
   record.model = bare_name_of(model);
-  wishes.audio.most_seconds = most_audio_seconds;
+  options.audio.most_seconds = most_audio_seconds;
   try {
-    Transcript transcript =
-        model.transcribe(audio, wishes, {caller.is_waiting, std::hash<std::string>()(record.client)}, caller.stop,
-                         decoding.pacer(record.client, caller.stop));
+    const auto outcome = std::make_shared<std::promise<Outcome>>();
+    std::future<Outcome> awaited = outcome->get_future();
+    ::lseek(audio.get(), 0, SEEK_SET);
+    const std::stop_callback on_stop(caller.stop, model.submit({.file = &audio, .on_decoded = decoding.pacer(record.client, caller.stop)}, options,
+        {.on_done = [outcome](Outcome done) { outcome->set_value(std::move(done)); }},
+        {Intake::Way::read_here, caller.is_waiting, std::hash<std::string>()(record.client), caller.stop}));
+    Outcome done = awaited.get();
+    if (const Error* error = std::get_if<Error>(&done)) throw Error(*error);
+    Transcript transcript = std::get<Transcript>(std::move(done));
     record.audio_seconds = transcript.duration;
     word_warnings_for(caller.reader, transcript);
     return transcript;
   } catch (const Error& error) {
     throw Error(error.code(), "the recording: {}", error.what());
+  }
+}
+
+void take_section(Fields& fields, Option::Section section, TranscribeOptions& options) {
+  for (const Option& option : option_table()) {
+    if (option.section != section || !option.set) continue;
+    try {
+      if (option.argument.empty()) {
+        if (fields.take_flag(option.name)) option.set(options, "true");
+      } else if (const std::optional<std::string> value = fields.take(option.name)) {
+        option.set(options, *value);
+      }
+    } catch (const Error& error) {
+      throw bad_parameter(option.name, fmt::format("it {}", error.what()));
+    }
   }
 }
 

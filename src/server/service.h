@@ -36,7 +36,7 @@ struct Service {
   FileDescriptor download(const std::string& url, const std::stop_token& stop) const;
 
   // For the client that the record names.
-  Transcript transcribe(Transcriber& model, const FileDescriptor& audio, Wishes wishes, const Caller& caller,
+  Transcript transcribe(Transcriber& model, const FileDescriptor& audio, TranscribeOptions options, const Caller& caller,
                         Record& record) const;
 };
 
@@ -45,6 +45,9 @@ struct Service {
 bool take_redaction(Fields& fields);
 
 HttpError misplaced_redaction();
+
+// Takes those options under the names that they have in the table. Throws HttpError.
+void take_section(Fields& fields, Option::Section section, TranscribeOptions& options);
 
 // An unnamed file that an upload is written to.
 class Spool {

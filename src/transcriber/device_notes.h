@@ -13,7 +13,7 @@ namespace voxmill {
 
 struct LoadedModel;
 
-// Throws no_device if the options ask for a GPU or a NeuronCore and none can be used. It needs no model, so it can come
+// Throws no_device if the options ask for a device that cannot be used. It needs no model, so it can come
 // first.
 void require_device(const ModelOptions& options);
 

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string>
 
-#include "backends/neuron/options.h"
+#include "backends/devices.h"
 #include "base/step_progress.h"
 
 namespace voxmill {
@@ -15,7 +15,7 @@ struct ModelOptions {
   std::string model = kDefaultModel;  // Hub NAME[@REVISION], checkpoint folder or compiled file
   std::string device = "auto";
   std::string precision = "auto";
-  neuron::Options neuron;
+  CompileOptions compile;
 };
 
 // Fetches and compiles a model into the cache, as its first use would. Returns NAME@REVISION:PRECISION.
@@ -25,13 +25,10 @@ std::string prepare_model(const ModelOptions& options, const StepObserver& obser
 std::string compile_model(const ModelOptions& options, const std::filesystem::path& output,
                           const StepObserver& observer);
 
-// Stops before the Neuron compiler, and writes its inputs into a folder.
+// Stops before the device's own compiler, and writes its inputs into a folder.
 void emit_model(const ModelOptions& options, const std::filesystem::path& folder, const StepObserver& observer);
 
 // The instruction set that the CPU kernels use. Throws if VOXMILL_ISA names none.
 std::string instruction_set_in_use();
-
-// Empty if this program was built without CUDA.
-std::string cuda_version_built_in();
 
 }  // namespace voxmill

@@ -5,7 +5,6 @@
 #include <functional>
 
 #include "backends/cpu/cpu_backend.h"
-#include "backends/cuda/cuda_backend.h"
 #include "base/error.h"
 #include "base/file_lock.h"
 #include "hub/file_hash.h"
@@ -25,30 +24,30 @@ struct FoundCheckpoint {
   fs::path compiled_folder;
 };
 
-struct Target {
-  Device device = Device::cpu;
-  Precision precision = Precision::int8;
-  neuron::Options neuron;
+struct DeviceChoice {
+  const Device& device;
+  Precision precision;
+  CompileOptions options;
+  std::string cache_key;
   int replicas = 0;
 };
 
-// `auto` is the CPU, until another back end has given the CPU's words on its real device.
-Target checked_target(const ModelOptions& options) {
-  const std::optional<Device> device = options.device == "auto" ? Device::cpu : device_named(options.device);
-  if (!device) {
-    throw Error(ErrorCode::no_device, "this voxmill has no device '{}'; use auto, cpu, cuda or neuron", options.device);
+DeviceChoice checked_target(const ModelOptions& options) {
+  const auto one_of = [](const auto& items, const auto& name) {
+    std::string text = "auto";
+    for (const auto& item : items) text += fmt::format("{}{}", &item == &items.back() ? " or " : ", ", name(item));
+    return text;
+  };
+  const Device* device = device_named(options.device);
+  if (device == nullptr) {
+    throw Error(ErrorCode::no_device, "this voxmill has no device '{}'; use {}", options.device, one_of(all_devices(), [](const Device* each) { return each->name; }));
   }
-  const std::optional<Precision> precision =
-      options.precision == "auto" ? precisions_of(*device).front() : precision_named(options.precision, *device);
+  const std::optional<Precision> precision = options.precision == "auto" ? device->precisions.front() : device->precision_named(options.precision);
   if (!precision) {
-    const auto [owner, narrow] = device == Device::cpu    ? std::pair("the CPU", "int8")
-                                 : device == Device::cuda ? std::pair("a GPU", "bfloat16, float16")
-                                                          : std::pair("Neuron", "bfloat16");
-    throw Error(ErrorCode::usage, "{} has no precision '{}'; use auto, {} or float32", owner, options.precision,
-                narrow);
+    throw Error(ErrorCode::usage, "{} has no precision '{}'; use {}", device->title, options.precision, one_of(device->precisions, [](Precision each) { return name_of(each); }));
   }
   chosen_kernels();
-  return {*device, *precision, {checked(options.neuron.target), options.neuron.largest_batch}};
+  return {*device, *precision, options.compile, device->cache_key(options.compile)};
 }
 
 template <typename Action>
@@ -80,11 +79,9 @@ FoundCheckpoint find_checkpoint(const std::string& model, const StepObserver& ob
 }
 
 // A folder has no commit, so its revision is the start of its weights' SHA-256, or the sum of those of its shards.
-ModelIdentity identity_of(const FoundCheckpoint& checkpoint, const Target& target, const StepObserver& observer) {
-  if (!checkpoint.revision.empty()) return {checkpoint.name, checkpoint.revision, target.precision, target.device};
-  const std::string description = describe_checkpoint(checkpoint.folder);
-  const Checkpoint weights(checkpoint.folder);
-  build_model(description, &weights);  // to refuse a bad one before the slow part
+ModelIdentity identity_of(const FoundCheckpoint& checkpoint, const DeviceChoice& target, const StepObserver& observer) {
+  if (!checkpoint.revision.empty()) return {checkpoint.name, checkpoint.revision, target.precision, &target.device};
+  open_checkpoint(checkpoint.folder, target.device)({});  // to refuse a bad one before the slow part
 
   const std::vector<std::string> names = weight_files(checkpoint.folder);
   StepProgress progress{.step = "reading the checkpoint"};
@@ -97,7 +94,7 @@ ModelIdentity identity_of(const FoundCheckpoint& checkpoint, const Target& targe
     };
     sum += std::stoull(hash_file(checkpoint.folder / name, HashKind::sha256, on_progress).substr(0, 12), nullptr, 16);
   }
-  return {checkpoint.name, fmt::format("{:012x}", sum & 0xFFFF'FFFF'FFFF), target.precision, target.device};
+  return {checkpoint.name, fmt::format("{:012x}", sum & 0xFFFF'FFFF'FFFF), target.precision, &target.device};
 }
 
 // Some may not exist.
@@ -118,10 +115,10 @@ std::size_t stamp_of(const fs::path& folder) {
   return std::hash<std::string>()(facts);
 }
 
-void compile_for(Target target, const FoundCheckpoint& checkpoint, const ModelIdentity& identity,
+void compile_for(DeviceChoice target, const FoundCheckpoint& checkpoint, const ModelIdentity& identity,
                  const fs::path& output, const StepObserver& observer) {
-  target.neuron.neff_cache = ModelCache(ModelCache::default_root()).neff_folder();
-  compile_checkpoint(checkpoint.folder, identity, output, observer, target.neuron);
+  target.options.module_cache = ModelCache(ModelCache::default_root()).neff_folder();
+  compile_checkpoint(checkpoint.folder, identity, output, observer, target.options);
 }
 
 FoundCheckpoint checkpoint_to_compile(const ModelOptions& options, const StepObserver& observer) {
@@ -131,16 +128,12 @@ FoundCheckpoint checkpoint_to_compile(const ModelOptions& options, const StepObs
   return find_checkpoint(options.model, observer);
 }
 
-LoadedModel load_for(const Target& target, const fs::path& path, Damage damage = Damage::refuse) {
-  return load_compiled(path, chosen_kernels(), damage, target.device, target.replicas);
+LoadedModel load_for(const DeviceChoice& target, const fs::path& path, Damage damage = Damage::refuse) {
+  return load_compiled(path, target.device, damage, target.replicas);
 }
 
-LoadedModel load_through_cache(const FoundCheckpoint& checkpoint, const Target& target, const StepObserver& observer) {
-  const auto& [chip, logical_cores] = target.neuron.target;
-  const std::string model_of_chip =
-      target.device == Device::neuron ? fmt::format("-{}-lnc{}", chip, logical_cores) : "";
-  const std::string kind = fmt::format("{}{}-{}-v{}", name_of(target.device), model_of_chip, name_of(target.precision),
-                                       kCompiledFormatVersion);
+LoadedModel load_through_cache(const FoundCheckpoint& checkpoint, const DeviceChoice& target, const StepObserver& observer) {
+  const std::string kind = fmt::format("{}-{}-v{}", target.cache_key, name_of(target.precision), kCompiledFormatVersion);
   const std::string stamp = checkpoint.revision.empty() ? fmt::format("-{:016x}", stamp_of(checkpoint.folder)) : "";
   const fs::path path = checkpoint.compiled_folder / (kind + stamp + ".safetensors");
   const auto load_if_whole = [&]() -> std::optional<LoadedModel> {
@@ -167,9 +160,9 @@ LoadedModel load_through_cache(const FoundCheckpoint& checkpoint, const Target& 
 }  // namespace
 
 LoadedModel load_model(const ModelOptions& options, const StepObserver& observer, int replicas, Damage damage) {
-  Target target = checked_target(options);
+  DeviceChoice target = checked_target(options);
   target.replicas = replicas;
-  find_devices(target.device);  // to refuse before a download
+  target.device.find();  // to refuse before a download
   return naming_the_model(options, [&] {
     if (!is_compiled_file(options.model)) {
       return load_through_cache(find_checkpoint(options.model, observer), target, observer);
@@ -206,7 +199,7 @@ std::string prepare_model(const ModelOptions& options, const StepObserver& obser
 }
 
 std::string compile_model(const ModelOptions& options, const fs::path& output, const StepObserver& observer) {
-  const Target target = checked_target(options);
+  const DeviceChoice target = checked_target(options);
   return naming_the_model(options, [&] {
     const FoundCheckpoint checkpoint = checkpoint_to_compile(options, observer);
     for (const std::string& name : files_of(checkpoint.folder)) {
@@ -224,14 +217,13 @@ std::string compile_model(const ModelOptions& options, const fs::path& output, c
 }
 
 void emit_model(const ModelOptions& options, const fs::path& folder, const StepObserver& observer) {
-  const Target target = checked_target(options);
+  const DeviceChoice target = checked_target(options);
   naming_the_model(options, [&] {
-    emit_checkpoint(checkpoint_to_compile(options, observer).folder, target.precision, folder, observer, target.neuron);
+    const NetworkMaker make = open_checkpoint(checkpoint_to_compile(options, observer).folder, target.device);
+    target.device.emit(make, target.precision, target.options, folder, observer);
   });
 }
 
 std::string instruction_set_in_use() { return chosen_kernels().name; }
-
-std::string cuda_version_built_in() { return cuda::toolkit_version(); }
 
 }  // namespace voxmill

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/compiled_model.h"
+#include "compiler/compiled_model.h"
 #include "transcriber/model_options.h"
 
 namespace voxmill {

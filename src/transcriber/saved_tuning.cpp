@@ -8,7 +8,7 @@
 #include "base/json_text.h"
 #include "hub/model_cache.h"
 #include "models/settings.h"
-#include "runtime/compiled_model.h"
+#include "compiler/compiled_model.h"
 #include "transcriber/device_notes.h"
 
 namespace voxmill {
@@ -27,7 +27,7 @@ std::string as_file_name(std::string text) {
 std::filesystem::path path_for(const LoadedModel& model) {
   const std::string machine = model.gpus.empty()
                                   ? fmt::format("{}-{}-{}", cpu_name(), instruction_set_in_use(), usable_cores())
-                                  : device_text(model.gpus) + "-cuda";
+                                  : fmt::format("{}-{}", device_text(model.gpus), model.identity.device->name);
   return ModelCache(ModelCache::default_root()).tuning_folder() / as_file_name(machine) /
          (as_file_name(model.identity.label()) + ".json");
 }
@@ -39,9 +39,9 @@ nlohmann::json header_for(const LoadedModel& model) {
   if (model.gpus.empty()) {
     header.update({{"cpu", cpu_name()}, {"cores", usable_cores()}, {"instruction_set", instruction_set_in_use()}});
   } else {
-    header.update({{"device", "cuda"}, {"gpus", device_text(model.gpus)}});
+    header.update({{"device", model.identity.device->name}, {"gpus", device_text(model.gpus)}});
   }
-  return nlohmann::json::parse(header.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+  return nlohmann::json::parse(json_text(header));
 }
 
 EngineOptions read_tuning(const std::filesystem::path& path, const LoadedModel& model) {
@@ -56,9 +56,9 @@ EngineOptions read_tuning(const std::filesystem::path& path, const LoadedModel& 
     int batch_size = saved.integer("batch_size", 1, EngineOptions::kMaxBatchSize);
     // Then the memory that was free at the time chose it, and no measurement did.
     if (batch_size == file.integer("largest_batch_size", 1, EngineOptions::kMaxBatchSize)) {
-      batch_size = std::max(batch_size, model.model->limits().usual_chunks);
+      batch_size = std::max(batch_size, model.network->limits().usual_chunks);
     }
-    return {.replicas = saved.integer("replicas", 1, EngineOptions::kMostTunedReplicasPerGpu * model.gpu_count()),
+    return {.replicas = saved.integer("replicas", 1, kMostTunedReplicasPerGpu * model.gpu_count()),
             .batch_size = batch_size};
   }
   return {saved.integer("replicas", 1, usable_cores()),
@@ -91,7 +91,7 @@ std::filesystem::path save_tuning(const LoadedModel& model, const EngineOptions&
   for (const auto& [name, value] : settings_that_count(settings, !model.gpus.empty())) {
     content["settings"][name] = value;
   }
-  if (!model.gpus.empty()) content["largest_batch_size"] = model.model->limits().chunks;
+  if (!model.gpus.empty()) content["largest_batch_size"] = model.network->limits().chunks;
   std::filesystem::path path = path_for(model);
   AtomicFile file(path);
   file.write(content.dump(2) + '\n');

@@ -4,12 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "audio/audio_input.h"
-#include "models/recognition_options.h"
 #include "runtime/engine_load.h"
 #include "runtime/engine_options.h"
-#include "runtime/listener.h"
-#include "text/rules/text_rules.h"
+#include "speech/listener.h"
+#include "speech/intake.h"
+#include "transcriber/options.h"
 #include "transcriber/model_options.h"
 #include "transcriber/prefetcher.h"
 
@@ -17,18 +16,11 @@ namespace voxmill {
 
 class Engine;
 
-// All that a user may ask for one recording.
-struct Wishes {
-  AudioOptions audio;
-  RecognitionOptions recognition;
-  TextRules rules;
-};
-
 // Audio in, transcripts out. Chunks of all inputs share the replicas, so inputs finish in any order.
 class Transcriber {
  public:
-  // Fetches and compiles the model if need be. Throws Error.
-  Transcriber(const ModelOptions& model, EngineOptions engine, const StepObserver& observer);
+  // Fetches and compiles the model if need be. It shares the replicas' threads of `beside`, if given. Throws Error.
+  Transcriber(const ModelOptions& model, EngineOptions engine, const StepObserver& observer, const Transcriber* beside = nullptr);
 
   // Cancels what is unfinished: those listeners get a `cancelled` error.
   ~Transcriber();
@@ -50,16 +42,8 @@ class Transcriber {
   // Lines for the user: whether a saved tuning is in use or was ignored, and warnings about the device.
   const std::vector<std::string>& notes() const { return notes_; }
 
-  // Waits while the queue of inputs is full. A bad input is reported to the listener, not thrown.
-  void submit(AudioInput input, RecognitionOptions options, TextRules rules, Listener listener);
-
-  // For a file or bytes. See Engine::enqueue.
-  Canceller enqueue(AudioInput input, const Wishes& wishes, Listener listener);
-
-  // Reads all of an open file on the caller's thread, and waits for its words. Throws Error.
-  // `on_decoded` is that of AudioInput, and is destroyed once the reading ends.
-  Transcript transcribe(const FileDescriptor& file, const Wishes& wishes, Urgency urgency, const std::stop_token& stop,
-                        std::function<void(double)> on_decoded);
+  // A bad input is reported to the listener, not thrown. See Engine::submit.
+  Canceller submit(AudioInput input, const TranscribeOptions& options, Listener listener, const Intake& intake = {});
 
   EngineLoad load() const;
 

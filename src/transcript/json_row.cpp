@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "transcript/segments.h"
+#include "base/json_text.h"
 
 namespace voxmill {
 namespace {
@@ -17,7 +18,7 @@ constexpr std::array<std::string_view, 9> kOwnKeys = {"audio_filepath", "duratio
 
 // Bytes that are not UTF-8, as a file's name may hold, become U+FFFD.
 std::string json_string(std::string_view text) {
-  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  return json_text(nlohmann::json(text));
 }
 
 std::string string_or_null(const std::optional<std::string>& text) { return text ? json_string(*text) : "null"; }

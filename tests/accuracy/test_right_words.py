@@ -99,7 +99,10 @@ def test_words_stay_in_their_turns_and_an_echo_gives_none(voxmill, corpus):
 def test_odd_recordings_and_a_list_with_headings_give_the_right_words(rows_for, corpus):
     rows = rows_for(["call.vox", "wrong.flac"], "--replace", str(corpus.parent / "faults/headings.tsv"))
     said = next(clip.text for clip in read_set(corpus, "librispeech-clean") if clip.path.stem == "1580-141084-0011")
-    assert (word_errors(said, rows["call.vox"]["text"]), rows["wrong.flac"]["text"]) == (0, "I understand, Bartley. I was wrong.")
+    assert (word_errors(said, rows["call.vox"]["text"]), rows["wrong.flac"]["text"]) == (
+        0,
+        "I understand, Bartley. I was wrong.",
+    )
 
 
 def test_another_language_is_flagged(voxmill, corpus):

@@ -6,7 +6,7 @@
 #include "base/checksum.h"
 #include "base/cores.h"
 #include "base/safetensors.h"
-#include "base/team.h"
+#include "base/thread_team.h"
 #include "support/errors.h"
 #include "support/temp_folder.h"
 
@@ -83,14 +83,14 @@ TEST(CgroupQuota, ReadsVersionOne) {
   EXPECT_EQ(cgroup_quota(root.path()), 3);
 }
 
-std::jthread helper_of(Team& team) {
+std::jthread helper_of(ThreadTeam& team) {
   return std::jthread([&](const std::stop_token& stop) {
     for (unsigned turns = 0; !stop.stop_requested(); spin(turns)) team.help();
   });
 }
 
-TEST(Team, CoversEachIndexOnceWhoeverHelps) {
-  Team team(3);
+TEST(ThreadTeam, CoversEachIndexOnceWhoeverHelps) {
+  ThreadTeam team(3);
   const std::jthread helpers[] = {helper_of(team), helper_of(team)};
   for (int count = 0; count < 300; ++count) {
     std::vector<int> visits(count);
@@ -102,8 +102,8 @@ TEST(Team, CoversEachIndexOnceWhoeverHelps) {
   }
 }
 
-TEST(Team, PassesOnAHelpersError) {
-  Team team(2);
+TEST(ThreadTeam, PassesOnAHelpersError) {
+  ThreadTeam team(2);
   const std::jthread helper = helper_of(team);
   const auto owner = std::this_thread::get_id();
   std::atomic<bool> helped = false;

@@ -30,19 +30,19 @@ class OnStandIn : public testing::Test {
   }
 
   std::unique_ptr<Backend> bind(Precision precision = Precision::bfloat16) const {
-    return make_uncached_cuda_backend(random_.program, precision);
+    return make_uncached_backend(random_.program, precision, cuda::device());
   }
 
   std::unique_ptr<Executor> executor_of(const Backend& backend) { return backend.make_executor(team_, {}); }
 
   RandomProgram random_;
-  Team team_{1};
+  ThreadTeam team_{1};
 };
 
 TEST_F(OnStandIn, EveryOpMatchesTheReferenceInEveryPrecision) {
   for (const Precision precision : {Precision::bfloat16, Precision::float16, Precision::float32}) {
-    const auto make = [&](const Program& program) { return make_uncached_cuda_backend(program, precision); };
-    for (const OpCheck& check : check_ops(make, precision, Device::cuda)) {
+    const auto make = [&](const Program& program) { return make_uncached_backend(program, precision, cuda::device()); };
+    for (const OpCheck& check : check_ops(make, precision, cuda::device())) {
       EXPECT_TRUE(check.passed()) << check.name << " in " << name_of(precision) << ": " << check.decibels << " dB";
     }
   }
@@ -170,10 +170,10 @@ class ModelOnStandIn : public OnStandIn {
     for (unsigned seed = 1; seed <= 8; ++seed) chunks_.push_back(test::Sound(0.001F, seed).talk(0.3 * seed).samples);
   }
 
-  std::vector<std::vector<int>> tokens_on(Device device) {
-    const LoadedModel loaded = load_uncached(folder_.path(), Precision::float32, chosen_kernels(), device);
+  std::vector<std::vector<int>> tokens_on(const Device& device) {
+    const LoadedModel loaded = load_uncached(folder_.path(), Precision::float32, device);
     const auto executor = executor_of(*loaded.backend);
-    const std::vector<Recognized> results = recognize(*loaded.model, *executor, chunks_, {}, 8);
+    const std::vector<Recognized> results = recognize(loaded.network->as<SpeechModel>(), *executor, chunks_, {}, 8);
     std::vector<std::vector<int>> tokens(results.size());
     std::ranges::transform(results, tokens.begin(), &Recognized::tokens);
     return tokens;
@@ -186,18 +186,18 @@ class ModelOnStandIn : public OnStandIn {
 TEST_F(ModelOnStandIn, EveryHeadGivesTheCpusTokens) {
   for (const char* head : {"tdt", "rnnt", "ctc"}) {
     test::write_tiny_checkpoint(folder_.path(), head);
-    const auto expected = tokens_on(Device::cpu);
+    const auto expected = tokens_on(host_device());
     ASSERT_GT(expected.back().size(), 3U) << head;
-    EXPECT_EQ(tokens_on(Device::cuda), expected) << head;
+    EXPECT_EQ(tokens_on(cuda::device()), expected) << head;
   }
 }
 
 TEST_F(ModelOnStandIn, WhisperGivesTheCpusTokens) {
   test::write_tiny_whisper(folder_.path());
   chunks_.erase(chunks_.begin(), chunks_.end() - 2);
-  const auto expected = tokens_on(Device::cpu);
+  const auto expected = tokens_on(host_device());
   ASSERT_FALSE(expected.back().empty());
-  EXPECT_EQ(tokens_on(Device::cuda), expected);
+  EXPECT_EQ(tokens_on(cuda::device()), expected);
 }
 
 }  // namespace

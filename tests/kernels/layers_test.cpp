@@ -40,10 +40,10 @@ TEST_P(KernelTest, AttentionMatchesTheReference) {
 TEST_P(KernelTest, CachedAttentionMatchesTheReferenceOnTheRowsThatItSees) {
   constexpr int kSize = kPlaneChannels;
   const int starts[] = {70, 2, 140};
-  for (const bool is_narrow : {false, true}) {
+  for (const bool is_quantized : {false, true}) {
     for (const int run : {1, 5, 16, 33}) {
       const int length = 3 * run;
-      const int row_words = is_narrow ? kSize / 2 : kSize;
+      const int row_words = is_quantized ? kSize / 2 : kSize;
       TestMatrix query = random_matrix(1, kSize);
       TestMatrix seen = random_matrix(length, kSize);
       std::vector<std::uint32_t> plane(std::size_t{200} * row_words, 0xFFFFFFFFU);
@@ -53,18 +53,18 @@ TEST_P(KernelTest, CachedAttentionMatchesTheReferenceOnTheRowsThatItSees) {
         for (int c = 0; c < kSize; ++c) {
           const std::uint32_t bits = to_bfloat16(seen[row][c]);
           seen[row][c] = from_bfloat16(bits);
-          words[c % row_words] |= is_narrow && c < row_words ? bits : bits << 16;
+          words[c % row_words] |= is_quantized && c < row_words ? bits : bits << 16;
         }
       }
       TestMatrix expected(1, kSize);
       reference::attention({query, seen, seen}, {}, expected);
 
-      const PlaneRows rows{reinterpret_cast<const std::byte*>(plane.data()), is_narrow, starts, 3, run};
+      const PlaneRows rows{reinterpret_cast<const std::byte*>(plane.data()), is_quantized, starts, 3, run};
       std::vector<float> scores(round_up(length, 16));
       TestMatrix output(1, kSize);
       for (int c = 0; c < kSize; ++c) query[0][c] /= 8;
       kernels().add_cached_scores(query[0], rows, scores.data());
-      const float total = kernels().weigh(scores.data(), length);
+      const float total = kernels().softmax_numerators(scores.data(), length);
       kernels().mix_cached_values(scores.data(), rows, output[0]);
       for (int c = 0; c < kSize; ++c) output[0][c] /= total;
       EXPECT_TRUE(output.is_near(expected, kTolerance, 1));

@@ -4,7 +4,6 @@
 
 #include <ctime>
 
-#include "backends/cpu/cpu_backend.h"
 #include "lab/random_program.h"
 #include "lab/tune/sample.h"
 #include "lab/uncached.h"
@@ -38,7 +37,7 @@ TrialInput talk(double seconds) {
 TEST(Metering, ChangesNoTranscriptAndCountsEveryRowWithHelpersToo) {
   const test::TempFolder folder;
   test::write_tiny_checkpoint(folder.path());
-  const LoadedModel model = load_uncached(folder.path(), Precision::int8, chosen_kernels());
+  const LoadedModel model = load_uncached(folder.path(), Precision::int8);
   std::vector inputs{talk(2), talk(4), talk(2)};
   const Trial plain = run_trial(model, {}, inputs);
 
@@ -62,7 +61,7 @@ TEST(Metering, ChangesNoTranscriptAndCountsEveryRowWithHelpersToo) {
 TEST(Metering, AccountsForTheProcessorTimeThatWasSpent) {
   const test::TempFolder folder;
   test::write_tiny_checkpoint(folder.path());
-  const LoadedModel model = load_uncached(folder.path(), Precision::float32, chosen_kernels());
+  const LoadedModel model = load_uncached(folder.path(), Precision::float32);
   std::vector inputs(8, talk(30));
   const double origin = wall_seconds();
   Ledger ledger(origin, inputs.size());
@@ -132,15 +131,15 @@ TEST(Demand, CountsBytesInTheFormatsOfTheDevice) {
   RandomProgram random;
   const Value hidden = random.g.linear(random.input(random.space_of({10}), 16), random.layer(32, 16, 32));
   random.g.output(random.g.linear(hidden, random.layer(8, 32, 8)));
-  const auto bytes_on = [&](Device device, Precision precision) {
-    DemandCounter counter(random.program, device, precision);
+  const auto bytes_on = [&](const char* device, Precision precision) {
+    DemandCounter counter(random.program, *device_named(device), precision);
     counter.set_lengths({0}, std::array{10});
     const Demand demand = counter.demand_of(random.program.graphs[0].nodes[0]);
     return std::pair<int, int>(demand.weight_bytes, demand.value_bytes);
   };
-  EXPECT_EQ(bytes_on(Device::cpu, Precision::int8), std::pair(32 * 16, 10 * (16 * 4 + 32 * 4)));
-  EXPECT_EQ(bytes_on(Device::cuda, Precision::bfloat16), std::pair(32 * 16 * 2, 10 * (16 * 4 + 32 * 2)));
-  EXPECT_EQ(bytes_on(Device::cuda, Precision::float32), std::pair(32 * 16 * 4, 10 * (16 * 4 + 32 * 4)));
+  EXPECT_EQ(bytes_on("cpu", Precision::int8), std::pair(32 * 16, 10 * (16 * 4 + 32 * 4)));
+  EXPECT_EQ(bytes_on("cuda", Precision::bfloat16), std::pair(32 * 16 * 2, 10 * (16 * 4 + 32 * 2)));
+  EXPECT_EQ(bytes_on("cuda", Precision::float32), std::pair(32 * 16 * 4, 10 * (16 * 4 + 32 * 4)));
 }
 
 TEST(Sample, RepeatsShortInputsCutsLongOnesAndDropsBadOnes) {

@@ -57,10 +57,10 @@ std::map<std::string, Activations> activations_of(const std::string& kind) {
   const Checkpoint weights(folder.path());
   const auto model = build_model(describe_checkpoint(folder.path()), &weights);
   const auto backend = make_reference_backend(model->program());
-  Team team;
+  ThreadTeam team;
   const auto executor = backend->make_executor(team, {});
   EveryLayer recorder(model->program(), {executor.get()});
-  recognize(*model, recorder, std::array{noise_at_four_levels()}, {.language = kind == "whisper" ? "de" : ""}, 1);
+  recognize(model->as<SpeechModel>(), recorder, std::array{noise_at_four_levels()}, {.language = kind == "whisper" ? "de" : ""}, 1);
   return std::move(recorder.layers);
 }
 

@@ -11,6 +11,7 @@
 #include "support/sounds.h"
 #include "support/temp_folder.h"
 #include "support/tiny_checkpoint.h"
+#include "backends/cpu/cpu_device.h"
 
 namespace voxmill {
 namespace {
@@ -47,7 +48,7 @@ class Verify : public testing::Test {
   Verify() { test::write_tiny_checkpoint(folder_.path()); }
 
   Verification verified(const kernels::Kernels& kernels, Precision precision, const VerifyOptions& options = {}) {
-    return verify(load_uncached(folder_.path(), precision, kernels), folder_.path(), samples_, options);
+    return verify(load_uncached(folder_.path(), precision, CpuDevice(&kernels)), folder_.path(), speech_probe(samples_), options);
   }
 
   std::string first_failure(const kernels::Kernels& kernels, Precision precision) {
@@ -58,11 +59,11 @@ class Verify : public testing::Test {
 
   // The float32 kernels stand for another engine.
   std::map<std::string, Rows> activations() {
-    const LoadedModel loaded = load_uncached(folder_.path(), Precision::float32, sound_kernels());
-    Team team;
+    const LoadedModel loaded = load_uncached(folder_.path(), Precision::float32);
+    ThreadTeam team;
     const std::unique_ptr<Executor> executor = loaded.backend->make_executor(team, {});
-    Recorder recorder(loaded.model->program(), {executor.get()});
-    recognize(*loaded.model, recorder, {&samples_, 1}, {}, 1);
+    Recorder recorder(loaded.network->program(), {executor.get()});
+    recognize(loaded.network->as<SpeechModel>(), recorder, {&samples_, 1}, {}, 1);
     return recorder.layers;
   }
 

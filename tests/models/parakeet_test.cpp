@@ -22,7 +22,7 @@ class Parakeet : public testing::Test {
 
   static std::vector<std::vector<Word>> recognize(const SpeechModel& model, const Backend& backend,
                                                   const std::vector<std::span<const float>>& chunks) {
-    Team team;
+    ThreadTeam team;
     const auto executor = backend.make_executor(team, {});
     const auto recognizer = model.make_recognizer(*executor);
     std::vector<ChunkRequest> requests;
@@ -50,8 +50,8 @@ TEST_F(Parakeet, TheCpuInFloat32SaysWhatTheReferenceSays) {
   const std::vector<float> samples = Sound(0.01F).talk(3).samples;
   const std::span<const float> all = samples;
   const std::vector chunks = {all, all.first(319), all.last(20001), all.first(320)};
-  const auto expected = recognize(*model, *make_reference_backend(program), chunks);
-  const auto found = recognize(*model, *cpu, chunks);
+  const auto expected = recognize(model->as<SpeechModel>(), *make_reference_backend(program), chunks);
+  const auto found = recognize(model->as<SpeechModel>(), *cpu, chunks);
   ASSERT_GT(expected[0].size(), 3U);
   EXPECT_TRUE(expected[1].empty()) << "one frame cannot be normalised";
   for (std::size_t chunk = 0; chunk < chunks.size(); ++chunk) {
@@ -66,7 +66,7 @@ TEST_F(Parakeet, TheCpuInFloat32SaysWhatTheReferenceSays) {
 TEST_F(Parakeet, ASettingThatCannotBeRunIsRefusedByName) {
   const nlohmann::json good = nlohmann::json::parse(test::read_file(folder_ / kCheckpointConfig));
   const std::pair<std::string, nlohmann::json> changes[] = {
-      {"/model_type", "bert"},
+      {"/model_type", "wav2vec2"},
       {"/blank_token_id", 53},
       {"/vocab_size", 99},
       {"/durations", nlohmann::json::array()},

@@ -43,7 +43,7 @@ void write_best(const float* logits, int count, Choice best, Matrix pairs) {
 // Threads split outputs and never a sum, so their number changes no result.
 class CpuExecutor final : public HostExecutor {
  public:
-  CpuExecutor(HostMemory memory, Team& team, std::stop_token stop, const kernels::Kernels& kernels,
+  CpuExecutor(HostMemory memory, ThreadTeam& team, std::stop_token stop, const kernels::Kernels& kernels,
               const PackedWeights& weights, const ScratchSizes& sizes)
       : HostExecutor(std::move(memory), team, std::move(stop)),
         kernels_(kernels),
@@ -51,7 +51,7 @@ class CpuExecutor final : public HostExecutor {
         quantized_(Mapping::of_zeros(sizes.quantized_bytes)),
         scratch_bytes_(sizes.thread_floats * sizeof(float)) {
     for (int id = 0; const Tensor& tensor : memory_.program().tensors) {
-      if (tensor.kind == TensorKind::cache) caches_.try_emplace(id, kernels, tensor, is_narrow());
+      if (tensor.kind == TensorKind::cache) caches_.try_emplace(id, kernels, tensor, is_quantized());
       ++id;
     }
   }
@@ -61,7 +61,7 @@ class CpuExecutor final : public HostExecutor {
  private:
   using HostExecutor::apply;
 
-  bool is_narrow() const { return weights_.precision() == Precision::int8; }
+  bool is_quantized() const { return weights_.precision() == Precision::int8; }
 
   // It belongs to the thread, since a thread may help any replica.
   float* scratch() const {
@@ -90,7 +90,7 @@ class CpuExecutor final : public HostExecutor {
   }
 
   void read_row(Value table, int row, float* to) const override {
-    if (memory_.program()[table].kind != TensorKind::table || !is_narrow())
+    if (memory_.program()[table].kind != TensorKind::table || !is_quantized())
       return HostExecutor::read_row(table, row, to);
     const std::uint16_t* from = weights_.bfloat16s(table) + std::ptrdiff_t{row} * table.columns;
     std::transform(from, from + table.columns, to, from_bfloat16);
@@ -154,7 +154,7 @@ class CpuExecutor final : public HostExecutor {
       const int head = task / sequences;
       const int sequence = task % sequences;
       const Matrix output = memory_.sequence(result.slice(head * size, size), sequence);
-      if (is_narrow() && !op.positions) {
+      if (is_quantized() && !op.positions) {
         int8_attention(kernels_, head_of(op, sequence, head), output, scratch());
       } else {
         kernels_.attention(head_of(op, sequence, head), memory_.data(op.positions), output, scratch());
@@ -166,7 +166,7 @@ class CpuExecutor final : public HostExecutor {
   // find its keys and values still in the CPU's cache.
   template <typename Task>
   void split_queries(const op::CacheView& view, int heads, const Task& task) {
-    const Matrix places = memory_[view.places];
+    const Matrix places = memory_[view.cache_indices];
     team_.run_ranges(heads * places.rows, 1, [&](int first, int end) {
       for (int at = first; at < end; ++at) {
         const int row = at % places.rows;
@@ -243,7 +243,7 @@ class CpuBackend final : public Backend {
         plan_(plan_memory(program)),
         sizes_(scratch_sizes_of(program)) {}
 
-  std::unique_ptr<Executor> make_executor(Team& team, std::stop_token stop) const override {
+  std::unique_ptr<Executor> make_executor(ThreadTeam& team, std::stop_token stop) const override {
     return std::make_unique<CpuExecutor>(HostMemory(program_, plan_, weights_.floats()), team, std::move(stop),
                                          kernels_, weights_, sizes_);
   }

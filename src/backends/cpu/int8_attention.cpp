@@ -56,7 +56,7 @@ class Int8Head {
                          {0, kernels::block_count(length_)}, {});
     float totals[kSlabRows];
     for (int row = 0; row < scores.rows; ++row) {
-      totals[row] = kernels_.weigh(scores[row], length_);
+      totals[row] = kernels_.softmax_numerators(scores[row], length_);
       std::fill(scores[row] + length_, scores[row] + scores.columns, 0.0F);
     }
     const QuantizedRows weights = quantize(scores, kernels::kActivationLimits);

@@ -10,12 +10,12 @@ namespace voxmill {
 
 using kernels::kPlaneChannels;
 
-KeyValueCache::KeyValueCache(const kernels::Kernels& kernels, const Tensor& tensor, bool is_narrow)
+KeyValueCache::KeyValueCache(const kernels::Kernels& kernels, const Tensor& tensor, bool is_quantized)
     : kernels_(kernels),
       heads_(tensor.heads),
       head_size_(tensor.columns / 2 / heads_),
-      is_narrow_(is_narrow),
-      row_bytes_(kPlaneChannels * (is_narrow ? sizeof(std::uint16_t) : sizeof(float))),
+      is_narrow_(is_quantized),
+      row_bytes_(kPlaneChannels * (is_quantized ? sizeof(std::uint16_t) : sizeof(float))),
       plane_bytes_(tensor.rows * row_bytes_),
       planes_per_head_(divide_up(head_size_, kPlaneChannels)),
       planes_(Mapping::of_sparse_zeros(plane_bytes_ * planes_per_head_ * 2 * heads_)) {}
@@ -59,7 +59,7 @@ void KeyValueCache::score(int head, const float* query, const Seen& seen, float*
 
 void KeyValueCache::attend(int head, const float* query, const Seen& seen, float* output, float* scratch) const {
   score(head, query, seen, scratch);
-  const float share = 1 / kernels_.weigh(scratch, seen.runs * seen.run);
+  const float share = 1 / kernels_.softmax_numerators(scratch, seen.runs * seen.run);
   for (int first = 0; first < head_size_; first += kPlaneChannels) {
     float mixed[kPlaneChannels];
     kernels_.mix_cached_values(scratch, rows_of(heads_ + head, first, seen), mixed);

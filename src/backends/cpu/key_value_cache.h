@@ -18,7 +18,7 @@ class KeyValueCache {
     int run;
   };
 
-  KeyValueCache(const kernels::Kernels& kernels, const Tensor& tensor, bool is_narrow);
+  KeyValueCache(const kernels::Kernels& kernels, const Tensor& tensor, bool is_quantized);
 
   void write(int row, const float* keys_and_values);
 

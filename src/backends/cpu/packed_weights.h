@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "backends/target.h"
+#include "backends/device.h"
 #include "backends/weight_file.h"
 #include "kernels/kernels.h"
 

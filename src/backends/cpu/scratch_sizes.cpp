@@ -13,7 +13,7 @@ std::size_t thread_floats_of(const Program& program, const Op& op) {
   if (const auto* subsample = std::get_if<op::Subsample>(&op)) return Subsampler::scratch_floats(*subsample);
   if (const auto* select = std::get_if<op::Select>(&op)) return select->logits.columns;
   if (const auto* cached = std::get_if<op::CachedAttention>(&op)) {
-    return round_up(cached->view.places.columns * cached->view.run, 16);
+    return round_up(cached->view.cache_indices.columns * cached->view.run, 16);
   }
   if (const auto* attention = std::get_if<op::Attention>(&op)) {
     const int length = program[attention->keys].rows;

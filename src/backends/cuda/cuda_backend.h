@@ -1,7 +1,5 @@
 #pragma once
 
-// All that needs NVIDIA's toolkit to build. Without it, `absent` supplies these functions.
-
 #include <memory>
 #include <string>
 #include <vector>
@@ -10,6 +8,10 @@
 #include "graph/backend.h"
 
 namespace voxmill::cuda {
+
+const Device& device();
+
+// The rest needs NVIDIA's toolkit to build. Without it, `absent` supplies these functions.
 
 // Such as "13.0", or empty if this program was built without CUDA. It needs no driver.
 std::string toolkit_version();

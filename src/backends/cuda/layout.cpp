@@ -29,9 +29,9 @@ Format format_of(Precision precision) {
 Layout::Layout(const Program& program, Format narrow) : program_(program), narrow_(narrow) {
   for (const Tensor& tensor : program.tensors) {
     const TensorKind kind = tensor.kind;
-    const bool is_narrow = kind == TensorKind::matrix || kind == TensorKind::table || kind == TensorKind::cache;
+    const bool is_quantized = kind == TensorKind::matrix || kind == TensorKind::table || kind == TensorKind::cache;
     const bool is_multiplied = kind == TensorKind::matrix || kind == TensorKind::float_matrix;
-    places_.push_back({is_narrow ? narrow : Format::float32, padded(tensor.columns),
+    places_.push_back({is_quantized ? narrow : Format::float32, padded(tensor.columns),
                        is_multiplied ? padded(tensor.rows) : tensor.rows});
   }
   for (const Graph& graph : program.graphs) {
@@ -110,10 +110,10 @@ bool Layout::is_fused(const op::Attention& op) const {
 }
 
 bool Layout::narrows(const Node& node) const {
-  const auto is_narrow = [&](Value value) { return value && (*this)[value].format != Format::float32; };
+  const auto is_quantized = [&](Value value) { return value && (*this)[value].format != Format::float32; };
   return may_narrow(program_, node) || std::holds_alternative<op::Attention>(node.op) ||
-         std::holds_alternative<op::Subsample>(node.op) || is_narrow(node.result) ||
-         std::ranges::any_of(node.reads, is_narrow);
+         std::holds_alternative<op::Subsample>(node.op) || is_quantized(node.result) ||
+         std::ranges::any_of(node.reads, is_quantized);
 }
 
 std::size_t Layout::scratch_bytes(const Node& node) const {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "backends/cuda/format.h"
-#include "backends/target.h"
+#include "backends/device.h"
 
 namespace voxmill::cuda {
 

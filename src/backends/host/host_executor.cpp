@@ -101,14 +101,14 @@ int HostExecutor::index_at(Value table, Value indices, int row) const {
 
 int HostExecutor::run_count(const op::CacheView& view, int row) const {
   const Tensor& cache = memory_.program()[view.cache];
-  const float* places = memory_[view.places][row];
-  for (int count = 0; count < view.places.columns; ++count) {
+  const float* places = memory_[view.cache_indices][row];
+  for (int count = 0; count < view.cache_indices.columns; ++count) {
     const int place = std::bit_cast<int>(places[count]);
     if (place == -1 && count > 0) return count;
     if (place < 0 || place > cache.rows - view.run)
       throw Error(ErrorCode::internal, "{} has no run at {}", cache.name, place);
   }
-  return view.places.columns;
+  return view.cache_indices.columns;
 }
 
 void HostExecutor::apply(const op::Gather& op, Value result) {

@@ -9,7 +9,7 @@ namespace voxmill {
 // move rows.
 class HostExecutor : public Executor {
  public:
-  HostExecutor(HostMemory memory, Team& team, std::stop_token stop)
+  HostExecutor(HostMemory memory, ThreadTeam& team, std::stop_token stop)
       : memory_(std::move(memory)), team_(team), stop_(std::move(stop)) {}
 
   void set_lengths(Space space, std::span<const int> lengths) final { memory_.set_lengths(space, lengths); }
@@ -37,7 +37,7 @@ class HostExecutor : public Executor {
   int run_count(const op::CacheView& view, int row) const;
 
   HostMemory memory_;
-  Team& team_;
+  ThreadTeam& team_;
 
  private:
   std::stop_token stop_;

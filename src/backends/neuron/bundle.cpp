@@ -5,6 +5,7 @@
 #include "backends/neuron/compiler.h"
 #include "base/error.h"
 #include "base/matrix.h"
+#include "base/json_text.h"
 
 namespace voxmill::neuron {
 namespace {
@@ -32,8 +33,8 @@ auto read_description(const Safetensors& file, const auto& read) {
 }  // namespace
 
 void write_bundle(const Program& program, Precision precision, const std::vector<Module>& modules,
-                  const Options& options, Metadata metadata, AtomicFile& file, const StepObserver& observer) {
-  const Compiler compiler(options.target, options.neff_cache);
+                  const CompileOptions& options, Metadata metadata, AtomicFile& file, const StepObserver& observer) {
+  const Compiler compiler(options.target, options.module_cache);
   nlohmann::json description{{"target", options.target.chip},
                              {"logical_cores", options.target.logical_cores},
                              {"largest_batch", options.largest_batch},
@@ -48,7 +49,7 @@ void write_bundle(const Program& program, Precision precision, const std::vector
     description["modules"].emplace_back(describe(module, program, precision))["neff_bytes"] = neff.size();
     neff.resize(round_up(neff.size(), kWeightFileUnit));
   }
-  metadata[kBundleKey] = description.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  metadata[kBundleKey] = json_text(description);
   cuda::write_stored_weights(program, precision, metadata, file, observer, neffs);
 }
 
@@ -65,11 +66,11 @@ void emit_modules(const Program& program, Precision precision, const std::vector
   write_text(folder / "modules.json", description.dump() + '\n');
 }
 
-Options options_of_bundle(const Safetensors& file) {
-  Options options = read_description(file, [](const nlohmann::json& description) {
-    return Options{{description.at("target"), description.at("logical_cores")}, description.at("largest_batch")};
+CompileOptions options_of_bundle(const Safetensors& file) {
+  CompileOptions options = read_description(file, [](const nlohmann::json& description) {
+    return CompileOptions{{description.at("target"), description.at("logical_cores")}, description.at("largest_batch")};
   });
-  if (options.largest_batch < 1 || options.largest_batch > Options::kLargestBatch) {
+  if (options.largest_batch < 1 || options.largest_batch > CompileOptions::kLargestBatch) {
     throw Error(ErrorCode::bad_model, "its batch size is damaged; copy or compile it again");
   }
   return options;

@@ -10,14 +10,14 @@ namespace voxmill::neuron {
 
 // Runs the compiler on modules of HLO. `options` has a checked target, and the batch that the program was built for.
 void write_bundle(const Program& program, Precision precision, const std::vector<Module>& modules,
-                  const Options& options, Metadata metadata, AtomicFile& file, const StepObserver& observer);
+                  const CompileOptions& options, Metadata metadata, AtomicFile& file, const StepObserver& observer);
 
 // Stops before the compiler, and writes the modules, their description and the weights into a folder.
 void emit_modules(const Program& program, Precision precision, const std::vector<Module>& modules,
                   const std::filesystem::path& folder, const StepObserver& observer);
 
 // Reading throws bad_model.
-Options options_of_bundle(const Safetensors& file);
+CompileOptions options_of_bundle(const Safetensors& file);
 
 struct Bundle {
   Bundle(const Program& program, Precision precision, const Safetensors& file);

@@ -15,7 +15,7 @@ constexpr std::array<std::string_view, 4> kRoleNames{"rows", "lengths", "weight"
 bool holds_indices(const Program& program, int tensor) {
   const auto indices_of = [](const auto& op) {
     if constexpr (requires { op.indices; }) return op.indices;
-    if constexpr (requires { op.view; }) return op.view.places;
+    if constexpr (requires { op.view; }) return op.view.cache_indices;
     if constexpr (requires { op.mask_rows; }) return op.mask_rows;
     return Value{};
   };
@@ -58,10 +58,10 @@ std::set<int> spaces_of(const Program& program, std::span<const Node> nodes) {
 }
 
 Shape resident_shape(const Tensor& tensor, Precision precision) {
-  const bool is_narrow =
+  const bool is_quantized =
       precision == Precision::bfloat16 &&
       (tensor.kind == TensorKind::matrix || tensor.kind == TensorKind::table || tensor.kind == TensorKind::cache);
-  return {is_narrow ? Type::bf16 : Type::f32, {tensor.rows + (tensor.is_weight() ? 0 : 1), tensor.columns}};
+  return {is_quantized ? Type::bf16 : Type::f32, {tensor.rows + (tensor.is_weight() ? 0 : 1), tensor.columns}};
 }
 
 Shape shape_of(Port port, const Bucket& bucket, const Program& program, Precision precision) {

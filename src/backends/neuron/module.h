@@ -8,7 +8,7 @@
 #include <span>
 
 #include "backends/neuron/hlo.h"
-#include "backends/target.h"
+#include "backends/device.h"
 
 namespace voxmill::neuron {
 

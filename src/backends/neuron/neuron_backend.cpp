@@ -172,7 +172,7 @@ class NeuronBackend final : public Backend {
  public:
   NeuronBackend(const Program& program, Bundle bundle) : program_(program), bundle_(std::move(bundle)) {}
 
-  std::unique_ptr<Executor> make_executor(Team& /*team*/, std::stop_token stop) const override {
+  std::unique_ptr<Executor> make_executor(ThreadTeam& /*team*/, std::stop_token stop) const override {
     return std::make_unique<NeuronExecutor>(program_, bundle_, late_, executors_++ % visible_cores(), std::move(stop));
   }
 

@@ -209,18 +209,18 @@ CachedScores score_cached(Lowering& in, Value queries, const op::CacheView& view
   const Array asking = in[queries];
   const int count = asking.dims[0] * asking.dims[1];
   const int heads = in.program()[view.cache].heads;
-  const Array places = reshape(in[view.places], {count, view.places.columns});
+  const Array places = reshape(in[view.cache_indices], {count, view.cache_indices.columns});
   const Array starts = minimum(maximum(places, 0), in.program()[view.cache].rows - view.run);
-  const Array indices = reshape(starts, {count, view.places.columns, 1}) + iota(*starts.hlo, Type::s32, 3, 2, view.run);
+  const Array indices = reshape(starts, {count, view.cache_indices.columns, 1}) + iota(*starts.hlo, Type::s32, 3, 2, view.run);
   const Array rows =
-      reshape(gather_rows(in[view.cache], indices), {count, view.places.columns * view.run, view.cache.columns});
+      reshape(gather_rows(in[view.cache], indices), {count, view.cache_indices.columns * view.run, view.cache.columns});
   const Array keys = split_heads(window(rows, 2, 0, queries.columns), heads);
   return {product(reshape(asking, {count, heads, 1, queries.columns / heads}), keys, in.operands()), rows, places};
 }
 
 Array lowered(Lowering& in, const op::CachedAttention& op, Value result) {
   const auto [scores, rows, places] = score_cached(in, op.queries, op.view);
-  const int runs = op.view.places.columns;
+  const int runs = op.view.cache_indices.columns;
   const Array is_end = compare(places, "LT", constant(places, 0));
   const Array listed = min_along(where(is_end, iota(*rows.hlo, Type::f32, 2, 1, runs), runs), 1);
   const Array is_seen = is_within(convert(listed * op.view.run, Type::s32), scores, 3);

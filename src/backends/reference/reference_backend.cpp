@@ -13,7 +13,7 @@ namespace {
 
 class ReferenceExecutor final : public HostExecutor {
  public:
-  ReferenceExecutor(HostMemory memory, Team& team, std::stop_token stop)
+  ReferenceExecutor(HostMemory memory, ThreadTeam& team, std::stop_token stop)
       : HostExecutor(std::move(memory), team, std::move(stop)) {
     for (int id = 0; const Tensor& tensor : memory_.program().tensors) {
       if (tensor.kind == TensorKind::cache)
@@ -92,7 +92,7 @@ class ReferenceExecutor final : public HostExecutor {
     const int runs = run_count(view, row);
     std::vector<float> seen;
     for (int run = 0; run < runs; ++run) {
-      const int place = std::bit_cast<int>(memory_[view.places][row][run]);
+      const int place = std::bit_cast<int>(memory_[view.cache_indices][row][run]);
       seen.insert(seen.end(), cache_row(view.cache, place), cache_row(view.cache, place + view.run));
     }
     const ConstMatrix all{seen.data(), runs * view.run, view.cache.columns, view.cache.columns};
@@ -174,7 +174,7 @@ class ReferenceBackend final : public Backend {
     }
   }
 
-  std::unique_ptr<Executor> make_executor(Team& team, std::stop_token stop) const override {
+  std::unique_ptr<Executor> make_executor(ThreadTeam& team, std::stop_token stop) const override {
     return std::make_unique<ReferenceExecutor>(HostMemory(program_, plan_, addresses_), team, std::move(stop));
   }
 

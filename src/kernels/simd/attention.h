@@ -83,7 +83,7 @@ inline void bias_and_scale(ConstMatrix queries, const float* bias, Matrix output
 }
 
 // The row has room for whole vectors, which spares the loops their tails.
-inline float weigh(float* scores, int length) {
+inline float softmax_numerators(float* scores, int length) {
   const Index padded = round_up(length, kLanes);
   for (Index at = length; at < padded; ++at) scores[at] = -__builtin_inff();
   const float top = largest_of(padded, [&](Index at, auto /*span*/) { return load<Floats>(scores + at); });
@@ -131,7 +131,7 @@ inline void attention(const AttentionHead& head, const float* positions, Matrix 
     if (positions != nullptr) add_position_scores(head, positions, first, biased.row_range(0, rows), band, scores);
 
     float totals[kTileRows];
-    for (int row = 0; row < rows; ++row) totals[row] = weigh(scores[row], length);
+    for (int row = 0; row < rows; ++row) totals[row] = softmax_numerators(scores[row], length);
     multiply_floats(scores.row_range(0, rows).column_range(0, length), value_panels, mixed);
     for (int row = 0; row < rows; ++row) {
       const float share = 1 / totals[row];

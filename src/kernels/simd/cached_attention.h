@@ -34,7 +34,7 @@ VOXMILL_INLINE void for_each_row_as(const PlaneRows& rows, Visit visit) {
 
 template <typename Visit>
 VOXMILL_INLINE void for_each_row(const PlaneRows& rows, Visit visit) {
-  if (rows.is_narrow) {
+  if (rows.is_quantized) {
     for_each_row_as<true>(rows, visit);
   } else {
     for_each_row_as<false>(rows, visit);

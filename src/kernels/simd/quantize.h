@@ -75,7 +75,7 @@ VOXMILL_INLINE void join_transforms(float* row, Index depth, Index size) {
   }
 }
 
-// A Walsh-Hadamard transform, not normalised.
+// A Walsh-Hadamard transform, not normalised. It spreads outliers, as in Ashkboos et al., "QuaRot", 2024.
 inline void rotate(const float* input, int count, float* output) {
   const Index depth = padded_depth(count);
   if (count < depth) {

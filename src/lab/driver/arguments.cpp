@@ -5,7 +5,6 @@
 #include <optional>
 #include <sstream>
 
-#include "backends/cpu/cpu_backend.h"
 #include "lab/driver/raw_samples.h"
 #include "lab/uncached.h"
 #include "runtime/engine_options.h"
@@ -21,10 +20,9 @@ Number number_within(std::string_view flag, std::string_view text, Number least,
   throw Error(ErrorCode::usage, "{} takes a number from {} to {}, not '{}'", flag, least, most, text);
 }
 
-template <typename Named>
-Named known_value(std::string_view flag, std::string_view text, std::optional<Named> value) {
+auto known_value(std::string_view flag, std::string_view text, auto value) {
   if (!value) throw Error(ErrorCode::usage, "{} cannot be '{}' here; see --help", flag, text);
-  return *value;
+  return value;
 }
 
 }  // namespace
@@ -43,7 +41,7 @@ Arguments::Arguments(std::span<char* const> words) {
     } else if (word == "--precision") {
       precision = value;
     } else if (word == "--target") {
-      neuron.target.chip = value;
+      compile_options.target.chip = value;
     } else if (word == "--batch-sizes") {
       std::istringstream list(value + ",");
       for (std::string size; std::getline(list, size, ',');) {
@@ -59,17 +57,16 @@ Arguments::Arguments(std::span<char* const> words) {
       throw Error(ErrorCode::usage, "there is no option {}; see --help", word);
     }
   }
-  const std::span<const Precision> all = precisions_of(device);
-  precisions.assign(all.begin(), all.end());
-  if (precision) precisions = {known_value("--precision", *precision, precision_named(*precision, device))};
+  precisions = device->precisions;
+  if (precision) precisions = {*known_value("--precision", *precision, device->precision_named(*precision))};
 }
 
 LoadedModel Arguments::load_model() const {
   const std::string& path = paths.front();
   try {
     if (std::filesystem::is_directory(path))
-      return load_uncached(path, precisions.front(), chosen_kernels(), device, neuron);
-    LoadedModel loaded = load_compiled(path, chosen_kernels(), Damage::refuse, device, replicas);
+      return load_uncached(path, precisions.front(), *device, compile_options);
+    LoadedModel loaded = load_compiled(path, *device, Damage::refuse, replicas);
     if (std::ranges::count(precisions, loaded.identity.precision) == 0) {
       throw Error(ErrorCode::bad_model, "it was compiled in {}", name_of(loaded.identity.precision));
     }

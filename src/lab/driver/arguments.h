@@ -4,17 +4,17 @@
 #include <string>
 #include <vector>
 
-#include "runtime/compiled_model.h"
+#include "compiler/compiled_model.h"
 
 namespace voxmill::driver {
 
 // What follows a command's name.
 struct Arguments {
   std::vector<std::string> paths;
-  Device device = Device::cpu;
+  const Device* device = &host_device();
   std::vector<Precision> precisions;  // the one that was named, or all of the device's with its default first
   std::vector<int> batch_sizes;       // the model's usual one if none is named
-  neuron::Options neuron;
+  CompileOptions compile_options;
   int replicas = 0;
   int fills = 3;       // how often a timed run fills every replica's batch, at least
   double seconds = 1;  // that a timed run lasts, at least

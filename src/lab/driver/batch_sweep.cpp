@@ -8,7 +8,7 @@
 #include "lab/driver/raw_samples.h"
 #include "lab/driver/row_count.h"
 #include "lab/driver/warm_timing.h"
-#include "runtime/engine.h"
+#include "speech/engine.h"
 
 namespace voxmill::driver {
 namespace {
@@ -57,7 +57,7 @@ bool run_sweep(const Arguments& arguments) {
   RowCount count;
   const LoadedModel model = count.counting(arguments.load_model());
 
-  for (const int size : arguments.batch_sizes_within(model.model->limits())) {
+  for (const int size : arguments.batch_sizes_within(model.network->limits())) {
     const EngineOptions options = with_defaults({.replicas = arguments.replicas, .batch_size = size}, usable_cores(),
                                                 size, model.usual_replicas());
     ClipFeeder feeder(model, options, clips);

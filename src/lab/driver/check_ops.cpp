@@ -1,6 +1,5 @@
 #include <cstdio>
 
-#include "backends/cpu/cpu_backend.h"
 #include "lab/driver/commands.h"
 #include "lab/op_checks.h"
 #include "lab/uncached.h"
@@ -11,12 +10,9 @@ bool run_op_checks(const Arguments& arguments) {
   bool all_passed = true;
   for (const Precision precision : arguments.precisions) {
     const auto make = [&](const Program& program) {
-      if (arguments.device == Device::neuron)
-        return make_uncached_neuron_backend(program, precision, arguments.neuron.target);
-      return arguments.device == Device::cuda ? make_uncached_cuda_backend(program, precision)
-                                              : make_uncached_backend(program, precision, chosen_kernels());
+      return make_uncached_backend(program, precision, *arguments.device, arguments.compile_options);
     };
-    for (const OpCheck& check : check_ops(make, precision, arguments.device)) {
+    for (const OpCheck& check : check_ops(make, precision, *arguments.device)) {
       fmt::print("{:8} {:22} {:6.1f} dB  {}{}\n", name_of(precision), check.name, check.decibels,
                  check.passed() ? "pass" : "FAIL", check.ignores_threads ? "" : ", and two runs differ");
       all_passed &= check.passed();

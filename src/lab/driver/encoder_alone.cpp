@@ -5,6 +5,7 @@
 #include "lab/driver/raw_samples.h"
 #include "lab/driver/warm_timing.h"
 #include "lab/tee_executor.h"
+#include "models/speech_model.h"
 
 namespace voxmill::driver {
 namespace {
@@ -56,12 +57,12 @@ std::vector<ChunkRequest> fullest_pass(const SpeechModel& model, std::span<const
 bool run_encoder(const Arguments& arguments) {
   const std::vector<std::vector<float>> clips = arguments.load_clips();
   const LoadedModel loaded = arguments.load_model();
-  const SpeechModel& model = *loaded.model;
+  const SpeechModel& model = loaded.network->as<SpeechModel>();
   const std::vector<ChunkRequest> pass = fullest_pass(model, clips);
   double pass_seconds = 0;
   for (const ChunkRequest& chunk : pass) pass_seconds += seconds_of(chunk.samples.size());
 
-  Team team;
+  ThreadTeam team;
   const std::unique_ptr<Executor> executor = loaded.backend->make_executor(team, {});
   const WarmTiming timing = time_warm(arguments.fills, arguments.seconds, [&](int passes) {
     // Only a search empties a batch, so each pass has a new one.

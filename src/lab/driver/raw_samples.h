@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "runtime/sample_source.h"
+#include "speech/sample_source.h"
 
 namespace voxmill::driver {
 

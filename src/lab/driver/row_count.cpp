@@ -37,8 +37,8 @@ class CountingBackend final : public Backend {
  public:
   CountingBackend(LoadedModel inner, RowCount& count) : inner_(std::move(inner)), count_(count) {}
 
-  std::unique_ptr<Executor> make_executor(Team& team, std::stop_token stop) const override {
-    return std::make_unique<CountingExecutor>(inner_.model->program(),
+  std::unique_ptr<Executor> make_executor(ThreadTeam& team, std::stop_token stop) const override {
+    return std::make_unique<CountingExecutor>(inner_.network->program(),
                                               inner_.backend->make_executor(team, std::move(stop)), count_);
   }
 

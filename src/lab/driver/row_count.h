@@ -4,7 +4,7 @@
 #include <mutex>
 #include <string>
 
-#include "runtime/compiled_model.h"
+#include "compiler/compiled_model.h"
 
 namespace voxmill::driver {
 

@@ -9,7 +9,7 @@ bool run_verify(const Arguments& arguments) {
   const std::vector<float> samples = arguments.load_clips(2).front();
   const LoadedModel model = arguments.load_model();
   const Verification result =
-      verify(model, arguments.paths[1], samples,
+      verify(model, arguments.paths[1], speech_probe(samples),
              {.on_step = [](std::string_view step) { fmt::print(stderr, "voxmill-core: {}\n", step); }});
   nlohmann::json layers = nlohmann::json::array();
   for (const LayerCheck& layer : result.layers) {

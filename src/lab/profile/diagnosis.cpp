@@ -56,7 +56,7 @@ Diagnosis diagnose_kernel(const Cost& cost, const Profile& profile) {
   }
   return {cost.name, "arithmetic",
           fmt::format("it reaches {:.0f}% of the {} peak, at {:.0f} rows a call", 100 * share,
-                      cost.is_narrow ? narrow_name(profile) : "float", rows),
+                      cost.is_quantized ? narrow_name(profile) : "float", rows),
           to_roofline, arithmetic_advice(share, profile)};
 }
 

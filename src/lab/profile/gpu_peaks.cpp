@@ -38,14 +38,14 @@ struct Probed {
   double seconds = std::numeric_limits<double>::infinity();  // of the quickest run
 };
 
-Probed run_probe(int columns, Precision precision) {
+Probed run_probe(const Device& device, int columns, Precision precision) {
   const std::array rows{2 * columns};
   RandomProgram probe;
   build_probe(probe, rows[0], columns);
-  DemandCounter counter(probe.program, Device::cuda, precision);
+  DemandCounter counter(probe.program, device, precision);
   counter.set_lengths({0}, rows);
-  const std::unique_ptr<Backend> backend = make_uncached_cuda_backend(probe.program, precision);
-  Team team(1);
+  const std::unique_ptr<Backend> backend = make_uncached_backend(probe.program, precision, device);
+  ThreadTeam team(1);
   const std::unique_ptr<Executor> executor = backend->make_executor(team, {});
 
   Probed probed;
@@ -59,7 +59,7 @@ Probed run_probe(int columns, Precision precision) {
       if (seconds[index] <= 0) continue;
       const Node& node = probe.program.graphs[0].nodes[index];
       const Demand demand = counter.demand_of(node);
-      double& arithmetic = counter.is_narrow(node) ? peaks.narrow_operations : peaks.float_operations;
+      double& arithmetic = counter.is_quantized(node) ? peaks.narrow_operations : peaks.float_operations;
       arithmetic = std::max(arithmetic, demand.operations / seconds[index]);
       peaks.memory_bytes = std::max(peaks.memory_bytes, (demand.weight_bytes + demand.value_bytes) / seconds[index]);
     }
@@ -69,11 +69,11 @@ Probed run_probe(int columns, Precision precision) {
 
 }  // namespace
 
-Peaks measure_gpu_peaks(Precision precision) {
+Peaks measure_gpu_peaks(const Device& device, Precision precision) {
   Peaks peaks;
   for (int columns = kLeastProbeColumns; columns <= kMostProbeColumns; columns *= 2) {
     try {
-      const Probed probed = run_probe(columns, precision);
+      const Probed probed = run_probe(device, columns, precision);
       // Only the largest size counts: a smaller one may show the speed of the cache.
       peaks = probed.peaks;
       if (probed.seconds > kLongProbeSeconds) break;

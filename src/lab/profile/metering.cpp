@@ -11,15 +11,15 @@ namespace {
 class MeteredExecutor final : public TeeExecutor {
  public:
   // `gpu_turn` is null on the CPU.
-  MeteredExecutor(const LoadedModel& model, std::unique_ptr<Executor> inner, Team& team, Ledger& ledger,
+  MeteredExecutor(const LoadedModel& model, std::unique_ptr<Executor> inner, ThreadTeam& team, Ledger& ledger,
                   std::mutex* gpu_turn)
-      : TeeExecutor(model.model->program(), {inner.get()}),
+      : TeeExecutor(model.network->program(), {inner.get()}),
         inner_(std::move(inner)),
         team_(team),
         ledger_(ledger),
         gpu_turn_(gpu_turn),
         page_(ledger.new_replica()),
-        counter_(program_, model.identity.device, model.identity.precision) {
+        counter_(program_, *model.identity.device, model.identity.precision) {
     team.time_helpers();
     for (const Graph& graph : program_.graphs) {
       std::vector<Cost*>& costs = costs_.emplace_back();
@@ -44,9 +44,8 @@ class MeteredExecutor final : public TeeExecutor {
   // A GPU's replica spends a while on taking its memory.
   void note_start_up(double seconds) { page_.cost("starting replicas", CostKind::loading).seconds += seconds; }
 
-  // What a step of the recognizer spends outside the nodes is the host's part of the search.
-  template <typename Step>
-  void time_stage(const char* name, const Step& step) {
+  // What a stage spends outside the nodes is the host's part of the search.
+  void run_stage(const char* name, const std::function<void()>& step) override {
     const Moment start;
     ledger_.add_wait(page_, start.wall);
     in_nodes_ = 0;
@@ -108,13 +107,13 @@ class MeteredExecutor final : public TeeExecutor {
   Cost& cost_of(const Graph& graph, const Node& node) {
     if (node.name.starts_with("features.")) return page_.cost("features", CostKind::kernel);
     Cost& cost = page_.cost(graph.name + "/" + counter_.kernel_name(node), CostKind::kernel);
-    cost.is_narrow = counter_.is_narrow(node);
+    cost.is_quantized = counter_.is_quantized(node);
     cost.is_linear = std::holds_alternative<op::Linear>(node.op);
     return cost;
   }
 
   std::unique_ptr<Executor> inner_;
-  Team& team_;
+  ThreadTeam& team_;
   Ledger& ledger_;
   std::mutex* gpu_turn_;
   Page& page_;
@@ -123,45 +122,11 @@ class MeteredExecutor final : public TeeExecutor {
   double in_nodes_ = 0;
 };
 
-class MeteredRecognizer final : public Recognizer {
+class MeteredBackend final : public Backend {
  public:
-  MeteredRecognizer(std::unique_ptr<Recognizer> inner, MeteredExecutor& executor)
-      : inner_(std::move(inner)), executor_(executor) {}
+  MeteredBackend(LoadedModel inner, Ledger& ledger) : inner_(std::move(inner)), ledger_(ledger), gpu_turns_(inner_.gpus.size()) {}
 
-  void encode(std::span<const ChunkRequest> chunks) override {
-    executor_.time_stage("encode", [&] { inner_->encode(chunks); });
-  }
-
-  std::vector<Recognized> search() override {
-    std::vector<Recognized> results;
-    executor_.time_stage("search", [&] { results = inner_->search(); });
-    return results;
-  }
-
- private:
-  std::unique_ptr<Recognizer> inner_;
-  MeteredExecutor& executor_;
-};
-
-class MeteredModel final : public SpeechModel, public Backend {
- public:
-  MeteredModel(LoadedModel inner, Ledger& ledger)
-      : inner_(std::move(inner)), ledger_(ledger), gpu_turns_(inner_.gpus.size()) {}
-
-  const Program& program() const override { return inner_.model->program(); }
-  BatchLimits limits() const override { return inner_.model->limits(); }
-  int rows_for(std::size_t samples) const override { return inner_.model->rows_for(samples); }
-  bool detects_language() const override { return inner_.model->detects_language(); }
-  bool takes_language() const override { return inner_.model->takes_language(); }
-  bool has_rough_times() const override { return inner_.model->has_rough_times(); }
-  void check(const RecognitionOptions& options) const override { inner_.model->check(options); }
-
-  std::unique_ptr<Recognizer> make_recognizer(Executor& executor) const override {
-    return std::make_unique<MeteredRecognizer>(inner_.model->make_recognizer(executor),
-                                               dynamic_cast<MeteredExecutor&>(executor));
-  }
-
-  std::unique_ptr<Executor> make_executor(Team& team, std::stop_token stop) const override {
+  std::unique_ptr<Executor> make_executor(ThreadTeam& team, std::stop_token stop) const override {
     // The back end gives each executor the GPU that has fewest, so they go round.
     std::mutex* turn = gpu_turns_.empty() ? nullptr : &gpu_turns_[executors_++ % gpu_turns_.size()];
     const double start = wall_seconds();
@@ -236,10 +201,8 @@ class MeteredSource final : public SampleSource {
 }  // namespace
 
 LoadedModel metered(const LoadedModel& model, Ledger& ledger) {
-  const auto both = std::make_shared<const MeteredModel>(model, ledger);
   LoadedModel copy = model;
-  copy.model = both;
-  copy.backend = both;
+  copy.backend = std::make_shared<MeteredBackend>(model, ledger);
   return copy;
 }
 

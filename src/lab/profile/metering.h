@@ -3,7 +3,7 @@
 // Wrappers that do what they wrap, and write its time into a ledger. The engine knows nothing of them.
 
 #include "lab/profile/ledger.h"
-#include "runtime/engine.h"
+#include "speech/engine.h"
 
 namespace voxmill {
 

@@ -5,23 +5,6 @@
 namespace voxmill {
 namespace {
 
-constexpr const char* kOpNames[] = {"frame",
-                                    "linear",
-                                    "normalize",
-                                    "floor",
-                                    "subsample",
-                                    "layer_norm",
-                                    "attention",
-                                    "cached_attention",
-                                    "attention_scores",
-                                    "depthwise_conv1d",
-                                    "gather",
-                                    "store",
-                                    "lstm_cell",
-                                    "add_relu",
-                                    "select"};
-static_assert(std::size(kOpNames) == std::variant_size_v<Op>);
-
 // For each row of the input.
 double subsample_operations(const op::Subsample& op) {
   constexpr double kTaps = 9;
@@ -44,13 +27,12 @@ Demand& Demand::operator+=(const Demand& other) {
   return *this;
 }
 
-DemandCounter::DemandCounter(const Program& program, Device device, Precision precision)
+DemandCounter::DemandCounter(const Program& program, const Device& device, Precision precision)
     : program_(program),
       precision_(precision),
+      formats_(device.formats(program, precision)),
       extents_(program.space_capacities.size()),
-      listed_(program.tensors.size()) {
-  if (device == Device::cuda) layout_.emplace(program, cuda::format_of(precision));
-}
+      listed_(program.tensors.size()) {}
 
 void DemandCounter::set_lengths(Space space, std::span<const int> lengths) {
   Extent& extent = extents_[space.id] = {};
@@ -64,26 +46,9 @@ void DemandCounter::note_indices(Value input, std::span<const int> indices) {
   listed_[input.tensor] = static_cast<double>(std::ssize(indices) - std::ranges::count(indices, -1));
 }
 
-bool DemandCounter::is_narrow(const Node& node) const {
-  if (precision_ == Precision::float32) return false;
-  if (const auto* attention = std::get_if<op::Attention>(&node.op)) {
-    return layout_ ? layout_->is_fused(*attention) : may_narrow(program_, node);
-  }
-  // Nearly all of its operations are in its pointwise products.
-  if (std::holds_alternative<op::Subsample>(node.op)) return layout_.has_value();
-  return std::holds_alternative<op::Linear>(node.op) && may_narrow(program_, node);
-}
-
 std::string DemandCounter::kernel_name(const Node& node) const {
-  const std::string name = kOpNames[node.op.index()];
-  return is_narrow(node) ? name + '_' + std::string(name_of(precision_)) : name;
-}
-
-int DemandCounter::number_size(Value value) const {
-  if (layout_) return cuda::size_of((*layout_)[value].format);
-  if (precision_ == Precision::float32) return 4;
-  const TensorKind kind = program_[value].kind;
-  return kind == TensorKind::matrix ? 1 : kind == TensorKind::cache ? 2 : 4;
+  const std::string name(name_of(node.op));
+  return is_quantized(node) ? name + '_' + std::string(name_of(precision_)) : name;
 }
 
 double DemandCounter::bytes_of(Value value) const {
@@ -93,7 +58,7 @@ double DemandCounter::bytes_of(Value value) const {
 
 // Each query multiplies `columns` values of every row that it sees.
 Demand DemandCounter::cached(const op::CacheView& view, double columns) const {
-  const double values = listed_[view.places.tensor] * view.run * columns;
+  const double values = listed_[view.cache_indices.tensor] * view.run * columns;
   return {.operations = 2 * values, .weight_bytes = values * number_size(view.cache)};
 }
 

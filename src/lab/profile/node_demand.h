@@ -1,11 +1,10 @@
 #pragma once
 
-#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "backends/cuda/layout.h"
+#include "backends/device.h"
 #include "graph/program.h"
 
 namespace voxmill {
@@ -23,7 +22,7 @@ struct Demand {
 // Follows what an executor is told, to count what its nodes need.
 class DemandCounter {
  public:
-  DemandCounter(const Program& program, Device device, Precision precision);
+  DemandCounter(const Program& program, const Device& device, Precision precision);
 
   void set_lengths(Space space, std::span<const int> lengths);
   void note_indices(Value input, std::span<const int> indices);
@@ -31,7 +30,7 @@ class DemandCounter {
   Demand demand_of(const Node& node) const;
 
   // Whether its arithmetic is in int8, or on tensor cores.
-  bool is_narrow(const Node& node) const;
+  bool is_quantized(const Node& node) const { return formats_.quantized.contains(&node); }
 
   // Such as "layer_norm", "linear_int8" or "linear_bfloat16".
   std::string kernel_name(const Node& node) const;
@@ -43,13 +42,13 @@ class DemandCounter {
   };
 
   Extent extent_of(Value value) const { return extents_[program_[value].space.id]; }
-  int number_size(Value value) const;
+  int number_size(Value value) const { return formats_.bytes[value.tensor]; }
   double bytes_of(Value value) const;
   Demand cached(const op::CacheView& view, double columns) const;
 
   const Program& program_;
   Precision precision_;
-  std::optional<cuda::Layout> layout_;  // none on the CPU
+  NumberFormats formats_;
   std::vector<Extent> extents_;         // by space
   std::vector<double> listed_;          // by tensor: its indices that are not -1
 };

@@ -9,7 +9,7 @@ double Roofline::seconds() const { return std::max({arithmetic, memory, cache});
 Roofline roofline_of(const Cost& cost, const Profile& profile) {
   const Peaks& peaks = profile.peaks;
   const Demand& demand = cost.demand;
-  return {demand.operations / (cost.is_narrow ? peaks.narrow_operations : peaks.float_operations) / profile.units(),
+  return {demand.operations / (cost.is_quantized ? peaks.narrow_operations : peaks.float_operations) / profile.units(),
           demand.weight_bytes / peaks.memory_bytes / profile.units(),
           (demand.weight_bytes + demand.value_bytes) / peaks.cache_bytes / profile.units()};
 }
@@ -18,7 +18,7 @@ NarrowLimit narrow_limit_of(const Profile& profile) {
   double at_peak = 0;
   double spent = 0;
   for (const Cost& cost : profile.costs) {
-    if (!cost.is_narrow || !cost.is_linear) continue;
+    if (!cost.is_quantized || !cost.is_linear) continue;
     at_peak += roofline_of(cost, profile).arithmetic;
     spent += cost.seconds;
   }

@@ -8,7 +8,7 @@
 
 #include "lab/profile/node_demand.h"
 #include "lab/profile/peaks.h"
-#include "runtime/compiled_model.h"
+#include "compiler/compiled_model.h"
 #include "runtime/engine_options.h"
 
 namespace voxmill {
@@ -23,7 +23,7 @@ struct Cost {
 
   // The rest is for kernels.
   double calls = 0;
-  bool is_narrow = false;
+  bool is_quantized = false;
   bool is_linear = false;
   Demand demand;
 };

@@ -9,14 +9,14 @@
 
 namespace voxmill {
 
-Profile take_profile(Device device, const std::function<LoadedModel()>& load, const EngineOptions& options,
+Profile take_profile(const Device& device, const std::function<LoadedModel()>& load, const EngineOptions& options,
                      std::vector<TrialInput> inputs) {
   Profile profile{.cpu = cpu_name(), .instruction_set = chosen_kernels().name, .cores = usable_cores()};
-  if (device == Device::cpu) profile.peaks = measure_peaks(chosen_kernels(), profile.cores);
+  if (device.is_host()) profile.peaks = measure_peaks(chosen_kernels(), profile.cores);
 
   const double origin = wall_seconds();
   profile.model = load();
-  const BatchLimits limits = profile.model.model->limits();
+  const BatchLimits limits = profile.model.network->limits();
   profile.settings = with_defaults(options, profile.cores, limits.usual_chunks, profile.model.usual_replicas());
   if (profile.is_on_gpu()) profile.settings.batch_size = std::min(profile.settings.batch_size, limits.chunks);
   Ledger ledger(origin, inputs.size());
@@ -26,7 +26,7 @@ Profile take_profile(Device device, const std::function<LoadedModel()>& load, co
 
   if (profile.is_on_gpu()) {
     // Now the GPU is warm, and the replicas' memory is free again.
-    profile.peaks = measure_gpu_peaks(profile.model.identity.precision);
+    profile.peaks = measure_gpu_peaks(device, profile.model.identity.precision);
   } else {
     // Two virtual cores may share a real one for a while, which halves every peak and shows on no clock.
     profile.peaks = highest_of(profile.peaks, measure_peaks(chosen_kernels(), profile.cores));

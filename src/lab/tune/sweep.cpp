@@ -135,7 +135,7 @@ std::vector<Candidate> candidates_for(int cores, int most_chunks, bool has_varia
 
 std::vector<Candidate> gpu_candidates_for(int gpus, int most_chunks) {
   std::vector<Candidate> candidates = batch_candidates(most_chunks);
-  for (int replicas = gpus; replicas <= EngineOptions::kMostTunedReplicasPerGpu * gpus; replicas += gpus) {
+  for (int replicas = gpus; replicas <= kMostTunedReplicasPerGpu * gpus; replicas += gpus) {
     candidates.push_back({"replicas", replicas, [replicas](EngineOptions& options) { options.replicas = replicas; }});
   }
   return candidates;

@@ -52,7 +52,7 @@ std::optional<Tuning> tune(const LoadedModel& model, std::vector<TrialInput> inp
                            const TuneObserver& observer) {
   const double start = wall_seconds();
   const int cores = usable_cores();
-  const BatchLimits limits = model.model->limits();
+  const BatchLimits limits = model.network->limits();
   const EngineOptions defaults = with_defaults({}, cores, limits.usual_chunks, model.usual_replicas());
   const bool is_on_gpu = !model.gpus.empty();
   const int rounds = is_on_gpu ? 2 : 1;  // in the first, a GPU's replicas choose their kernels and capture their graphs

@@ -10,12 +10,15 @@ namespace {
 
 constexpr float kEpsilon = 1e-5F;
 
+// Gulati et al., "Conformer", 2020, with the stem of Rekesh et al., "Fast Conformer with Linearly Scalable Attention",
+// 2023. Each x is [rows, size].
 struct Layers {
   Builder& g;
   const Config& config;
 
   Value norm(Value x, const Module& module) const { return g.layer_norm(x, module.norm(config.size), kEpsilon); }
 
+  // [frames, mels] to [frames / 8, size].
   Value subsample(Value features, Space rows, const Module& subsampling) const {
     const int channels = config.subsampling_channels;
     const auto layer = [&](int index) { return subsampling / "layers" / index; };
@@ -33,6 +36,7 @@ struct Layers {
     return g.linear(hidden, narrow, {.scale = 0.5F, .residual = x});
   }
 
+  // The relative positions are those of Dai et al., "Transformer-XL", 2019.
   Value attend(Value x, const Module& its_norm, const Module& attention) const {
     const int size = config.size;
     const auto projection = [&](const char* name) {

@@ -88,6 +88,8 @@ Graphs::Predictor build_predictor(Builder& g, const Module& decoder, const Confi
   return graph;
 }
 
+// [chunks, decoder_size] twice, to [chunks, tokens + durations]. The durations are those of Xu et al., "Efficient
+// Sequence Transduction by Jointly Predicting Tokens and Durations", 2023.
 Graphs::Joint build_joint(Builder& g, const Module& joint, const Config& config, int chunks, Value encoded,
                           Value predicted, const Weight& masks) {
   const int tokens = config.vocabulary_size;
@@ -106,8 +108,8 @@ Graphs::Joint build_joint(Builder& g, const Module& joint, const Config& config,
 
 // On a CPU, a pass has rows enough to hide the loading of the weights, and few enough to keep its values in the cache.
 // On a GPU it has enough to give every multiprocessor several tiles of the narrowest product.
-BatchLimits limits_within(Room room, const Config& config) {
-  const int chunks = room.gpu_chunks;
+BatchLimits limits_within(Capacity capacity, const Config& config) {
+  const int chunks = capacity.chunks;
   if (chunks == 0) return {.pass_rows = 512, .batch_rows = 16384, .chunks = 128, .usual_chunks = 16};
   const int pass_rows = std::clamp(32 * chunks, 512, 8192);
   return {pass_rows, std::max(pass_rows, chunks * config.rows_for(kMaxChunkSamples)), chunks, std::min(chunks, 128)};
@@ -115,9 +117,9 @@ BatchLimits limits_within(Room room, const Config& config) {
 
 }  // namespace
 
-Graphs build_graphs(const Module& root, const Config& config, std::span<const std::string> pieces, Room room) {
+Graphs build_graphs(const Module& root, const Config& config, std::span<const std::string> pieces, Capacity capacity) {
   const Weight masks = alphabet_masks(config, pieces);
-  Graphs graphs{.limits = limits_within(room, config)};
+  Graphs graphs{.limits = limits_within(capacity, config)};
   const BatchLimits& limits = graphs.limits;
   Builder g(graphs.program);
   if (config.head == Head::ctc) {

@@ -51,6 +51,6 @@ struct Graphs {
   Joint joint;
 };
 
-Graphs build_graphs(const Module& root, const Config& config, std::span<const std::string> pieces, Room room);
+Graphs build_graphs(const Module& root, const Config& config, std::span<const std::string> pieces, Capacity capacity);
 
 }  // namespace voxmill::parakeet

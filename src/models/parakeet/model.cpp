@@ -1,5 +1,7 @@
 #include "models/parakeet/model.h"
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "base/json_text.h"
 #include "models/known_models.h"
@@ -13,15 +15,23 @@ namespace {
 
 class Model final : public SpeechModel {
  public:
-  Model(Config config, std::vector<std::string> pieces, const Module& root, Room room)
-      : config_(std::move(config)), pieces_(std::move(pieces)), graphs_(build_graphs(root, config_, pieces_, room)) {}
+  Model(Config config, std::vector<std::string> pieces, const Module& root, Capacity capacity)
+      : config_(std::move(config)), pieces_(std::move(pieces)), graphs_(build_graphs(root, config_, pieces_, capacity)) {}
 
   const Program& program() const override { return graphs_.program; }
   BatchLimits limits() const override { return graphs_.limits; }
   int rows_for(std::size_t samples) const override { return config_.rows_for(samples); }
   bool detects_language() const override { return false; }
   bool takes_language() const override { return false; }
-  bool has_rough_times() const override { return false; }
+
+  std::vector<ChunkShape> shapes() const override {
+    const Graphs::Encoder& graph = graphs_.encoder;
+    std::vector<ChunkShape> shapes(kUsualChunkSamples.size());
+    std::ranges::transform(kUsualChunkSamples, shapes.begin(), [&](int samples) {
+      return ChunkShape{{graph.sample_space.id, samples}, {graph.frame_space.id, config_.frames_for(samples)}, {graph.row_space.id, rows_for(samples)}};
+    });
+    return shapes;
+  }
 
   void check(const RecognitionOptions& options) const override {
     const auto refuse = [](const char* what) {
@@ -57,12 +67,12 @@ nlohmann::json describe(const std::filesystem::path& folder) {
           {"pieces", pieces_of(read_model_json(folder / kCheckpointTokenizer), size)}};
 }
 
-std::unique_ptr<SpeechModel> build(const nlohmann::json& description, const Module& root, Room room) {
+std::unique_ptr<Network> build(const nlohmann::json& description, const Module& root, Capacity capacity) {
   Config config = read_config(Settings(description.at("config"), kCheckpointConfig),
                               Settings(description.at("features"), kCheckpointProcessor));
   auto pieces = description.at("pieces").get<std::vector<std::string>>();
   if (std::ssize(pieces) != config.vocabulary_size) throw Error(ErrorCode::bad_model, "its vocabulary is damaged");
-  return std::make_unique<Model>(std::move(config), std::move(pieces), root, room);
+  return std::make_unique<Model>(std::move(config), std::move(pieces), root, capacity);
 }
 
 }  // namespace voxmill::parakeet

@@ -10,6 +10,6 @@ namespace voxmill::parakeet {
 
 // The two halves of a family in the catalog.
 nlohmann::json describe(const std::filesystem::path& folder);
-std::unique_ptr<SpeechModel> build(const nlohmann::json& description, const Module& root, Room room);
+std::unique_ptr<Network> build(const nlohmann::json& description, const Module& root, Capacity capacity);
 
 }  // namespace voxmill::parakeet

@@ -51,7 +51,7 @@ void DecoderRun::run() {
   executor_.set_lengths(graph.timed_space, std::array{count_of(timed_rows_)});
   executor_.write_indices(graph.tokens, tokens_);
   executor_.write_indices(graph.positions, positions_);
-  executor_.write_indices(graph.places, places_);
+  executor_.write_indices(graph.cache_indices, places_);
   executor_.write_indices(graph.histories, histories_);
   executor_.write_indices(graph.windows, windows_);
   executor_.write_indices(graph.picked_rows, picked_rows_);

@@ -42,6 +42,7 @@ Weight token_masks(const Config& config) {
   return {"token_masks", 4, config.vocabulary_size, load};
 }
 
+// Radford et al., "Robust Speech Recognition via Large-Scale Weak Supervision", 2022. Each x is [rows, size].
 struct Layers {
   Builder& g;
   const Config& config;
@@ -97,32 +98,32 @@ struct Layers {
     const Module attention = layer / "self_attn";
     const Value past = g.cache((attention / "cache").name(), lanes * config.positions, size, config.decoder.heads);
     const Value qkv = queries_keys_values(x, layer);
-    g.store(qkv.slice(size, 2 * size), past, graph.places);
+    g.store(qkv.slice(size, 2 * size), past, graph.cache_indices);
     return add_output(x, g.cached_attention(attention.name(), qkv.slice(0, size), {past, graph.histories, 1}),
                       attention);
   }
 
-  Value attend_to_window(Value x, const Module& layers, int index, Value heard, Graphs::Decoder& graph) const {
+  Value attend_to_window(Value x, const Module& layers, int index, Value cross_attention_cache, Graphs::Decoder& graph) const {
     const Module attention = layers / index / "encoder_attn";
     const Value queries =
         g.linear(norm(x, layers / index / "encoder_attn_layer_norm"), projection(attention, "q_proj"));
     if (config.alignment_heads.contains(index)) {
       graph.scores.push_back(
           g.output(g.attention_scores((attention / "scores").name(), g.gather(queries, graph.timed_rows),
-                                      {heard, graph.timed_windows, kWindowRows}, config.alignment_heads.at(index))));
+                                      {cross_attention_cache, graph.timed_windows, kWindowRows}, config.alignment_heads.at(index))));
     }
-    return add_output(x, g.cached_attention(attention.name(), queries, {heard, graph.windows, kWindowRows}), attention);
+    return add_output(x, g.cached_attention(attention.name(), queries, {cross_attention_cache, graph.windows, kWindowRows}), attention);
   }
 };
 
-Graphs::Encoder build_encoder(Builder& g, const Module& model, const Config& config, std::span<const Value> heard) {
+Graphs::Encoder build_encoder(Builder& g, const Module& model, const Config& config, std::span<const Value> cross_attention_cache) {
   const Layers layers{g, config};
   const Module encoder = model / "encoder";
   Graphs::Encoder graph{g.begin("encoder"), g.space(kMaxChunkSamples), g.space(kWindowFrames), g.space(kWindowFrames),
                         g.space(kWindowRows)};
   graph.samples = g.input("samples", graph.sample_space, 1);
   graph.positions = g.input("positions", graph.row_space, 1);
-  graph.places = g.input("places", graph.row_space, 1);
+  graph.cache_indices = g.input("places", graph.row_space, 1);
 
   // (max(log10(power), its largest - 8, -10) + 4) / 4
   Value x = log_mel(g, graph.samples, graph.heard_space, config.mel);
@@ -137,12 +138,12 @@ Graphs::Encoder build_encoder(Builder& g, const Module& model, const Config& con
   (encoder / "layers" / config.encoder.layers / "fc1" / "weight").expect_absent();
   x = layers.norm(x, encoder / "layer_norm");
   for (int index = 0; index < config.decoder.layers; ++index) {
-    g.store(layers.keys_values(x, model / "decoder" / "layers" / index / "encoder_attn"), heard[index], graph.places);
+    g.store(layers.keys_values(x, model / "decoder" / "layers" / index / "encoder_attn"), cross_attention_cache[index], graph.cache_indices);
   }
   return graph;
 }
 
-Graphs::Decoder build_decoder(Builder& g, const Module& root, const Config& config, std::span<const Value> heard,
+Graphs::Decoder build_decoder(Builder& g, const Module& root, const Config& config, std::span<const Value> cross_attention_cache,
                               const Graphs& sizes) {
   const Layers layers{g, config};
   const Module decoder = root / "model" / "decoder";
@@ -150,7 +151,7 @@ Graphs::Decoder build_decoder(Builder& g, const Module& root, const Config& conf
                         g.space(sizes.decoder_rows)};
   graph.tokens = g.input("tokens", graph.row_space, 1);
   graph.positions = g.input("positions", graph.row_space, 1);
-  graph.places = g.input("places", graph.row_space, 1);
+  graph.cache_indices = g.input("places", graph.row_space, 1);
   graph.histories = g.input("histories", graph.row_space, config.positions);
   graph.windows = g.input("windows", graph.row_space, 1);
   graph.picked_rows = g.input("picked_rows", graph.pick_space, 1);
@@ -164,7 +165,7 @@ Graphs::Decoder build_decoder(Builder& g, const Module& root, const Config& conf
                x);
   for (int index = 0; index < config.decoder.layers; ++index) {
     x = layers.attend_to_past(x, decoder / "layers" / index, graph, sizes.lanes);
-    x = layers.attend_to_window(x, decoder / "layers", index, heard[index], graph);
+    x = layers.attend_to_window(x, decoder / "layers", index, cross_attention_cache[index], graph);
     x = layers.feed_forward(x, decoder / "layers" / index, config.decoder);
   }
   (decoder / "layers" / config.decoder.layers / "fc1" / "weight").expect_absent();
@@ -180,8 +181,8 @@ Graphs::Decoder build_decoder(Builder& g, const Module& root, const Config& conf
 }
 
 // A step's weights are read once for the whole batch, but each window's keys and values take memory of their own.
-BatchLimits limits_of(const Config& config, Room room) {
-  if (const int slots = room.gpu_chunks; slots > 0)
+BatchLimits limits_of(const Config& config, Capacity capacity) {
+  if (const int slots = capacity.chunks; slots > 0)
     return {kWindowRows, slots * kWindowRows, slots, std::min(slots, 64)};
   const std::int64_t slot_values = std::int64_t{kWindowRows} * 2 * config.size * config.decoder.layers;
   const auto slots_within = [&](std::int64_t values, std::int64_t least, std::int64_t most) {
@@ -196,19 +197,19 @@ BatchLimits limits_of(const Config& config, Room room) {
 
 }  // namespace
 
-Graphs build_graphs(const Module& root, const Config& config, Room room) {
-  Graphs graphs{.limits = limits_of(config, room)};
+Graphs build_graphs(const Module& root, const Config& config, Capacity capacity) {
+  Graphs graphs{.limits = limits_of(config, capacity)};
   graphs.lanes = std::max(graphs.limits.chunks, RecognitionOptions::kMaxBeamSize);
   graphs.most_picks = std::max(48, graphs.lanes);
   graphs.decoder_rows = config.positions + graphs.most_picks;
   Builder g(graphs.program);
-  std::vector<Value> heard(config.decoder.layers);
+  std::vector<Value> cross_attention_cache(config.decoder.layers);
   for (int index = 0; index < config.decoder.layers; ++index) {
-    heard[index] = g.cache((root / "model.decoder.layers" / index / "encoder_attn.cache").name(),
+    cross_attention_cache[index] = g.cache((root / "model.decoder.layers" / index / "encoder_attn.cache").name(),
                            graphs.limits.batch_rows, config.size, config.decoder.heads);
   }
-  graphs.encoder = build_encoder(g, root / "model", config, heard);
-  graphs.decoder = build_decoder(g, root, config, heard, graphs);
+  graphs.encoder = build_encoder(g, root / "model", config, cross_attention_cache);
+  graphs.decoder = build_decoder(g, root, config, cross_attention_cache, graphs);
   return graphs;
 }
 

@@ -14,18 +14,18 @@ inline constexpr int kChoices = RecognitionOptions::kMaxBeamSize + 1;
 
 // A slot holds a window's cross-attention keys and values, and a lane those of one hypothesis's tokens.
 struct Graphs {
-  // One window in. Its rows go to `places` in the cross-attention caches.
+  // One window in. Its rows go to `cache_indices` in the cross-attention caches.
   struct Encoder {
     GraphId id;
     Space sample_space, heard_space, frame_space, row_space;  // the frames after those heard are silent
-    Value samples, positions, places;
+    Value samples, positions, cache_indices;
   };
 
   // A row for each token, of any window and at any position. Rows see those before them in the same run.
   struct Decoder {
     GraphId id;
     Space row_space, pick_space, timed_space;
-    Value tokens, positions, places, histories, windows;
+    Value tokens, positions, cache_indices, histories, windows;
     Value picked_rows, masks, choices;
     Value timed_rows, timed_windows;
     std::vector<Value> scores;  // of the alignment heads, layer by layer
@@ -40,6 +40,6 @@ struct Graphs {
   Decoder decoder;
 };
 
-Graphs build_graphs(const Module& root, const Config& config, Room room);
+Graphs build_graphs(const Module& root, const Config& config, Capacity capacity);
 
 }  // namespace voxmill::whisper

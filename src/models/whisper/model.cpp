@@ -8,17 +8,24 @@ namespace {
 
 class Model final : public SpeechModel {
  public:
-  Model(Config config, const Module& root, Room room)
+  Model(Config config, const Module& root, Capacity capacity)
       : config_(std::move(config)),
         vocabulary_(config_.pieces, config_.tokens.end),
-        graphs_(build_graphs(root, config_, room)) {}
+        graphs_(build_graphs(root, config_, capacity)) {}
 
   const Program& program() const override { return graphs_.program; }
   BatchLimits limits() const override { return graphs_.limits; }
   int rows_for(std::size_t /*samples*/) const override { return kWindowRows; }
   bool detects_language() const override { return config_.fixed_language.empty(); }
   bool takes_language() const override { return true; }
-  bool has_rough_times() const override { return true; }
+
+  // Whisper is less sure of all that it writes, and each try costs a whole window.
+  RetryPolicy retry_policy() const override { return {.rounds = 1, .most_retries = 3, .least_confidence = 0.5, .has_rough_times = true}; }
+
+  std::vector<ChunkShape> shapes() const override {
+    const Graphs::Encoder& graph = graphs_.encoder;
+    return {{{graph.sample_space.id, kMaxChunkSamples}, {graph.heard_space.id, kWindowFrames}, {graph.frame_space.id, kWindowFrames}, {graph.row_space.id, kWindowRows}}};
+  }
 
   void check(const RecognitionOptions& options) const override {
     const std::string& code = options.language;
@@ -43,8 +50,8 @@ class Model final : public SpeechModel {
 
 }  // namespace
 
-std::unique_ptr<SpeechModel> build(const nlohmann::json& description, const Module& root, Room room) {
-  return std::make_unique<Model>(read_config(description), root, room);
+std::unique_ptr<Network> build(const nlohmann::json& description, const Module& root, Capacity capacity) {
+  return std::make_unique<Model>(read_config(description), root, capacity);
 }
 
 }  // namespace voxmill::whisper

@@ -7,6 +7,6 @@
 namespace voxmill::whisper {
 
 // See the catalog's Family.
-std::unique_ptr<SpeechModel> build(const nlohmann::json& description, const Module& root, Room room);
+std::unique_ptr<Network> build(const nlohmann::json& description, const Module& root, Capacity capacity);
 
 }  // namespace voxmill::whisper

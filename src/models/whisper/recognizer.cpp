@@ -46,7 +46,7 @@ void WindowRecognizer::encode_into(int slot, std::span<const float> samples) {
   std::iota(rows.begin(), rows.end(), 0);
   executor_.write_indices(graph.positions, rows);
   std::iota(rows.begin(), rows.end(), slot * kWindowRows);
-  executor_.write_indices(graph.places, rows);
+  executor_.write_indices(graph.cache_indices, rows);
   executor_.run(graph.id);
 }
 

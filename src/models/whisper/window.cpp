@@ -86,8 +86,8 @@ void Window::settle_language() {
 }
 
 void Window::detect_language(const DecoderRun& run) {
-  const int chosen = run.choices(answers_[1])[0].index;
-  const Choice unmasked = run.choices(answers_[0])[0];
+  const int chosen = run.choices(answers_[kMasked])[0].index;
+  const Choice unmasked = run.choices(answers_[kAfterStart])[0];
   const double probability = unmasked.index == chosen ? std::exp(unmasked.log_probability) : 0;
   const bool may_choose = options_.language.empty() || probability >= kChangingProbability;
   for (const auto& [code, token] : config_.tokens.languages) {
@@ -107,7 +107,7 @@ std::vector<int> Window::task_tokens() const {
 
 // What a stage other than `extend` and `mend` feeds the decoder, all at once.
 std::vector<int> Window::opening_tokens() const {
-  if (stage_ == Stage::listen) return {config_.tokens.start};
+  if (stage_ == Stage::detect_language) return {config_.tokens.start};
   std::vector<int> tokens = task_tokens();
   if (stage_ == Stage::start && !is_probing_) tokens.insert(tokens.begin(), prompt_.begin(), prompt_.end());
   if (stage_ == Stage::align) tokens.insert(tokens.end(), text_.tokens.begin(), text_.tokens.end());
@@ -139,7 +139,7 @@ bool Window::ask_next_tokens(DecoderRun& run, std::span<Hypothesis* const> runni
 
 bool Window::ask(DecoderRun& run) {
   answers_.clear();
-  if (stage_ == Stage::mend) return ask_next_tokens(run, term_pass_->running());
+  if (stage_ == Stage::bias_terms) return ask_next_tokens(run, term_pass_->running());
   if (stage_ == Stage::extend) {
     std::vector<Hypothesis*> running;
     for (Hypothesis& hypothesis : search_->running()) running.push_back(&hypothesis);
@@ -155,24 +155,24 @@ bool Window::ask(DecoderRun& run) {
     if (stage_ != Stage::align && tokens[at] == config_.tokens.start) answers_.push_back(run.pick(Mask::none));
   }
   if (stage_ != Stage::align)
-    answers_.push_back(run.pick(stage_ == Stage::listen ? Mask::languages : Mask::first_text));
+    answers_.push_back(run.pick(stage_ == Stage::detect_language ? Mask::languages : Mask::first_text));
   if (stage_ == Stage::start) answers_.push_back(run.pick(Mask::none));
   return true;
 }
 
 void Window::take(const DecoderRun& run) {
-  if (stage_ == Stage::listen) return detect_language(run);
-  if (stage_ == Stage::mend) return mend_terms(run);
+  if (stage_ == Stage::detect_language) return detect_language(run);
+  if (stage_ == Stage::bias_terms) return mend_terms(run);
   if (stage_ == Stage::align) {
     // The row that is fed a token attends to the next one.
-    times_ = token_times(run.scores_by_head(answers_[0], static_cast<int>(answers_.size())),
+    times_ = token_times(run.scores_by_head(answers_.front(), static_cast<int>(answers_.size())),
                          static_cast<int>(task_tokens().size()) - 1,
                          std::clamp(static_cast<int>(seconds_ / kRowSeconds), 1, kWindowRows));
     stage_ = Stage::done;
     return;
   }
   if (stage_ == Stage::start) {
-    if (is_probing_ && is_sure_start(run.choices(answers_[1])[0].log_probability)) {
+    if (is_probing_ && is_sure_start(run.choices(answers_[kMasked])[0].log_probability)) {
       is_probing_ = false;
       return;
     }
@@ -193,12 +193,12 @@ SearchRules Window::search_rules() const {
 }
 
 void Window::start_search(const DecoderRun& run) {
-  const Choice after_start = run.choices(answers_[0])[0];
+  const Choice after_start = run.choices(answers_[kAfterStart])[0];
   seems_silent_ =
       after_start.index == config_.tokens.no_speech && std::exp(after_start.log_probability) > kNoSpeechProbability;
-  annotation_probability_ = annotation_probability(run.choices(answers_[2]), vocabulary_, config_.tokens.end);
+  annotation_probability_ = annotation_probability(run.choices(answers_[kUnmasked]), vocabulary_, config_.tokens.end);
   opening_size_ = static_cast<int>(opening_tokens().size());
-  first_choices_.assign(run.choices(answers_[1]).begin(), run.choices(answers_[1]).end());
+  first_choices_.assign(run.choices(answers_[kMasked]).begin(), run.choices(answers_[kMasked]).end());
   search_.emplace(search_rules(), first_lane(opening_size_));
   search_->offer(0, first_choices_);
   stage_ = Stage::extend;
@@ -237,7 +237,7 @@ void Window::judge(const Hypothesis& text) {
   term_pass_.emplace(options_.key_terms, vocabulary_, search_rules(), text_, first_lane(opening_size_));
   term_pass_->offer(0, first_choices_);
   term_pass_->advance();
-  stage_ = Stage::mend;
+  stage_ = Stage::bias_terms;
 }
 
 void Window::mend_terms(const DecoderRun& run) {

@@ -31,7 +31,18 @@ class Window {
   Recognized result() const;
 
  private:
-  enum class Stage { listen, start, extend, mend, align, done };
+  enum class Stage {
+    detect_language,  // the start token alone; skipped if the language is given
+    start,            // the prompt and the task, which gives the first token of a try
+    extend,           // a token for each beam; a try that is judged bad goes back to `start`, at a higher temperature
+    bias_terms,       // the chosen text again, with detours for key terms
+    align,            // the whole text at once, for the attention that times its words
+    done,
+  };
+
+  // Which answer of the run is which. Both first stages ask what follows the start token, unmasked, and then for a
+  // language or a first word. `start` also asks for that word unmasked.
+  enum Answer { kAfterStart, kMasked, kUnmasked };
 
   void detect_language(const DecoderRun& run);
   void settle_language();
@@ -58,7 +69,7 @@ class Window {
   int slot_;
   std::vector<int> lanes_;
 
-  Stage stage_ = Stage::listen;
+  Stage stage_ = Stage::detect_language;
   std::vector<int> answers_;  // their numbers in the run that was last asked
   // Over music the model would repeat a prompt, so it first shows without one that it hears speech.
   bool is_probing_ = !prompt_.empty();

@@ -33,7 +33,7 @@ std::string url_in_body(const Request& request) {
 std::string transcribed_reply(const Service& service, const FileDescriptor& audio, const ListenOptions& options,
                               bool is_waiting, const std::stop_token& stop, Record& record) {
   const Transcript transcript =
-      service.transcribe(*options.model, audio, options.wishes, {Reader::deepgram, is_waiting, stop}, record);
+      service.transcribe(*options.model, audio, options.transcription, {Reader::deepgram, is_waiting, stop}, record);
   return listen_reply(transcript, options, record.id, sha256_of(audio, "the audio"));
 }
 

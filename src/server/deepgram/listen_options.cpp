@@ -49,10 +49,10 @@ class ListenQuery {
   }
 
   void read_layout() {
-    TextRules& rules = options_.wishes.rules;
+    TextRules& rules = options_.transcription.rules;
     const bool is_smart = fields_.take_flag("smart_format");
-    rules.numerals = fields_.take_flag("numerals") || is_smart;
-    rules.dictation = fields_.take_flag("dictation");
+    take_section(fields_, Option::Section::text, options_.transcription);
+    rules.numerals |= is_smart;
     options_.wants_paragraphs = fields_.take_flag("paragraphs") || is_smart;
     options_.punctuates = fields_.take_flag("punctuate") || options_.wants_paragraphs || rules.dictation;
     options_.wants_utterances = fields_.take_flag("utterances");
@@ -63,7 +63,7 @@ class ListenQuery {
   }
 
   void read_audio() {
-    options_.wishes.audio.keeps_channels_apart = fields_.take_flag("multichannel");
+    take_section(fields_, Option::Section::channels, options_.transcription);
     const std::string encoding = ascii_lower_case(fields_.take("encoding").value_or(""));
     const auto rate = static_cast<int>(fields_.take_number("sample_rate", 1, 1'000'000).value_or(0));
     const auto channels = static_cast<int>(fields_.take_number("channels", 1, kMaxChannels).value_or(0));
@@ -76,14 +76,14 @@ class ListenQuery {
       return warn("encoding", "without sample_rate, the audio must have a header");
     }
     try {
-      options_.wishes.audio.raw = completed({encoding, rate, channels});
+      options_.transcription.audio.raw = completed({encoding, rate, channels});
     } catch (const Error& error) {
       throw bad_parameter("encoding", error.what());
     }
   }
 
   void read_terms() {
-    PhraseLists& lists = options_.wishes.recognition.key_terms;
+    PhraseLists& lists = options_.transcription.recognition.key_terms;
     add_phrases("keyterm", lists, [&] { return key_terms_of(fields_.take_all("keyterm")); });
     std::vector<std::string> keywords;
     bool has_weights = false;
@@ -102,11 +102,11 @@ class ListenQuery {
   void read_replacements() {
     std::vector<std::pair<std::string, std::string>> pairs;
     for (const std::string& pair : fields_.take_all("replace")) pairs.push_back(split_at(pair, pair.find(':')));
-    add_phrases("replace", options_.wishes.rules.replacements, [&] { return replacements_of(pairs); });
+    add_phrases("replace", options_.transcription.rules.replacements, [&] { return replacements_of(pairs); });
   }
 
   void read_masks() {
-    TextRules& rules = options_.wishes.rules;
+    TextRules& rules = options_.transcription.rules;
     rules.redacts_numbers = take_redaction(fields_);
     rules.masks_profanity = fields_.take_flag("profanity_filter");
     rules.drops_fillers = !fields_.take_flag("filler_words");
@@ -117,12 +117,12 @@ class ListenQuery {
     const std::optional<std::string> language = fields_.take("language");
     const bool detects = !candidates.empty() && ascii_lower_case(candidates[0]) != "false";
     const bool is_open = detects || leaves_language_open(language.value_or(""));
-    if (!is_open) options_.wishes.recognition.language = language.value_or("");
+    if (!is_open) options_.transcription.recognition.language = language.value_or("");
 
     const std::string given = fields_.take("model").value_or("");
     // Deepgram has a model of its own by that name.
     const std::string name = ascii_lower_case(given) == "base" ? "base-general" : given;
-    options_.model = &models.choose(name, options_.wishes.recognition, detects || family_of(name) == "whisper");
+    options_.model = &models.choose(name, options_.transcription.recognition, detects || family_of(name) == "whisper");
     const std::string chosen = bare_name_of(*options_.model);
     if (const auto warning = models.warning_for(name, *options_.model)) warn("model", *warning);
     const std::string version = fields_.take("version").value_or("latest");

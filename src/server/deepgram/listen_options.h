@@ -18,7 +18,7 @@ struct ListenWarning {
 // The query of /v1/listen.
 struct ListenOptions {
   Transcriber* model = nullptr;
-  Wishes wishes;
+  TranscribeOptions transcription;
   bool punctuates = false;
   bool wants_paragraphs = false;
   bool wants_utterances = false;

@@ -126,7 +126,7 @@ std::optional<StoredJob> JobStore::claim_job(const std::vector<std::string>& bus
       "'queued' AND coalesce(due, 0) <= ? AND client NOT IN (SELECT value FROM json_each(?)) AND "
       "(url = '' OR client NOT IN (SELECT value FROM json_each(?))) ORDER BY starts > 3, rowid LIMIT 1) "
       "RETURNING id, query, url, callback, method, client, starts",
-      {unix_seconds(), json_text(busy), json_text(fetching)});
+      {unix_seconds(), json_text(nlohmann::json(busy)), json_text(nlohmann::json(fetching))});
   if (rows.empty()) return std::nullopt;
   return StoredJob{rows[0][0], rows[0][1], rows[0][2], rows[0][3], rows[0][4], rows[0][5], std::stoi(rows[0][6])};
 }

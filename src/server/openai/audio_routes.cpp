@@ -64,26 +64,27 @@ Response answer_audio(const Service& service, AudioTask task, const Request& req
   const AudioReplyForm form = take_reply_form(fields, task, name);
   std::vector<std::string> candidates = fields.take_all("languages");
   if (std::ranges::any_of(candidates, leaves_language_open)) candidates.clear();
-  Wishes wishes{.recognition = take_recognition(fields, form, candidates)};
-  for (Fields* each : {&fields, &query}) wishes.rules.redacts_numbers |= take_redaction(*each);
+  TranscribeOptions options{.recognition = take_recognition(fields, form, candidates)};
+  take_section(fields, Option::Section::text, options);
+  for (Fields* each : {&fields, &query}) options.rules.redacts_numbers |= take_redaction(*each);
   const std::string prompt = fields.take("prompt").value_or("");
-  Transcriber& model = service.models.choose(name, wishes.recognition, !prompt.empty(), candidates);
+  Transcriber& model = service.models.choose(name, options.recognition, !prompt.empty(), candidates);
   // Only Whisper takes a language, and only it takes a prompt.
-  if (model.takes_language()) wishes.recognition.prompt = prompt;
+  if (model.takes_language()) options.recognition.prompt = prompt;
   const bool sets_temperature = fields.take_number("temperature", 0, 1).value_or(0) > 0;
   std::vector<std::string> ignored = fields.names_left();
-  if (wishes.recognition.prompt != prompt) ignored.emplace_back("prompt");
+  if (options.recognition.prompt != prompt) ignored.emplace_back("prompt");
   if (sets_temperature) ignored.emplace_back("temperature");
   std::ranges::copy(query.names_left(), std::back_inserter(ignored));
 
   const Transcript transcript =
-      service.transcribe(model, audio.file(), wishes, {Reader::openai, true, request.hung_up}, record);
+      service.transcribe(model, audio.file(), options, {Reader::openai, true, request.hung_up}, record);
   Response response = audio_reply(transcript, form);
   response.headers["X-Voxmill-Model"] = transcript.model;
   std::vector<std::string> warnings;
   if (!ignored.empty()) warnings.push_back(fmt::format("not carried out: {}", fmt::join(ignored, ", ")));
   if (const auto warning = service.models.warning_for(name, model)) warnings.push_back(*warning);
-  if (!model.takes_language() && !wishes.recognition.language.empty()) warnings.push_back(alphabet_warning(model));
+  if (!model.takes_language() && !options.recognition.language.empty()) warnings.push_back(alphabet_warning(model));
   const auto is_heard = [&](const std::string& language) { return language_code(language) == transcript.language; };
   if (transcript.language && candidates.size() > 1 && std::ranges::none_of(candidates, is_heard)) {
     warnings.push_back(fmt::format("the language is {}, which languages[] does not list", *transcript.language));

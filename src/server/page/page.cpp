@@ -16,10 +16,10 @@ Response page_file(const std::string& path) {
 
 Response answer_page(const Service& service, const Request& request, Record& record) {
   Fields fields = Fields::of_query(request.query);
-  const Wishes wishes{.audio = {.keeps_channels_apart = fields.take_flag("multichannel")},
-                      .rules = {.redacts_numbers = take_redaction(fields)}};
+  TranscribeOptions options{.rules = {.redacts_numbers = take_redaction(fields)}};
+  for (const auto section : {Option::Section::channels, Option::Section::text}) take_section(fields, section, options);
   const RowOrigin origin{.audio_filepath = fields.take("name")};
-  const Transcript transcript = service.transcribe(*service.models.all().front(), service.spool(request), wishes,
+  const Transcript transcript = service.transcribe(*service.models.all().front(), service.spool(request), options,
                                                    {Reader::page, true, request.hung_up}, record);
   nlohmann::json files;
   for (const OutputFormat format : kOutputFormats)

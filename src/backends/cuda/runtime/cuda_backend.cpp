@@ -53,7 +53,7 @@ class CudaBackend final : public Backend {
     for (int gpu = 0; gpu < std::ssize(copies_); ++gpu) copies_[gpu] = upload(layout_, weights, gpu);
   }
 
-  std::unique_ptr<Executor> make_executor(Team& /*team*/, std::stop_token stop) const override {
+  std::unique_ptr<Executor> make_executor(ThreadTeam& /*team*/, std::stop_token stop) const override {
     const auto least_used = std::ranges::min_element(copies_, {}, [](const auto& copy) { return copy.use_count(); });
     use_gpu((*least_used)->gpu);
     return std::make_unique<CudaExecutor>(layout_, guards_, *least_used, std::move(stop));

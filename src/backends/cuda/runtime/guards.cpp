@@ -51,8 +51,8 @@ void GraphGuards::guard_attention(const Node& node, const op::Attention& op) {
 
 void GraphGuards::guard_view(const Graph& graph, const Node& node, Value queries, const op::CacheView& view) {
   require_head(queries.columns / layout_.program()[view.cache].heads, node);
-  require_kernel(view.places.columns <= kMostKeys / view.run, node, fmt::format("more than {} keys", kMostKeys));
-  guard_indices(graph, node, view.cache, view.places, view.run);
+  require_kernel(view.cache_indices.columns <= kMostKeys / view.run, node, fmt::format("more than {} keys", kMostKeys));
+  guard_indices(graph, node, view.cache, view.cache_indices, view.run);
 }
 
 void GraphGuards::guard_indices(const Graph& graph, const Node& node, Value table, Value indices, int run) {

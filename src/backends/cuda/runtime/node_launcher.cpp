@@ -96,7 +96,7 @@ void NodeLauncher::apply(const op::Attention& op, Value result) {
 }
 
 void NodeLauncher::apply(const op::CachedAttention& op, Value result) {
-  start(job::CachedAttention{view(op.queries), view(op.view.cache), view(op.view.places), view(result),
+  start(job::CachedAttention{view(op.queries), view(op.view.cache), view(op.view.cache_indices), view(result),
                              program_[op.view.cache].heads, op.view.run});
 }
 
@@ -104,7 +104,7 @@ void NodeLauncher::apply(const op::AttentionScores& op, Value result) {
   const int size = op.queries.columns / program_[op.view.cache].heads;
   for (int first = 0; const int head : op.heads) {
     start(job::AttentionScores{view(op.queries.slice(head * size, size)), view(op.view.cache.slice(head * size, size)),
-                               view(op.view.places), view(result.slice(first, op.view.run))});
+                               view(op.view.cache_indices), view(result.slice(first, op.view.run))});
     first += op.view.run;
   }
 }

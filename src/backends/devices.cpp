@@ -1,0 +1,23 @@
+#include "backends/devices.h"
+
+#include <array>
+
+#include "backends/cpu/cpu_device.h"
+#include "backends/cuda/cuda_backend.h"
+#include "backends/neuron/neuron_backend.h"
+
+namespace voxmill {
+
+std::span<const Device* const> all_devices() {
+  static const std::array kDevices{&CpuDevice::usual(), &cuda::device(), &neuron::device()};
+  return kDevices;
+}
+
+const Device* device_named(std::string_view name) {
+  for (const Device* device : all_devices()) {
+    if (name == device->name || name == "auto") return device;
+  }
+  return nullptr;
+}
+
+}  // namespace voxmill

@@ -1,0 +1,61 @@
+#pragma once
+
+// A compiled model is one safetensors file: packed weights, and in its metadata all else that the model needs.
+// Failures throw bad_model, and leave naming the model to the caller.
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "backends/devices.h"
+#include "base/error.h"
+
+namespace voxmill {
+
+inline constexpr int kCompiledFormatVersion = 1;
+
+struct ModelIdentity {
+  std::string name;
+  std::string revision;
+  Precision precision = Precision::int8;
+  const Device* device = &host_device();
+
+  // NAME@REVISION:PRECISION
+  std::string label() const;
+};
+
+struct LoadedModel {
+  ModelIdentity identity;
+  std::shared_ptr<const Network> network;
+  std::shared_ptr<const Backend> backend;
+  bool is_intact = true;  // false only if damage was tolerated
+  Capacity capacity;
+  int wanted_chunks = 0;          // the usual batch of a GPU with memory to spare
+  std::vector<std::string> gpus;  // what the device found; none on the CPU
+
+  int gpu_count() const { return static_cast<int>(gpus.size()); }
+
+  // None on the CPU, where the cores decide.
+  int usual_replicas() const { return gpu_count() * identity.device->replicas_per_unit; }
+};
+
+// A bad_model error gains the model's name. Any other stays as it is.
+Error naming_model(const Error& error, std::string_view model);
+
+void compile_checkpoint(const std::filesystem::path& folder, const ModelIdentity& identity,
+                        const std::filesystem::path& output, const StepObserver& observer,
+                        const CompileOptions& options = {});
+
+// Builds a checkpoint's network, whose weights stay readable while the result lives.
+NetworkMaker open_checkpoint(const std::filesystem::path& folder, const Device& device);
+
+// What to do about a wrong checksum. Only a search for the damaged layer has a use for such a file.
+enum class Damage { refuse, tolerate };
+
+// Maps the weights, and checks the header, the sizes and the checksum. It must have been compiled for `device`.
+// On GPUs it uploads them, and takes the largest batch that the free memory allows that many replicas.
+LoadedModel load_compiled(const std::filesystem::path& path, const Device& device = host_device(), Damage damage = Damage::refuse, int replicas = 0);
+
+}  // namespace voxmill

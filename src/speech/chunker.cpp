@@ -1,0 +1,129 @@
+#include "speech/chunker.h"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "models/speech_model.h"
+#include "speech/sample_source.h"
+
+namespace voxmill {
+namespace {
+
+// In frames.
+constexpr int kSecond = SoundFrame::kPerSecond;
+constexpr int kLongPause = 2 * kSecond;
+constexpr int kKeptAfterSpeech = 10;
+constexpr int kKeptBeforeSpeech = 15;
+constexpr int kMaxChunk = kMaxChunkSamples / SoundFrame::kSamples;
+constexpr int kEarliestCut = 15 * kSecond;
+constexpr int kShortestTail = 5 * kSecond;  // less gives the model too little context
+constexpr int kOverlap = static_cast<int>(kOverlapSeconds * kSecond);
+
+// Float files may hold anything. This is far above any real level, and far below an overflow in the features.
+constexpr float kLoudestSample = 65536;
+
+double seconds_at(std::int64_t frame, int sample) {
+  return static_cast<double>(frame * SoundFrame::kSamples + sample) / SampleSource::kSampleRate;
+}
+
+}  // namespace
+
+void Chunker::push(std::span<const float> samples) {
+  for (const float sample : samples) {
+    filling_.samples[filling_.count] = std::clamp(sample, -kLoudestSample, kLoudestSample);
+    if (++filling_.count == SoundFrame::kSamples) detect();
+  }
+}
+
+void Chunker::finish() {
+  detector_->finish();
+  detect();
+  end_pause();
+  while (std::ssize(kept_) > kMaxChunk) cut_by(std::min(kMaxChunk, static_cast<int>(kept_.size()) - kShortestTail));
+  emit(static_cast<int>(kept_.size()), false);
+}
+
+void Chunker::detect() {
+  if (filling_.count > 0) detector_->push(filling_);
+  filling_.count = 0;
+  ++filling_.number;
+  while (const std::optional<SoundFrame> frame = detector_->pop()) shorten(*frame);
+  while (std::ssize(kept_) >= kMaxChunk + kShortestTail) cut_by(kMaxChunk);
+}
+
+void Chunker::shorten(const SoundFrame& frame) {
+  if (frame.is_speech) {
+    end_pause();
+    kept_.push_back(frame);
+    return;
+  }
+  pause_.push_back(frame);
+  if (std::ssize(pause_) > kLongPause) pause_is_long_ = has_shortened_ = true;
+  if (pause_is_long_) pause_.erase(pause_.begin() + kKeptAfterSpeech, pause_.end() - kKeptBeforeSpeech);
+}
+
+void Chunker::end_pause() {
+  kept_.insert(kept_.end(), pause_.begin(), pause_.end());
+  pause_.clear();
+  pause_is_long_ = false;
+}
+
+// Quiet close by keeps a cut out of words, and quiet further off favours the end of a sentence.
+int Chunker::best_cut(int earliest, int latest) const {
+  const auto mean_level = [&](int cut, int reach) {
+    float sum = 0;
+    for (int at = cut - reach; at < cut + reach; ++at) sum += kept_[at].decibels;
+    return sum / static_cast<float>(2 * reach);
+  };
+  int best = latest;
+  float quietest = std::numeric_limits<float>::infinity();
+  for (int cut = earliest; cut <= latest; ++cut) {
+    constexpr float kBonusForLongPause = 30;
+    const bool is_join = kept_[cut].number != kept_[cut - 1].number + 1;
+    const float level = mean_level(cut, 4) + mean_level(cut, 16) - (is_join ? kBonusForLongPause : 0);
+    if (level <= quietest) {
+      quietest = level;
+      best = cut;
+    }
+  }
+  return best;
+}
+
+// The closure of a stop, as in "apple", is silent for up to 0.1 s, so a pause must be longer.
+bool Chunker::is_in_pause(int cut) const {
+  constexpr int kReach = 4;
+  constexpr float kBelowSpeech = 20;
+  const auto loudest = [&](int reach) {
+    return std::ranges::max_element(kept_.begin() + cut - reach, kept_.begin() + cut + reach, {}, &SoundFrame::decibels)
+        ->decibels;
+  };
+  return std::ranges::none_of(kept_.begin() + cut - kReach, kept_.begin() + cut + kReach, &SoundFrame::is_speech) ||
+         loudest(kReach) < loudest(kSecond) - kBelowSpeech;
+}
+
+void Chunker::cut_by(int latest) {
+  if (const int cut = best_cut(kEarliestCut, latest); is_in_pause(cut)) return emit(cut, false);
+  emit(best_cut(kEarliestCut, latest - kOverlap) + kOverlap, true);
+}
+
+void Chunker::emit(int frames, bool overlaps_next) {
+  Chunk chunk{.overlapped_cut = std::exchange(overlapped_cut_, std::nullopt),
+              .overlaps_next = overlaps_next,
+              .ends_recording = frames > 0 && frames == std::ssize(kept_)};
+  chunk.samples.reserve(std::size_t{SoundFrame::kSamples} * frames);
+  bool may_hold_speech = false;
+  std::for_each_n(kept_.begin(), frames, [&](const SoundFrame& frame) {
+    chunk.samples.insert(chunk.samples.end(), frame.samples.begin(), frame.samples.begin() + frame.count);
+    chunk.speech.push_back(frame.is_speech);
+    chunk.decibels.push_back(frame.decibels);
+    chunk.times.append(seconds_at(frame.number, 0), seconds_at(frame.number, frame.count));
+    // A very short recording has no floor to judge by, so the model hears it if anyone could.
+    may_hold_speech |= frame.is_speech || (!has_shortened_ && frame.decibels > EnergyDetector::kInaudibleDecibels);
+  });
+  if (overlaps_next) overlapped_cut_ = seconds_at(kept_[frames - kOverlap].number, 0);
+  kept_.erase(kept_.begin(), kept_.begin() + frames - (overlaps_next ? 2 * kOverlap : 0));
+  if (may_hold_speech) on_chunk_(std::move(chunk));
+}
+
+}  // namespace voxmill

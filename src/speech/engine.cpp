@@ -1,0 +1,129 @@
+#include "speech/engine.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/cores.h"
+#include "speech/checked_options.h"
+#include "speech/chunk_task.h"
+#include "speech/chunker.h"
+
+namespace voxmill {
+namespace {
+
+constexpr std::size_t kMostUnread = 64;
+constexpr std::size_t kReadSamples = 16384;
+
+// The slowest codecs decode about this many times faster than a core transcribes.
+constexpr int kThreadsPerReader = 4;
+
+Error cancelled() { return {ErrorCode::cancelled, "cancelled"}; }
+
+}  // namespace
+
+Engine::Engine(LoadedModel model, const EngineOptions& options, std::shared_ptr<ReplicaPool> pool)
+    : model_(std::move(model)), speech_model_(model_.network->as<SpeechModel>()) {
+  const int cores = usable_cores();
+  const EngineOptions chosen = with_defaults(options, cores, speech_model_.limits().usual_chunks, model_.usual_replicas());
+  if (!pool) pool = std::make_shared<ReplicaPool>(chosen, model_.gpus.empty() ? cores : 1);
+  replicas_ = std::make_unique<ReplicaSet>(std::move(pool), model_, chosen, [this](Executor& executor) {
+    return std::make_unique<ChunkBatch>(speech_model_, executor);
+  });
+  // With two, a slow pipe does not hold up the other inputs. A GPU leaves them every core that drives no replica,
+  // and at least half.
+  const int beside_cpu = std::min(cores, chosen.replicas * chosen.threads) / kThreadsPerReader;
+  const int readers = std::max(2, model_.gpus.empty() ? beside_cpu : std::max(cores / 2, cores - chosen.replicas));
+  for (int index = 0; index < readers; ++index) {
+    readers_.emplace_back([this](const std::stop_token& stop) { read_inputs(stop); });
+  }
+}
+
+Engine::~Engine() {
+  for (std::jthread& reader : readers_) reader.request_stop();
+  readers_.clear();
+  replicas_.reset();
+  for (const Submission& submission : unread_) submission.input->fail_part(cancelled());
+}
+
+void Engine::check(const RecognitionOptions& options) const { checked_options(model_, options); }
+
+Canceller Engine::submit(SourceOpener open, RecognitionOptions options, Listener listener, const Intake& intake) {
+  Submission submission{std::move(open), std::move(options), std::make_shared<OpenInput>(model_.identity.label(), std::move(listener)), intake};
+  Canceller cancel = [weak = std::weak_ptr(submission.input)] {
+    if (const std::shared_ptr<OpenInput> unfinished = weak.lock()) unfinished->abandon(cancelled());
+  };
+  if (intake.way == Intake::Way::read_here) {
+    const std::stop_callback on_stop(intake.stop, cancel);
+    read(submission, intake.stop);
+    return cancel;
+  }
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [&] { return intake.way == Intake::Way::never_wait || unread_.size() < kMostUnread; });
+  unread_.push_back(std::move(submission));
+  changed_.notify_all();
+  return cancel;
+}
+
+void Engine::read_inputs(const std::stop_token& stop) {
+  std::unique_lock lock(mutex_);
+  while (changed_.wait(lock, stop, [&] { return !unread_.empty(); }) && !stop.stop_requested()) {
+    const Submission submission = std::move(unread_.front());
+    unread_.pop_front();
+    changed_.notify_all();
+    lock.unlock();
+    read(submission, stop);
+    lock.lock();
+  }
+}
+
+std::size_t Engine::read_channel(SampleSource& source, const Submission& submission, RecognitionOptions options,
+                                 const std::stop_token& stop) {
+  const std::shared_ptr<OpenInput>& input = submission.input;
+  Chunker chunker([&](Chunk chunk) {
+    // Chunks go one at a time until one settles the channel's language, so which does so never depends on timing.
+    if (options.may_change_language) options.language = input->await_language(stop);
+    if (stop.stop_requested() || input->has_failed()) throw cancelled();
+    const std::size_t number = input->add_chunk(chunk.times.end());
+    const bool is_urgent = submission.intake.is_urgent && number < static_cast<std::size_t>(source.channels());
+    const auto task = std::make_shared<ChunkTask>(speech_model_, ChunkAttempts(std::move(chunk), options, speech_model_.retry_policy()), input, number);
+    replicas_->push({task, task->rows(), is_urgent, submission.intake.client}, stop);
+  });
+  std::size_t total = 0;
+  std::vector<float> samples(kReadSamples);
+  while (const std::size_t count = source.read(samples)) {
+    // After a failure the rest is of no use, and the first error is the one that is reported.
+    if (stop.stop_requested() || input->has_failed()) throw cancelled();
+    chunker.push(std::span(samples).first(count));
+    const std::int64_t skipped = source.skip_gap(SoundFrame::kSamples);
+    chunker.skip(skipped);
+    total += count + skipped;
+  }
+  chunker.finish();
+  return total;
+}
+
+void Engine::read(const Submission& submission, const std::stop_token& stop) {
+  OpenInput& input = *submission.input;
+  std::size_t total = 0;
+  std::vector<Warning> warnings;
+  try {
+    if (input.has_failed()) throw cancelled();
+    RecognitionOptions options = checked_options(model_, submission.options);
+    if (!options.language.empty()) input.set_language(options.language);
+    options.may_change_language = options.language.empty() && speech_model_.detects_language();
+    const std::unique_ptr<SampleSource> source = submission.open();
+    input.start_reading(*source);
+    total = read_channel(*source, submission, options, stop);
+    for (int channel = 1; channel < source->channels(); ++channel) {
+      source->start_channel(channel);
+      input.start_channel(*source);
+      total = std::max(total, read_channel(*source, submission, options, stop));
+    }
+    warnings = source->warnings();
+  } catch (...) {
+    return input.fail_part(current_error());
+  }
+  input.finish_reading(static_cast<double>(total) / SampleSource::kSampleRate, std::move(warnings));
+}
+
+}  // namespace voxmill

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <thread>
+#include <vector>
+
+#include "runtime/replica_pool.h"
+#include "speech/intake.h"
+#include "speech/open_input.h"
+#include "speech/sample_source.h"
+
+namespace voxmill {
+
+// Reader threads turn inputs into chunks while the replicas turn chunks into words. Every queue is bounded.
+class Engine {
+ public:
+  // It is called on a reader's thread, and may throw Error.
+  using SourceOpener = std::function<std::unique_ptr<SampleSource>()>;
+
+  // Without a pool it starts its own.
+  Engine(LoadedModel model, const EngineOptions& options, std::shared_ptr<ReplicaPool> pool = nullptr);
+
+  // Cancels what is unfinished: those listeners get a `cancelled` error.
+  ~Engine();
+
+  // Throws `unsupported` if the model cannot do this.
+  void check(const RecognitionOptions& options) const;
+
+  // Options that the model refuses fail this input alone. After a call of the result, at any time, work that has not
+  // begun is dropped and the outcome is `cancelled`.
+  Canceller submit(SourceOpener open, RecognitionOptions options, Listener listener, const Intake& intake = {});
+
+  EngineLoad load() const { return replicas_->load(); }
+  const std::shared_ptr<ReplicaPool>& pool() const { return replicas_->pool(); }
+
+ private:
+  struct Submission {
+    SourceOpener open;
+    RecognitionOptions options;
+    std::shared_ptr<OpenInput> input;
+    Intake intake;
+  };
+
+  void read_inputs(const std::stop_token& stop);
+  void read(const Submission& submission, const std::stop_token& stop);
+
+  // Returns how many samples it had.
+  std::size_t read_channel(SampleSource& source, const Submission& submission, RecognitionOptions options,
+                           const std::stop_token& stop);
+
+  LoadedModel model_;
+  const SpeechModel& speech_model_;
+  std::unique_ptr<ReplicaSet> replicas_;
+
+  std::mutex mutex_;
+  std::condition_variable_any changed_;
+  std::deque<Submission> unread_;
+  std::vector<std::jthread> readers_;
+};
+
+}  // namespace voxmill

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "speech/chunk.h"
+
+namespace voxmill {
+
+// Times count from the chunk's start.
+struct WordlessSpeech {
+  TimeSpan gap;    // between the words around it, or the chunk's ends
+  TimeSpan voice;  // from the first to the last sound of a voice in it
+};
+
+// The gaps between a chunk's words in which a voice sounds. Breath and rustle have no pitch, so they do not count, but
+// music does. Words whose times are rough get more room.
+std::vector<WordlessSpeech> find_wordless_speech(const Chunk& chunk, std::span<const Word> words, bool times_are_rough);
+
+}  // namespace voxmill
