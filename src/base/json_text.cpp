@@ -34,14 +34,18 @@ nlohmann::json parse_model_json(std::string_view text, std::string_view name) {
   }
 }
 
-nlohmann::json read_model_json(const std::filesystem::path& path) {
+std::string read_model_text(const std::filesystem::path& path) {
   const ModelFile file(path);
   if (file.size() > kMaxModelJsonBytes) {
     throw Error(ErrorCode::bad_model, "{} is larger than {} MB", file.name(), kMaxModelJsonBytes >> 20);
   }
   std::string text(file.size(), '\0');
   file.read(0, text.data(), text.size());
-  return parse_model_json(text, file.name());
+  return text;
+}
+
+nlohmann::json read_model_json(const std::filesystem::path& path) {
+  return parse_model_json(read_model_text(path), path.filename().native());
 }
 
 }  // namespace voxmill

@@ -21,7 +21,8 @@ std::string json_text(const Json& value, Escapes escapes = Escapes::fewest) {
 
 bool is_nested_over(std::string_view text, int most);
 
-// Both throw bad_model, with a message that begins with the name.
+// All throw bad_model, with a message that begins with the name.
+std::string read_model_text(const std::filesystem::path& path);
 nlohmann::json parse_model_json(std::string_view text, std::string_view name);
 nlohmann::json read_model_json(const std::filesystem::path& path);
 

@@ -29,6 +29,7 @@ void OptionSet::set(const std::string& name, const std::string& value) {
       return completed_.reset();
     }
   } catch (const Error& error) {
+    if (!std::string_view(error.what()).starts_with("must")) throw;
     throw Error(error.code(), "{} {}", name, error.what());
   }
   throw Error(ErrorCode::usage, "there is no option '{:.40}'", name);

@@ -117,10 +117,8 @@ void add_static_shape_options(CLI::App& command, CompileCommand& compile) {
   const std::string choice = fmt::format("--device {}", device->name);
   CompileOptions& wanted = compile.model.compile;
   const std::array options{
-      command.add_option("--target", wanted.target.chip, kChipsHelp)
-          ->option_text("CHIP"),
-      add_count(command, "--logical-nc-config", wanted.target.logical_cores, 2,
-                kLogicalCoresHelp),
+      command.add_option("--target", wanted.target.chip, kChipsHelp)->option_text("CHIP"),
+      add_count(command, "--logical-nc-config", wanted.target.logical_cores, 2, kLogicalCoresHelp),
       add_count(command, "--batch-size", wanted.largest_batch, CompileOptions::kLargestBatch,
                 "The largest batch to compile for (default: 128)"),
       command.add_option("--emit", compile.emit_folder, "In place of -o: write the HLO modules, and run no compiler")
@@ -159,7 +157,9 @@ const CLI::App* add_verify(CLI::App& app, VerifyCommand& verify) {
   const auto add_text = [&](const char* name, std::string& text, const char* kind, const std::string& help) {
     return command.add_option(name, text, help)->option_text(kind)->check(refuse_empty);
   };
-  add_text("INPUT", verify.input, "(required)", "An audio or video file, or - for standard input")->required();
+  add_text("INPUT", verify.input, "(required)",
+           "An audio or video file, - for standard input, or .txt for a model of text")
+      ->required();
   add_model_option(command, verify.model);
   add_target_options(command, verify.model);
   add_section(command, Option::Section::language, verify.options);

@@ -10,10 +10,12 @@
 #include "hub/url.h"
 #include "jobs/file_input.h"
 #include "jobs/input_list.h"
+#include "jobs/paths.h"
+#include "speech/checked_options.h"
 #include "speech/chunker.h"
+#include "text/text_file.h"
 #include "transcriber/device_notes.h"
 #include "transcriber/model_source.h"
-#include "speech/checked_options.h"
 
 namespace voxmill {
 namespace {
@@ -54,6 +56,16 @@ Excerpt first_speech(SampleSource& source) {
   return *std::move(first);
 }
 
+// More than a chunk holds.
+std::string first_lines(const std::string& path) {
+  constexpr std::size_t kEnough = 65536;
+  std::string text;
+  TextFile file(path);
+  for (; file.peek() != nullptr && text.size() < kEnough; file.skip()) text += *file.peek() + '\n';
+  if (text.empty()) throw Error(ErrorCode::empty_file, "it has no text; give a few sentences");
+  return text;
+}
+
 // Two decoders' samples differ slightly, and that would count as an error of the model.
 Excerpt dumped_speech(SampleSource& source, const ActivationDump& dump) {
   const std::span<const float> dumped = dump.samples();
@@ -82,9 +94,14 @@ int run(const VerifyCommand& command, Console& console) {
   }
 
   VerifyReport report{.input = command.input, .has_dump = dump.has_value()};
+  std::string text;
   try {
-    const std::unique_ptr<SampleSource> source = open_input(command.input);
-    report.excerpt = dump ? dumped_speech(*source, *dump) : first_speech(*source);
+    if (lower_case_extension(command.input) == ".txt") {
+      text = first_lines(command.input);
+    } else {
+      const std::unique_ptr<SampleSource> source = open_input(command.input);
+      report.excerpt = dump ? dumped_speech(*source, *dump) : first_speech(*source);
+    }
   } catch (const Error& error) {
     const std::string name = is_url(command.input) ? public_url(command.input) : command.input;
     console.log(fmt::format("error: {}: {}", name, error.what()));
@@ -98,7 +115,9 @@ int run(const VerifyCommand& command, Console& console) {
   report.model = model.loaded.identity.label();
   report.instruction_set = instruction_set_in_use();
   try {
-    report.result = verify(model.loaded, model.checkpoint, speech_probe(report.excerpt.samples, checked_options(model.loaded, recognition)), options);
+    const Probe probe = text.empty() ? speech_probe(report.excerpt.samples, checked_options(model.loaded, recognition))
+                                     : text_probe(text);
+    report.result = verify(model.loaded, model.checkpoint, probe, options);
   } catch (const Error& error) {
     throw naming_model(error, model.checkpoint.string());
   }

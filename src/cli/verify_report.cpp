@@ -4,11 +4,11 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "base/json_text.h"
 #include "jobs/printable.h"
 #include "lab/difference.h"
 #include "transcriber/device_notes.h"
 #include "transcript/segments.h"
-#include "base/json_text.h"
 
 namespace voxmill {
 namespace {
@@ -97,8 +97,12 @@ std::string table_of(const VerifyReport& report) {
   std::string text = layer_table(report);
   text += fmt::format("\nModel: {} on {} ({})\n", printable(report.model), printable(device_text(report.gpus)),
                       report.gpus.empty() ? report.instruction_set : report.device);
-  text += fmt::format("Input: {}, from {:.1f} to {:.1f} s (at most the first 30 s of speech are used)\n",
-                      printable(report.input), report.excerpt.start, report.excerpt.end);
+  if (report.excerpt.samples.empty()) {
+    text += fmt::format("Input: {} (at most its first chunk is used)\n", printable(report.input));
+  } else {
+    text += fmt::format("Input: {}, from {:.1f} to {:.1f} s (at most the first 30 s of speech are used)\n",
+                        printable(report.input), report.excerpt.start, report.excerpt.end);
+  }
   text += worst_layers(report);
   if (report.has_dump) text += dump_coverage(result.layers);
   text += token_lines(result);

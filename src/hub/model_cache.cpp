@@ -69,16 +69,23 @@ void erase(const fs::path& path) {
 
 void erase_if_empty(const fs::path& folder) { ::rmdir(folder.c_str()); }
 
-bool has_processor_config(const fs::path& checkpoint) {
-  return is_file(checkpoint / kCheckpointProcessor) || is_file(checkpoint / kCheckpointOlderProcessor);
+// The processor's settings may be in either of two files.
+bool has_file(const fs::path& checkpoint, const std::string& name) {
+  return is_file(checkpoint / name) ||
+         (name == kCheckpointOlderProcessor && is_file(checkpoint / kCheckpointProcessor));
+}
+
+std::vector<std::string> files_of(const fs::path& checkpoint, const FilesNeeded& needed) {
+  std::vector<std::string> names = needed ? needed(checkpoint / kCheckpointConfig) : std::vector<std::string>();
+  std::ranges::copy(weight_files(checkpoint), std::back_inserter(names));
+  return names;
 }
 
 // The weights are fetched last, so with them come whichever optional files the model has.
-bool is_whole(const fs::path& checkpoint) {
-  const auto has = [&](const std::string& name) { return is_file(checkpoint / name); };
+bool is_whole(const fs::path& checkpoint, const FilesNeeded& needed = {}) {
+  const auto has = [&](const std::string& name) { return has_file(checkpoint, name); };
   try {
-    return has(kCheckpointConfig) && has_processor_config(checkpoint) && has(kCheckpointTokenizer) &&
-           std::ranges::all_of(weight_files(checkpoint), has);
+    return has(kCheckpointConfig) && std::ranges::all_of(files_of(checkpoint, needed), has);
   } catch (const Error&) {
     return false;
   }
@@ -146,7 +153,8 @@ class ModelFolder {
 };
 
 // Everything is looked up before the weights are fetched, so that a model that cannot run costs no long download.
-void download_rest(HubClient& hub, const HuggingFaceCache& lender, const fs::path& checkpoint) {
+void download_rest(HubClient& hub, const HuggingFaceCache& lender, const fs::path& checkpoint,
+                   const FilesNeeded& needed) {
   const auto lacks = [&](const std::string& name) { return !is_file(checkpoint / name); };
   const auto download_if_found = [&](const char* name) {
     if (const std::optional<HubFile> file = lacks(name) ? hub.find(name) : std::nullopt) {
@@ -158,12 +166,9 @@ void download_rest(HubClient& hub, const HuggingFaceCache& lender, const fs::pat
   }
   if (lacks(kCheckpointWeights) && !hub.find(kCheckpointWeights)) download_if_found(kCheckpointIndex);
 
-  std::vector<std::string> needed = weight_files(checkpoint);
-  needed.insert(needed.begin(), kCheckpointTokenizer);
-  if (!has_processor_config(checkpoint)) needed.insert(needed.begin(), kCheckpointOlderProcessor);
   std::vector<HubFile> files;
-  for (const std::string& name : needed) {
-    if (lacks(name)) files.push_back(hub.require(name));
+  for (const std::string& name : files_of(checkpoint, needed)) {
+    if (!has_file(checkpoint, name)) files.push_back(hub.require(name));
   }
   for (const HubFile& file : files) {
     const fs::path kept = lender.snapshot(file.commit) / file.name;
@@ -173,17 +178,18 @@ void download_rest(HubClient& hub, const HuggingFaceCache& lender, const fs::pat
 }
 
 // Hugging Face's tools fetch only the files that they need, and a Whisper model is of no use without this one.
-bool has_all_files(const HuggingFaceCache& lender, const std::string& commit) {
-  return is_whole(lender.snapshot(commit)) && (lender.knows_of(commit, kCheckpointGeneration) || is_hub_offline());
+bool has_all_files(const HuggingFaceCache& lender, const std::string& commit, const FilesNeeded& needed) {
+  return is_whole(lender.snapshot(commit), needed) &&
+         (lender.knows_of(commit, kCheckpointGeneration) || is_hub_offline());
 }
 
-bool borrow(const HuggingFaceCache& lender, const Snapshot& snapshot) {
+bool borrow(const HuggingFaceCache& lender, const Snapshot& snapshot, const FilesNeeded& needed) {
   const auto lend = [&](const std::string& name) {
-    return is_file(snapshot.checkpoint_folder / name) ||
+    return has_file(snapshot.checkpoint_folder, name) ||
            lender.lend(snapshot.revision, name, snapshot.checkpoint_folder);
   };
   std::ranges::for_each(kCheckpointSmallFiles, lend);
-  return std::ranges::all_of(weight_files(snapshot.checkpoint_folder), lend);
+  return std::ranges::all_of(files_of(snapshot.checkpoint_folder, needed), lend);
 }
 
 void note_commit(const fs::path& ref, const HubName& model, const std::string& commit) {
@@ -220,12 +226,12 @@ fs::path ModelCache::default_root() {
 
 ModelCache::ModelCache(fs::path root) : root_(std::move(root)) {}
 
-Snapshot ModelCache::fetch(std::string_view hub_name, const ConfigCheck& check, const StepObserver& observer) const {
+Snapshot ModelCache::fetch(std::string_view hub_name, const FilesNeeded& needed, const StepObserver& observer) const {
   HubName model = parse_name(hub_name);
   const ModelFolder folder(root_, model.name);
   const fs::path ref = folder.refs() / model.revision_segment();
   const std::string known = folder.resolve(model);
-  if (!known.empty() && is_whole(folder.snapshot(known).checkpoint_folder)) return folder.snapshot(known);
+  if (!known.empty() && is_whole(folder.snapshot(known).checkpoint_folder, needed)) return folder.snapshot(known);
 
   const fs::path lock_file = root_ / kLayout / "locks" / model.name;
   const HuggingFaceCache lender(model.name);
@@ -238,10 +244,9 @@ Snapshot ModelCache::fetch(std::string_view hub_name, const ConfigCheck& check, 
   } catch (const Error& error) {
     // Only the Hub can tell whether that cache is sound and up to date, but without it the cache will do.
     const std::string commit = known.empty() ? lender.resolve(model) : known;
-    if (error.code() != ErrorCode::download_failed || commit.empty() || !has_all_files(lender, commit)) throw;
-    if (check) check(lender.snapshot(commit) / kCheckpointConfig);
+    if (error.code() != ErrorCode::download_failed || commit.empty() || !has_all_files(lender, commit, needed)) throw;
     const FileLock lock(lock_file, observer);
-    if (!borrow(lender, folder.snapshot(commit))) throw;
+    if (!borrow(lender, folder.snapshot(commit), needed)) throw;
     note_commit(ref, model, commit);
     return folder.snapshot(commit);
   }
@@ -252,8 +257,8 @@ Snapshot ModelCache::fetch(std::string_view hub_name, const ConfigCheck& check, 
   const bool is_new = entries_of(snapshot.checkpoint_folder).empty();
   try {
     if (!is_file(snapshot.checkpoint_folder / kCheckpointConfig)) hub->download(config, snapshot.checkpoint_folder);
-    if (check) check(snapshot.checkpoint_folder / kCheckpointConfig);
-    download_rest(*hub, lender, snapshot.checkpoint_folder);
+    if (needed) needed(snapshot.checkpoint_folder / kCheckpointConfig);
+    download_rest(*hub, lender, snapshot.checkpoint_folder, needed);
   } catch (const Error& error) {
     if (is_new && error.code() == ErrorCode::bad_model) folder.remove(config.commit);
     throw;

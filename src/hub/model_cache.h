@@ -29,8 +29,9 @@ struct CachedModel {
   std::uint64_t bytes = 0;
 };
 
-// Sees a model's config.json before its weights are fetched, and throws to refuse the model.
-using ConfigCheck = std::function<void(const std::filesystem::path& config)>;
+// Sees a model's config.json before its weights are fetched, and names the other files that it needs, or throws to
+// refuse it.
+using FilesNeeded = std::function<std::vector<std::string>(const std::filesystem::path& config)>;
 
 // Whether `text` has the form owner/model or owner/model@revision.
 bool is_hub_name(std::string_view text);
@@ -43,7 +44,7 @@ class ModelCache {
   explicit ModelCache(std::filesystem::path root);
 
   // The cached snapshot, fetched first if there is none. A cached one opens no connection and writes nothing.
-  Snapshot fetch(std::string_view hub_name, const ConfigCheck& check, const StepObserver& observer) const;
+  Snapshot fetch(std::string_view hub_name, const FilesNeeded& needed, const StepObserver& observer) const;
 
   // Where the compiled files of a checkpoint folder outside the cache belong.
   std::filesystem::path compiled_folder_for(const std::filesystem::path& checkpoint_folder) const;

@@ -27,4 +27,7 @@ struct Probe {
 // The samples are one chunk, and must outlive it. Batches are checked on excerpts of 1 s.
 Probe speech_probe(const std::vector<float>& samples, const RecognitionOptions& options = {});
 
+// Its first chunk is used. The tokens of the result are the labels, and batches are checked on the text's lines.
+Probe text_probe(const std::string& text);
+
 }  // namespace voxmill

@@ -15,11 +15,12 @@ constexpr const char* kUsage = R"(Usage: voxmill-core [COMMAND] ARGUMENT... [OPT
   --check-ops                    check every op against the reference, in each precision
   compile CHECKPOINT OUTPUT      write a compiled file
   verify MODEL CHECKPOINT FILE   check every layer against the reference
+  labels BERT TEXT MODEL FILE... label each line of TEXT while MODEL transcribes on the same replicas
   tokens MODEL FILE...           give the files' tokens at each batch size
   sweep MODEL FILE...            time the engine at each batch size, from samples in memory to words
   encoder MODEL FILE...          time the encoder alone on one replica, from samples in memory
 
-MODEL is a compiled file or a checkpoint folder. A FILE holds raw float32 samples, mono at 16 kHz. The last four
+MODEL is a compiled file or a checkpoint folder. A FILE holds raw float32 samples, mono at 16 kHz. The last five
 commands take files of at most 30 s, go round them to fill their batches, and print a JSON object a line.
 
   --device NAME         as for voxmill
@@ -43,6 +44,7 @@ constexpr Command kTranscribe{"", 2, kAny, run_transcribe};
 constexpr Command kCommands[] = {
     {"--check-ops", 0, 0, run_op_checks}, {"compile", 2, 2, run_compile}, {"verify", 3, 3, run_verify},
     {"tokens", 2, kAny, run_tokens},      {"sweep", 2, kAny, run_sweep},  {"encoder", 2, kAny, run_encoder},
+    {"labels", 4, kAny, run_labels},
 };
 
 int exit_status_of(std::span<char* const> words) {

@@ -1,7 +1,9 @@
 #include "models/catalog.h"
 
+#include <span>
 #include "base/error.h"
 #include "base/json_text.h"
+#include "models/bert/model.h"
 #include "models/parakeet/model.h"
 #include "models/settings.h"
 #include "models/whisper/model.h"
@@ -9,18 +11,20 @@
 namespace voxmill {
 namespace {
 
+constexpr const char* kSpeechFiles[] = {kCheckpointOlderProcessor, kCheckpointTokenizer};
+
 struct Family {
   std::string_view model_type;
   // An object with what `build` needs of the small files. The catalog adds config.json to it, as "config".
   nlohmann::json (*describe)(const std::filesystem::path& folder);
   std::unique_ptr<Network> (*build)(const nlohmann::json& description, const Module& root, Capacity capacity);
+  std::span<const char* const> files = kSpeechFiles;
 };
 
 constexpr Family kFamilies[] = {
-    {"parakeet_ctc", parakeet::describe, parakeet::build},
-    {"parakeet_rnnt", parakeet::describe, parakeet::build},
-    {"parakeet_tdt", parakeet::describe, parakeet::build},
-    {"whisper", whisper::describe, whisper::build},
+    {"parakeet_ctc", parakeet::describe, parakeet::build}, {"parakeet_rnnt", parakeet::describe, parakeet::build},
+    {"parakeet_tdt", parakeet::describe, parakeet::build}, {"whisper", whisper::describe, whisper::build},
+    {"bert", bert::describe, bert::build, bert::kFiles},
 };
 
 const Family& family_of(const nlohmann::json& config) {
@@ -36,13 +40,16 @@ const Family& family_of(const nlohmann::json& config) {
 
 }  // namespace
 
-void check_supported(const std::filesystem::path& config) { family_of(read_model_json(config)); }
+std::vector<std::string> files_needed(const std::filesystem::path& config) {
+  const auto files = family_of(read_model_json(config)).files;
+  return {files.begin(), files.end()};
+}
 
 std::string describe_checkpoint(const std::filesystem::path& folder) {
   const nlohmann::json config = read_model_json(folder / kCheckpointConfig);
   nlohmann::json description = family_of(config).describe(folder);
   description["config"] = config;
-  return description.dump();
+  return json_text(description);
 }
 
 std::unique_ptr<Network> build_model(const std::string& description, const Checkpoint* weights, Capacity capacity) {

@@ -5,14 +5,15 @@
 #include <filesystem>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "base/checkpoint.h"
 #include "graph/network.h"
 
 namespace voxmill {
 
-// Refuses a model by its config.json alone, before its weights are fetched.
-void check_supported(const std::filesystem::path& config);
+// Beside config.json and the weights. It refuses a model by that file alone, before its weights are fetched.
+std::vector<std::string> files_needed(const std::filesystem::path& config);
 
 // All of a checkpoint but its weights, as the JSON text that a compiled model stores.
 std::string describe_checkpoint(const std::filesystem::path& folder);

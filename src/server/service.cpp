@@ -1,12 +1,12 @@
 #include "server/service.h"
 
+#include <unistd.h>
+#include <future>
 #include "base/ascii.h"
 #include "base/atomic_file.h"
 #include "base/unnamed_file.h"
 #include "hub/fetch.h"
 #include "server/http/multipart.h"
-#include <unistd.h>
-#include <future>
 
 namespace voxmill {
 
@@ -44,17 +44,19 @@ FileDescriptor Service::download(const std::string& url, const std::stop_token& 
   }
 }
 
-Transcript Service::transcribe(Transcriber& model, const FileDescriptor& audio, TranscribeOptions options, const Caller& caller,
-                               Record& record) const {
+Transcript Service::transcribe(Transcriber& model, const FileDescriptor& audio, TranscribeOptions options,
+                               const Caller& caller, Record& record) const {
   record.model = bare_name_of(model);
   options.audio.most_seconds = most_audio_seconds;
   try {
     const auto outcome = std::make_shared<std::promise<Outcome>>();
     std::future<Outcome> awaited = outcome->get_future();
     ::lseek(audio.get(), 0, SEEK_SET);
-    const std::stop_callback on_stop(caller.stop, model.submit({.file = &audio, .on_decoded = decoding.pacer(record.client, caller.stop)}, options,
-        {.on_done = [outcome](Outcome done) { outcome->set_value(std::move(done)); }},
-        {Intake::Way::read_here, caller.is_waiting, std::hash<std::string>()(record.client), caller.stop}));
+    const std::stop_callback on_stop(
+        caller.stop, model.submit({.file = &audio, .on_decoded = decoding.pacer(record.client, caller.stop)}, options,
+                                  {.on_done = [outcome](Outcome done) { outcome->set_value(std::move(done)); }},
+                                  {Intake::Way::read_here, caller.is_waiting, std::hash<std::string>()(record.client),
+                                   caller.stop}));
     Outcome done = awaited.get();
     if (const Error* error = std::get_if<Error>(&done)) throw Error(*error);
     Transcript transcript = std::get<Transcript>(std::move(done));
@@ -76,7 +78,7 @@ void take_section(Fields& fields, Option::Section section, TranscribeOptions& op
         option.set(options, *value);
       }
     } catch (const Error& error) {
-      throw bad_parameter(option.name, fmt::format("it {}", error.what()));
+      throw bad_parameter(option.name, error.what());
     }
   }
 }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "base/ascii.h"
 #include "models/known_models.h"
 #include "speech/cut_ending.h"
 #include "speech/sample_source.h"
@@ -51,6 +52,17 @@ std::ptrdiff_t shared_words(std::span<const Word> before, std::span<const Word> 
   std::size_t count = std::min(before.size(), after.size());
   while (count > 0 && !std::ranges::equal(before.last(count), after.first(count), are_same_word)) --count;
   return static_cast<std::ptrdiff_t>(count);
+}
+
+// The end of a drawn-out "ho" or "see", heard by itself, is written as a word. After a digit, "oh" may be one.
+bool is_rest_of_vowel(const Word& before, std::span<const Word> found) {
+  const auto letters_of = [](const Word& word) {
+    return ascii_lower_case(word.text.substr(0, word.text.find_last_not_of(".,?!") + 1));
+  };
+  const std::string last = letters_of(before);
+  const std::string sound = letters_of(found.front());
+  return found.size() == 1 && is_among(sound, "o oh oo ooh e ee eh ah aah") && last.ends_with(sound.front()) &&
+         !is_among(last, "zero two");
 }
 
 float decibels_of(const Word& word, std::span<const float> samples) {
@@ -145,6 +157,10 @@ bool ChunkAttempts::insert(std::vector<Word> found, const Retry& retry) {
     word.end = std::clamp(word.end, room.start, room.end);
   }
   if (found.empty() || mean_confidence(found) < policy_.least_confidence) return false;
+  if (place != words.begin() && is_rest_of_vowel(place[-1], found)) {
+    place[-1].end = found.back().end;
+    return false;
+  }
   words.insert(place, found.begin(), found.end());
   return true;
 }

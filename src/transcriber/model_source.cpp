@@ -40,11 +40,14 @@ DeviceChoice checked_target(const ModelOptions& options) {
   };
   const Device* device = device_named(options.device);
   if (device == nullptr) {
-    throw Error(ErrorCode::no_device, "this voxmill has no device '{}'; use {}", options.device, one_of(all_devices(), [](const Device* each) { return each->name; }));
+    throw Error(ErrorCode::no_device, "this voxmill has no device '{}'; use {}", options.device,
+                one_of(all_devices(), [](const Device* each) { return each->name; }));
   }
-  const std::optional<Precision> precision = options.precision == "auto" ? device->precisions.front() : device->precision_named(options.precision);
+  const std::optional<Precision> precision =
+      options.precision == "auto" ? device->precisions.front() : device->precision_named(options.precision);
   if (!precision) {
-    throw Error(ErrorCode::usage, "{} has no precision '{}'; use {}", device->title, options.precision, one_of(device->precisions, [](Precision each) { return name_of(each); }));
+    throw Error(ErrorCode::usage, "{} has no precision '{}'; use {}", device->title, options.precision,
+                one_of(device->precisions, [](Precision each) { return name_of(each); }));
   }
   chosen_kernels();
   return {*device, *precision, options.compile, device->cache_key(options.compile)};
@@ -74,7 +77,7 @@ FoundCheckpoint find_checkpoint(const std::string& model, const StepObserver& ob
   if (!is_hub_name(name) || model.ends_with(".safetensors") || model.ends_with(".voxmill")) {
     throw Error(ErrorCode::bad_model, "there is no such file or folder, and a Hub name has the form OWNER/MODEL");
   }
-  const Snapshot snapshot = cache.fetch(name, check_supported, observer);
+  const Snapshot snapshot = cache.fetch(name, files_needed, observer);
   return {snapshot.checkpoint_folder, snapshot.name, snapshot.revision, snapshot.compiled_folder};
 }
 
@@ -101,6 +104,9 @@ ModelIdentity identity_of(const FoundCheckpoint& checkpoint, const DeviceChoice&
 std::vector<std::string> files_of(const fs::path& folder) {
   std::vector<std::string> names = weight_files(folder);
   names.insert(names.end(), kCheckpointSmallFiles.begin(), kCheckpointSmallFiles.end());
+  for (const std::string& name : files_needed(folder / kCheckpointConfig)) {
+    if (std::ranges::count(names, name) == 0) names.push_back(name);
+  }
   return names;
 }
 
@@ -132,8 +138,10 @@ LoadedModel load_for(const DeviceChoice& target, const fs::path& path, Damage da
   return load_compiled(path, target.device, damage, target.replicas);
 }
 
-LoadedModel load_through_cache(const FoundCheckpoint& checkpoint, const DeviceChoice& target, const StepObserver& observer) {
-  const std::string kind = fmt::format("{}-{}-v{}", target.cache_key, name_of(target.precision), kCompiledFormatVersion);
+LoadedModel load_through_cache(const FoundCheckpoint& checkpoint, const DeviceChoice& target,
+                               const StepObserver& observer) {
+  const std::string kind =
+      fmt::format("{}-{}-v{}", target.cache_key, name_of(target.precision), kCompiledFormatVersion);
   const std::string stamp = checkpoint.revision.empty() ? fmt::format("-{:016x}", stamp_of(checkpoint.folder)) : "";
   const fs::path path = checkpoint.compiled_folder / (kind + stamp + ".safetensors");
   const auto load_if_whole = [&]() -> std::optional<LoadedModel> {

@@ -28,21 +28,29 @@ Option flag(const char* name, Section section, const char* help, auto field) {
     if (word != "true" && word != "false") throw Error(ErrorCode::usage, "must be true or false, not '{:.40}'", value);
     field(options) = word == "true";
   };
-  return {name, section, "", help, set, [field](const TranscribeOptions& options) { return unless_empty(field(options) ? "yes" : ""); }};
+  return {name, section,
+          "",   help,
+          set,  [field](const TranscribeOptions& options) { return unless_empty(field(options) ? "yes" : ""); }};
 }
 
 Option count(const char* name, Section section, int most, const char* help, auto field) {
-  return {name, section, "N", help,
-          [field, most](TranscribeOptions& options, const std::string& value) { field(options) = count_in(value, most); },
-          [field](const TranscribeOptions& options) {
-            const TranscribeOptions usual;
-            return unless_empty(field(options) != field(usual) ? std::to_string(field(options)) : "");
-          }};
+  return {
+      name,
+      section,
+      "N",
+      help,
+      [field, most](TranscribeOptions& options, const std::string& value) { field(options) = count_in(value, most); },
+      [field](const TranscribeOptions& options) {
+        const TranscribeOptions usual;
+        return unless_empty(field(options) != field(usual) ? std::to_string(field(options)) : "");
+      }};
 }
 
 void set_redaction(TranscribeOptions& options, const std::string& kind) {
   if (ascii_lower_case(kind) != "numbers") {
-    throw Error(ErrorCode::usage, "cannot redact '{:.40}'; it knows only 'numbers', and finds no names, addresses or diagnoses", kind);
+    throw Error(ErrorCode::usage,
+                "voxmill cannot redact '{:.40}'; it knows only 'numbers', and finds no names, addresses or diagnoses",
+                kind);
   }
   options.rules.redacts_numbers = true;
 }
@@ -55,24 +63,38 @@ std::span<const Option> option_table() {
       {"language", Section::language, "CODE", "The language spoken, such as en (default: detect it)",
        [](auto& o, const std::string& value) { o.recognition.language = value; },
        [](auto& o) { return unless_empty(language_code(o.recognition.language).value_or(o.recognition.language)); }},
-      flag("translate", Section::whisper, "Write English, whatever is spoken", [](auto& o) -> auto& { return o.recognition.translate; }),
+      flag(
+          "translate", Section::whisper, "Write English, whatever is spoken",
+          [](auto& o) -> auto& { return o.recognition.translate; }),
       {"prompt", Section::whisper, "TEXT", "Text whose spelling and style the model should follow",
        [](auto& o, const std::string& value) { o.recognition.prompt = value; },
        [](auto& o) { return unless_empty(o.recognition.prompt); }},
-      count("beam_size", Section::whisper, RecognitionOptions::kMaxBeamSize, "Hypotheses to keep while searching (default: 1)", [](auto& o) -> auto& { return o.recognition.beam_size; }),
+      count(
+          "beam_size", Section::whisper, RecognitionOptions::kMaxBeamSize,
+          "Hypotheses to keep while searching (default: 1)", [](auto& o) -> auto& { return o.recognition.beam_size; }),
       {.name = "keyterms", .values = [](auto& o) { return digests_of(o.recognition.key_terms); }},
-      flag("numerals", Section::text, "Write English numbers, doses, times and dates in digits", [](auto& o) -> auto& { return o.rules.numerals; }),
-      flag("dictation", Section::text, R"(Obey "period", "comma", "new paragraph" and the like)", [](auto& o) -> auto& { return o.rules.dictation; }),
+      flag(
+          "numerals", Section::text, "Write English numbers, doses, times and dates in digits",
+          [](auto& o) -> auto& { return o.rules.numerals; }),
+      flag(
+          "dictation", Section::text, R"(Obey "period", "comma", "new paragraph" and the like)",
+          [](auto& o) -> auto& { return o.rules.dictation; }),
       {.name = "replace", .values = [](auto& o) { return digests_of(o.rules.replacements); }},
-      {"redact", Section::redaction, "numbers", "Mask every run of three or more digits, spoken or written", set_redaction,
-       [](auto& o) { return unless_empty(o.rules.redacts_numbers ? "numbers" : ""); }},
-      flag("multichannel", Section::channels, "Transcribe each channel, and merge the turns by time", [](auto& o) -> auto& { return o.audio.keeps_channels_apart; }),
-      count("track", Section::audio, kMaxTracks, "Transcribe only this audio track, counted from 1", [](auto& o) -> auto& { return o.audio.track; }),
+      {"redact", Section::redaction, "numbers", "Mask every run of three or more digits, spoken or written",
+       set_redaction, [](auto& o) { return unless_empty(o.rules.redacts_numbers ? "numbers" : ""); }},
+      flag(
+          "multichannel", Section::channels, "Transcribe each channel, and merge the turns by time",
+          [](auto& o) -> auto& { return o.audio.keeps_channels_apart; }),
+      count(
+          "track", Section::audio, kMaxTracks, "Transcribe only this audio track, counted from 1",
+          [](auto& o) -> auto& { return o.audio.track; }),
       {.name = "channel_name", .values = [](auto& o) { return o.channel_names; }},
-      {.name = "raw", .values = [](auto& o) {
-         const std::optional<RawFormat>& raw = o.audio.raw;
-         return unless_empty(raw ? fmt::format("{} {} {}", raw->encoding, raw->sample_rate, raw->channels) : "");
-       }},
+      {.name = "raw",
+       .values =
+           [](auto& o) {
+             const std::optional<RawFormat>& raw = o.audio.raw;
+             return unless_empty(raw ? fmt::format("{} {} {}", raw->encoding, raw->sample_rate, raw->channels) : "");
+           }},
   };
   return kTable;
 }
@@ -86,7 +108,8 @@ std::string Option::hyphenated() const {
 std::string identity_of(const TranscribeOptions& options) {
   std::string text;
   for (const Option& option : option_table()) {
-    for (const std::string& value : option.values(options)) text += fmt::format("\n{} {} {}", option.hyphenated(), value.size(), value);
+    for (const std::string& value : option.values(options))
+      text += fmt::format("\n{} {} {}", option.hyphenated(), value.size(), value);
   }
   return text;
 }

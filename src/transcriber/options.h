@@ -30,8 +30,8 @@ struct Option {
   std::string argument;  // in the help; none for a flag
   std::string help;
 
-  // Throws `usage`, with a message that goes on from the option's name. There is none for a list or a raw format,
-  // which each front takes in a form of its own.
+  // Throws `usage`; a message that starts with "must" needs the option's name before it. There is none for a list or a
+  // raw format, which each front takes in a form of its own.
   std::function<void(TranscribeOptions&, const std::string&)> set;
 
   // None at its default. Output folders remember these, so they may never change.

@@ -270,9 +270,9 @@ def test_a_write_that_fails_names_the_file_and_keeps_the_part(program, hub, cach
 
 
 def test_another_kind_of_model_is_refused_before_its_weights_are_fetched(program, hub):
-    config = json.loads(hub.files["config.json"]) | {"model_type": "bert"}
+    config = json.loads(hub.files["config.json"]) | {"model_type": "wav2vec2"}
     hub.publish(hub.files | {"config.json": json.dumps(config).encode()})
-    assert "bert" in refusal(program)
+    assert "wav2vec2" in refusal(program)
     assert hub.weight_ranges() == []
     assert listed(program) == []
 

@@ -164,3 +164,11 @@ def test_parakeet_says_once_that_it_cannot_be_told_a_language(program, tmp_path)
     write_wav(tmp_path / "a.wav")
     (hint,) = lines_of(program.transcribe("a.wav", "a.wav", "-l", "en"), "hint")
     assert "cannot be told a language" in hint
+
+
+def test_verify_takes_a_text_for_a_token_classifier_which_cannot_transcribe(program, checkpoint_maker, wav, tmp_path):
+    subprocess.run([checkpoint_maker, tmp_path / "bert", "bert"], check=True)
+    (tmp_path / "lines.txt").write_text("Annie's dog ran.\nso did i, a bit\n")
+    report = program.run("verify", "lines.txt", "-m", "bert").stdout
+    assert "Batch size 2: 2 of 2" in report
+    assert "needs a speech model" in program.run("transcribe", "a.wav", "-m", "bert", status=2).stderr

@@ -53,14 +53,21 @@ std::vector<float> noise_at_four_levels() {
 
 std::map<std::string, Activations> activations_of(const std::string& kind) {
   const test::TempFolder folder;
-  kind == "whisper" ? test::write_tiny_whisper(folder.path()) : test::write_tiny_checkpoint(folder.path(), kind);
+  if (kind == "bert") {
+    test::write_tiny_bert(folder.path());
+  } else {
+    kind == "whisper" ? test::write_tiny_whisper(folder.path()) : test::write_tiny_checkpoint(folder.path(), kind);
+  }
   const Checkpoint weights(folder.path());
   const auto model = build_model(describe_checkpoint(folder.path()), &weights);
   const auto backend = make_reference_backend(model->program());
   ThreadTeam team;
   const auto executor = backend->make_executor(team, {});
   EveryLayer recorder(model->program(), {executor.get()});
-  recognize(model->as<SpeechModel>(), recorder, std::array{noise_at_four_levels()}, {.language = kind == "whisper" ? "de" : ""}, 1);
+  const std::vector<float> samples = noise_at_four_levels();
+  const Probe probe = kind == "bert" ? text_probe("Annie’s  dog, é Rex中 c\u00ADat.")
+                                     : speech_probe(samples, {.language = kind == "whisper" ? "de" : ""});
+  probe.run(*model, recorder);
   return std::move(recorder.layers);
 }
 
@@ -102,7 +109,7 @@ TEST_P(TinyCheckpoint, GivesTheActivationsOfTransformersInEveryLayer) {
               testing::Each(testing::Key(testing::ContainsRegex("_in_alphabets|encoder_attn.(q_proj.gather|scores)"))));
 }
 
-INSTANTIATE_TEST_SUITE_P(, TinyCheckpoint, testing::Values("ctc", "rnnt", "tdt", "whisper"),
+INSTANTIATE_TEST_SUITE_P(, TinyCheckpoint, testing::Values("ctc", "rnnt", "tdt", "whisper", "bert"),
                          [](const auto& test) { return test.param; });
 
 }  // namespace

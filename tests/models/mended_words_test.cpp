@@ -60,6 +60,7 @@ TEST(Contrasts, AreWordsThatOnePartTurns) {
                                    {"non-tender", "tender"},
                                    {"inversion", "eversion"},
                                    {"perineal", "Peroneal,"},
+                                   {"prednisolone", "prednisone"},
                                    {"vesicles", "vesicals"}}) {
     EXPECT_TRUE(are_in_contrast(one, other) && are_in_contrast(other, one)) << one;
   }

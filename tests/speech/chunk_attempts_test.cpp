@@ -38,6 +38,16 @@ TEST_F(SkippedSpeech, IsHeardAgainAndOnlyTheNewWordsAreAdded) {
   EXPECT_TRUE(text.warnings.empty());
 }
 
+TEST(ChunkAttempts, TheRestOfADrawnOutVowelIsNoWordButADigitIs) {
+  for (const auto& [before, text] : {std::pair("ho", "ho ye"), {"two", "two oh ye"}}) {
+    ChunkAttempts attempts = hearing_of(test::Sound(0.001F).talk(9));
+    ASSERT_TRUE(attempts.take(saying({{before, 0, 3, 1}, {"ye", 6, 9, 1}})));
+    while (attempts.take(saying({{"oh", 1.5, 4.5, 0.95F}}))) {
+    }
+    EXPECT_EQ(text_of(std::move(attempts).finish().words), text);
+  }
+}
+
 TEST_F(SkippedSpeech, IsFlaggedWithItsTimesIfNoTryIsSureOfAWord) {
   ASSERT_TRUE(hearing_.take(saying({})));
   ASSERT_FALSE(hearing_.take(saying({{"guess", 0, 3, 0.2F}})));
@@ -77,7 +87,8 @@ TEST(ChunkAttempts, NamesAModelForWordsThatAreAllUnsure) {
 TEST(ChunkAttempts, RecordsAChangeOfLanguageSoThatRedactionCanRefuseIt) {
   Chunk chunk{.samples = std::vector<float>(SoundFrame::kSamples), .speech = {true}, .decibels = {0}};
   chunk.times.append(0, 0.02);
-  ChunkAttempts hearing(std::move(chunk), {.language = "en", .may_change_language = true}, {.rounds = 1, .has_rough_times = true});
+  ChunkAttempts hearing(std::move(chunk), {.language = "en", .may_change_language = true},
+                        {.rounds = 1, .has_rough_times = true});
   ASSERT_FALSE(hearing.take({.words = {{"empat", 0, 0.02, 1}}, .language = "id"}));
   EXPECT_THAT(std::move(hearing).finish().later_languages, testing::ElementsAre("id"));
 }

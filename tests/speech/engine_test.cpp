@@ -2,6 +2,7 @@
 
 #include <future>
 
+#include "speech/text_labeller.h"
 #include "support/errors.h"
 #include "support/sounds.h"
 #include "support/temp_folder.h"
@@ -39,7 +40,8 @@ std::future<Outcome> submit(Engine& engine, const Sound& sound, Ending ending = 
   const auto promise = std::make_shared<std::promise<Outcome>>();
   std::future<Outcome> future = promise->get_future();
   engine.submit([&sound, ending] { return std::make_unique<MemorySource>(sound.samples, ending); }, {},
-                {std::move(on_progress), [promise](Outcome outcome) { promise->set_value(std::move(outcome)); }}, intake);
+                {std::move(on_progress), [promise](Outcome outcome) { promise->set_value(std::move(outcome)); }},
+                intake);
   return future;
 }
 
@@ -128,6 +130,42 @@ TEST_F(EngineTest, ModelsThatShareAPoolTakeTurnsAndOneMayCloseAlone) {
   EXPECT_EQ(std::get<Error>(endless.get()).code(), ErrorCode::cancelled);
   EXPECT_TRUE(words_of(submit(second, sound)) == expected);
   EXPECT_EQ(second.load().replicas, 1);
+}
+
+TEST_F(EngineTest, APassLabelsTextOnTheSameReplicasWhileAudioIsTranscribed) {
+  test::write_tiny_bert(folder_ / "bert");
+  compile_checkpoint(folder_ / "bert", {"bert", "1"}, folder_ / "labeller", {});
+  const LoadedModel bert = load_compiled(folder_ / "labeller");
+  std::string text;
+  while (text.size() < 900) text += "Annie's dog. ";
+  std::vector<TextToken> expected;
+  ThreadTeam team;
+  const auto& classifier = bert.network->as<TokenClassifier>();
+  for (TextChunk& chunk : classifier.chunks_of(text)) {
+    classifier.classify(std::array{&chunk}, *bert.backend->make_executor(team, {}));
+    expected.insert(expected.end(), chunk.begin(), chunk.end());
+  }
+  ASSERT_GT(std::ssize(expected), 3 * classifier.limits().pass_rows);
+
+  const Sound sound = Sound(0.001F).talk(2);
+  std::vector<TextToken> found;
+  std::promise<Outcome> outcome;
+  Engine engine(model(), {1, 1, 2});
+  TextLabeller labeller(engine.pool(), bert);
+  submit(engine, sound, Ending::never);
+  const Pass pass = [&](const Transcript& transcript, const std::function<void(Outcome)>& next) {
+    labeller.label(text, [&found, transcript, next](const TextLabeller::Labels& labels) {
+      found = std::get<0>(labels);
+      next(transcript);
+    });
+  };
+  std::future<Outcome> awaited = outcome.get_future();
+  engine.submit([&] { return std::make_unique<MemorySource>(sound.samples, Ending::clean); }, {},
+                after(pass, {.on_done = [&](Outcome done) { outcome.set_value(std::move(done)); }}),
+                {Intake::Way::read_here});
+  EXPECT_FALSE(words_of(std::move(awaited)).empty());
+  EXPECT_TRUE(found == expected);
+  EXPECT_THAT([&] { Engine(bert, {}); }, test::FailsWith(ErrorCode::unsupported, "needs a speech model"));
 }
 
 TEST_F(EngineTest, RefusesACompiledModelOfALaterFormat) {

@@ -13,4 +13,7 @@ void write_tiny_checkpoint(const std::filesystem::path& folder, const std::strin
 // The same for a Whisper that knows English, German and Japanese, and writes only lower-case letters.
 void write_tiny_whisper(const std::filesystem::path& folder);
 
+// The same for a BERT that has three labels, and knows the small letters, "Ann" and a few marks.
+void write_tiny_bert(const std::filesystem::path& folder);
+
 }  // namespace voxmill::test

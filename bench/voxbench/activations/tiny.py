@@ -11,12 +11,13 @@ import torch
 import transformers
 from torch import Tensor
 
-from voxbench.activations import parakeet, whisper
+from voxbench.activations import bert, parakeet, whisper
 from voxbench.activations.trace import Layers, first_rows
 
 VALUES_PER_LAYER = 48
 STRIDE = 7919  # a prime, so that the values fall in all rows and columns
 FIRST_TRY_ROWS = 12  # random weights give improbable text, so voxmill goes on to sample further tries
+BERT_TEXT = "Annie\u2019s  dog, \u00e9 Rex\u4e2d c\u00adat."  # the test has the same
 CLASSES = {"ctc": "ParakeetForCTC", "rnnt": "ParakeetForRNNT", "tdt": "ParakeetForTDT"}
 
 
@@ -62,6 +63,12 @@ def whisper_layers(folder: Path) -> Layers:
     return layers | first_rows({name: layers[name] for name in layers.keys() - encoded}, FIRST_TRY_ROWS)
 
 
+def bert_layers(folder: Path) -> Layers:
+    model = transformers.BertForTokenClassification.from_pretrained(folder, dtype=torch.float32)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+    return bert.activations(model, tokenizer(BERT_TEXT, return_tensors="pt")["input_ids"])
+
+
 def line_of(name: str, rows: Tensor) -> str:
     values = [rows.flatten()[at * STRIDE % rows.numel()].item() for at in range(VALUES_PER_LAYER)]
     return f"{name} {len(rows)} {rows.shape[1]} " + " ".join(f"{value:.7g}" for value in values)
@@ -70,10 +77,11 @@ def line_of(name: str, rows: Tensor) -> str:
 def main() -> None:
     maker, output = sys.argv[1], Path(sys.argv[2])
     torch.set_grad_enabled(False)
-    for kind in (*CLASSES, "whisper"):
+    others = {"whisper": whisper_layers, "bert": bert_layers}
+    for kind in (*CLASSES, *others):
         with tempfile.TemporaryDirectory() as folder:
             subprocess.run([maker, folder, kind], check=True)
-            layers = whisper_layers(Path(folder)) if kind == "whisper" else parakeet_layers(Path(folder), kind)
+            layers = others[kind](Path(folder)) if kind in others else parakeet_layers(Path(folder), kind)
         heading = f"From transformers {transformers.__version__}: a layer, its rows, its columns and some of its values"
         lines = [heading, *(line_of(name, layers[name]) for name in sorted(layers))]
         (output / f"{kind}.txt").write_text("\n".join(lines) + "\n")

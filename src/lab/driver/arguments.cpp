@@ -61,11 +61,10 @@ Arguments::Arguments(std::span<char* const> words) {
   if (precision) precisions = {*known_value("--precision", *precision, device->precision_named(*precision))};
 }
 
-LoadedModel Arguments::load_model() const {
-  const std::string& path = paths.front();
+LoadedModel Arguments::load_model(std::size_t place) const {
+  const std::string& path = paths[place];
   try {
-    if (std::filesystem::is_directory(path))
-      return load_uncached(path, precisions.front(), *device, compile_options);
+    if (std::filesystem::is_directory(path)) return load_uncached(path, precisions.front(), *device, compile_options);
     LoadedModel loaded = load_compiled(path, *device, Damage::refuse, replicas);
     if (std::ranges::count(precisions, loaded.identity.precision) == 0) {
       throw Error(ErrorCode::bad_model, "it was compiled in {}", name_of(loaded.identity.precision));

@@ -22,8 +22,8 @@ struct Arguments {
   // Throws `usage`.
   explicit Arguments(std::span<char* const> words);
 
-  // From the first path, which is a compiled file or a checkpoint folder.
-  LoadedModel load_model() const;
+  // From that path, which is a compiled file or a checkpoint folder.
+  LoadedModel load_model(std::size_t place = 0) const;
 
   // The files from that path on, each a chunk.
   std::vector<std::vector<float>> load_clips(std::size_t first_path = 1) const;

@@ -64,7 +64,27 @@ constexpr std::string_view kSoundAlikes =
     "metastasis metaphysis, occult ocular, optic otic, palate pallet palette, perforation proliferation, ptosis "
     "stenosis, rectal renal retinal, sac sack, saccular sacral, spondylosis spondylolysis spondylolisthesis, sprain "
     "strain, suppuration separation, tic tick, tuberculous tuberous, uremia anemia, valgus varus, varicose "
-    "verrucous, vagal vaginal, virile viral, wheal wheel";
+    "verrucous, vagal vaginal, virile viral, wheal wheel, "
+    // Drugs, and those of one family that differ in dose.
+    "prednisone prednisolone methylprednisolone primidone, hydroxyzine hydralazine hydroxyurea, celexa celebrex "
+    "cerebyx, "
+    "clonidine klonopin clozapine clomiphene, clonazepam lorazepam alprazolam clobazam diazepam diltiazem, "
+    "metformin metronidazole, tramadol trazodone toradol, bupropion buspirone, lamotrigine lamivudine lamictal "
+    "lamisil, "
+    "zantac xanax zyrtec zyprexa, dopamine dobutamine, hydrocodone oxycodone oxycontin hydromorphone oxymorphone "
+    "morphine, "
+    "glipizide glyburide gliclazide glimepiride, fluoxetine duloxetine paroxetine fluvoxamine, plavix paxil taxol, "
+    "quinine quinidine, vinblastine vincristine vinorelbine, ephedrine epinephrine norepinephrine phenylephrine, "
+    "cisplatin carboplatin oxaliplatin, doxorubicin daunorubicin idarubicin, docetaxel paclitaxel, "
+    "chlorpromazine chlorpropamide clomipramine, carbamazepine oxcarbazepine, cyclosporine cycloserine, "
+    "nicardipine nifedipine nimodipine, amlodipine amiloride amiodarone, fentanyl sufentanil alfentanil, "
+    "risperidone ropinirole, olanzapine quetiapine, sitagliptin saxagliptin sumatriptan zolmitriptan, "
+    "humalog humulin novolog novolin, methadone metolazone methimazole, rifampin rifaximin, guaifenesin guanfacine, "
+    "acyclovir valacyclovir valganciclovir ganciclovir, omeprazole esomeprazole fomepizole, citalopram escitalopram, "
+    "loratadine desloratadine, cetirizine levocetirizine sertraline, penicillin penicillamine, sulfasalazine "
+    "sulfadiazine, "
+    "azithromycin erythromycin clarithromycin, cefazolin cefoxitin cefotetan ceftazidime ceftriaxone cefotaxime, "
+    "tizanidine tiagabine, lasix luvox losec, heparin hespan, ofloxacin levofloxacin ciprofloxacin";
 
 bool sound_alike(std::string_view a, std::string_view b) {
   if (a.ends_with('s') && b.ends_with('s') && sound_alike(a.substr(0, a.size() - 1), b.substr(0, b.size() - 1)))

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <filesystem>
+#include <nlohmann/json_fwd.hpp>
+
+#include "graph/network.h"
+#include "models/module.h"
+
+namespace voxmill::bert {
+
+// A family in the catalog.
+inline constexpr const char* kFiles[] = {"vocab.txt", "tokenizer_config.json"};
+nlohmann::json describe(const std::filesystem::path& folder);
+std::unique_ptr<Network> build(const nlohmann::json& description, const Module& root, Capacity capacity);
+
+}  // namespace voxmill::bert
