@@ -5,12 +5,12 @@
 #include <iostream>
 
 #include "backends/cpu/cpu_backend.h"
+#include "backends/cpu/cpu_device.h"
 #include "base/clocks.h"
 #include "kernels/instruction_sets.h"
 #include "lab/op_checks.h"
 #include "lab/uncached.h"
 #include "real_shapes.h"
-#include "backends/cpu/cpu_device.h"
 
 namespace voxmill::bench {
 namespace {
@@ -23,7 +23,9 @@ constexpr const char* kUsage = R"(Usage: time_kernels list          the real sha
 )";
 
 BackendMaker maker_of(const kernels::Kernels& kernels, Precision precision = Precision::int8) {
-  return [&kernels, precision](const Program& program) { return make_uncached_backend(program, precision, CpuDevice(&kernels)); };
+  return [&kernels, precision](const Program& program) {
+    return make_uncached_backend(program, precision, CpuDevice(&kernels));
+  };
 }
 
 bool report(const OpCheck& check, const kernels::Kernels& kernels) {

@@ -34,7 +34,7 @@ class Samples:
 
 def is_one_recording(value: Any) -> bool:
     """Of those that can also be iterated."""
-    kinds = str | bytes | bytearray | memoryview | os.PathLike | np.ndarray | Mapping
+    kinds = (str, bytes, bytearray, memoryview, os.PathLike, np.ndarray, Mapping)
     return isinstance(value, kinds) or (hasattr(value, "read") and not isinstance(value, io.TextIOBase))
 
 

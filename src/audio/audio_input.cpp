@@ -214,8 +214,6 @@ bool may_be_recording(const std::filesystem::path& path, const std::optional<Raw
   }
 }
 
-std::unique_ptr<SampleSource> open_audio(const AudioInput& input) {
-  return std::make_unique<FileSource>(input);
-}
+std::unique_ptr<SampleSource> open_audio(const AudioInput& input) { return std::make_unique<FileSource>(input); }
 
 }  // namespace voxmill

@@ -28,7 +28,7 @@ struct AudioInput {
   std::string url;                       // it may hold a secret
   AudioOptions options;
   std::shared_ptr<const std::string> bytes;        // a whole file, in memory
-  const FileDescriptor* file = nullptr;  // one that is open, and outlives the reading
+  const FileDescriptor* file = nullptr;            // one that is open, and outlives the reading
   std::function<void(double seconds)> on_decoded;  // hears of each frame in each pass, and may wait or throw
 };
 

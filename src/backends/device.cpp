@@ -22,12 +22,14 @@ void Device::require_ops(const Program& program) const {
   for (const Graph& graph : program.graphs) {
     for (const Node& node : graph.nodes) {
       if (!is_among(name_of(node.op), lacked_ops)) continue;
-      throw Error(ErrorCode::unsupported, "{} lacks the op {}, which {} needs; use another device", title, name_of(node.op), node.name);
+      throw Error(ErrorCode::unsupported, "{} lacks the op {}, which {} needs; use another device", title,
+                  name_of(node.op), node.name);
     }
   }
 }
 
-void Device::emit(const NetworkMaker& /*make*/, Precision /*precision*/, const CompileOptions& /*options*/, const std::filesystem::path& /*folder*/, const StepObserver& /*observer*/) const {
+void Device::emit(const NetworkMaker& /*make*/, Precision /*precision*/, const CompileOptions& /*options*/,
+                  const std::filesystem::path& /*folder*/, const StepObserver& /*observer*/) const {
   throw Error(ErrorCode::usage, "{} has no modules to emit", title);
 }
 

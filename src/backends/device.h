@@ -40,9 +40,9 @@ struct CompileOptions {
 
 // Where a program has fewer bits than float32.
 struct NumberFormats {
-  std::vector<int> bytes;            // of a number, by tensor
-  std::set<const Node*> narrowed;    // they read, compute or write such numbers
-  std::set<const Node*> quantized;   // their arithmetic is in int8, or on tensor cores
+  std::vector<int> bytes;           // of a number, by tensor
+  std::set<const Node*> narrowed;   // they read, compute or write such numbers
+  std::set<const Node*> quantized;  // their arithmetic is in int8, or on tensor cores
 };
 
 struct DeviceFacts {
@@ -77,17 +77,23 @@ class Device : public DeviceFacts {
   // Tells its compiled files apart, beside their precision. Throws `usage` for options that it cannot follow.
   virtual std::string cache_key(const CompileOptions& /*options*/) const { return std::string(name); }
 
-  virtual void compile(const NetworkMaker& make, Precision precision, const CompileOptions& options, const Metadata& metadata, AtomicFile& file, const StepObserver& observer) const = 0;
+  virtual void compile(const NetworkMaker& make, Precision precision, const CompileOptions& options,
+                       const Metadata& metadata, AtomicFile& file, const StepObserver& observer) const = 0;
 
   // Writes into a folder what an outside compiler would be given.
-  virtual void emit(const NetworkMaker& make, Precision precision, const CompileOptions& options, const std::filesystem::path& folder, const StepObserver& observer) const;
+  virtual void emit(const NetworkMaker& make, Precision precision, const CompileOptions& options,
+                    const std::filesystem::path& folder, const StepObserver& observer) const;
 
   // The most that a compiled file and the free memory allow so many replicas, of which zero means the usual number.
-  virtual Capacity capacity(const NetworkMaker& /*make*/, Precision /*precision*/, const Safetensors& /*file*/, int /*replicas*/) const { return {}; }
+  virtual Capacity capacity(const NetworkMaker& /*make*/, Precision /*precision*/, const Safetensors& /*file*/,
+                            int /*replicas*/) const {
+    return {};
+  }
 
   // `on_checksum` hears whether that is right before the weights are used, and may throw.
   using ChecksumObserver = std::function<void(bool is_intact)>;
-  virtual std::unique_ptr<Backend> load(const Program& program, Precision precision, const Safetensors& file, const ChecksumObserver& on_checksum) const = 0;
+  virtual std::unique_ptr<Backend> load(const Program& program, Precision precision, const Safetensors& file,
+                                        const ChecksumObserver& on_checksum) const = 0;
 
   virtual NumberFormats formats(const Program& program, Precision precision) const;
 };

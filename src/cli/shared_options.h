@@ -11,11 +11,11 @@
 
 #include "base/error.h"
 #include "models/languages.h"
-#include "transcriber/options.h"
 #include "runtime/engine_options.h"
 #include "text/rules/list_lines.h"
 #include "text/rules/phrase_lists.h"
 #include "transcriber/model_options.h"
+#include "transcriber/options.h"
 
 namespace voxmill {
 
@@ -44,10 +44,7 @@ inline void add_json_flag(CLI::App& command, bool& json) {
 }
 
 inline void add_target_options(CLI::App& command, ModelOptions& model) {
-  command
-      .add_option("--device", model.device,
-                  kDevicesHelp)
-      ->option_text("DEVICE");
+  command.add_option("--device", model.device, kDevicesHelp)->option_text("DEVICE");
   command
       .add_option(
           "--precision", model.precision,
@@ -82,7 +79,8 @@ inline std::vector<std::string> split_list(const std::string& text) {
   return items;
 }
 
-inline void add_section(CLI::App& command, Option::Section section, TranscribeOptions& options, const char* group = "Options") {
+inline void add_section(CLI::App& command, Option::Section section, TranscribeOptions& options,
+                        const char* group = "Options") {
   for (const Option& option : option_table()) {
     if (option.section != section || !option.set) continue;
     const std::string flag = "--" + option.hyphenated();
@@ -93,15 +91,19 @@ inline void add_section(CLI::App& command, Option::Section section, TranscribeOp
         throw CLI::ValidationError(flag, error.what());
       }
     };
-    const auto set_each = [set](const std::vector<std::string>& lists) { std::ranges::for_each(split_list(CLI::detail::join(lists)), set); };
+    const auto set_each = [set](const std::vector<std::string>& lists) {
+      std::ranges::for_each(split_list(CLI::detail::join(lists)), set);
+    };
     const auto check_language = [](const std::string& text) {
       return language_code(text) ? "" : fmt::format("'{}' is not a language; give a code such as en, de or ja", text);
     };
     CLI::Option* added = nullptr;
     if (option.argument.empty()) {
-      added = command.add_flag_function(flag, [set](std::int64_t count) { set(count > 0 ? "true" : "false"); }, option.help);
+      added = command.add_flag_function(
+          flag, [set](std::int64_t count) { set(count > 0 ? "true" : "false"); }, option.help);
     } else if (section == Option::Section::redaction) {
-      added = command.add_option_function<std::vector<std::string>>(flag, set_each, option.help)->allow_extra_args(false);
+      added =
+          command.add_option_function<std::vector<std::string>>(flag, set_each, option.help)->allow_extra_args(false);
     } else if (section == Option::Section::language) {
       added = command.add_option_function<std::string>("-l," + flag, set, option.help)->check(check_language);
     } else {

@@ -148,7 +148,8 @@ int run(const ProfileCommand& command, Console& console) {
   }
   console.set_status("profiling");
   Profile profile = take_profile(
-      *device_named(command.model.device), [&] { return subject.load(command.engine.replicas); }, options, std::move(inputs));
+      *device_named(command.model.device), [&] { return subject.load(command.engine.replicas); }, options,
+      std::move(inputs));
   console.set_status("");
   for (const std::string& failure : profile.failures) subject.fail(failure);
   if (profile.audio_seconds == 0 && subject.exit_status() != 0) return 1;

@@ -65,7 +65,9 @@ inline void add_audio_options(CLI::App& command, TranscribeOptions& options) {
 
 inline void add_text_rules(CLI::App& command, TranscribeOptions& options) {
   add_section(command, Option::Section::text, options, "Text");
-  add_list_files(command, "--replace", read_replacements, options.rules.replacements, "Lines of 'PHRASE => REPLACEMENT'")->group("Text");
+  add_list_files(command, "--replace", read_replacements, options.rules.replacements,
+                 "Lines of 'PHRASE => REPLACEMENT'")
+      ->group("Text");
 }
 
 inline std::string refuse_address(const std::string& path) {

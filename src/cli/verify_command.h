@@ -3,8 +3,8 @@
 #include <string>
 
 #include "cli/console.h"
-#include "transcriber/options.h"
 #include "transcriber/model_options.h"
+#include "transcriber/options.h"
 
 namespace voxmill {
 

@@ -12,7 +12,8 @@ ModelIdentity read_identity(Metadata& metadata) {
     throw Error(ErrorCode::bad_model, "voxmill did not compile it; for a checkpoint, give its folder");
   }
   const Device* device = device_named(metadata["backend"]);
-  const std::optional<Precision> precision = device != nullptr ? device->precision_named(metadata["precision"]) : std::nullopt;
+  const std::optional<Precision> precision =
+      device != nullptr ? device->precision_named(metadata["precision"]) : std::nullopt;
   if (metadata["format_version"] != std::to_string(kCompiledFormatVersion) || !precision) {
     throw Error(ErrorCode::bad_model,
                 "it has format version {:.20} for {:.20} in {:.20}, which this voxmill cannot run; upgrade voxmill or "
@@ -44,7 +45,9 @@ NetworkMaker open_checkpoint(const std::filesystem::path& folder, const Device& 
   return maker_of(std::move(description), std::make_shared<Checkpoint>(folder), device);
 }
 
-void compile_checkpoint(const std::filesystem::path& folder, const ModelIdentity& identity, const std::filesystem::path& output, const StepObserver& observer, const CompileOptions& options) {
+void compile_checkpoint(const std::filesystem::path& folder, const ModelIdentity& identity,
+                        const std::filesystem::path& output, const StepObserver& observer,
+                        const CompileOptions& options) {
   const std::string description = describe_checkpoint(folder);
   const NetworkMaker make = maker_of(description, std::make_shared<Checkpoint>(folder), *identity.device);
   const Metadata metadata{{"format", kFormat},
@@ -64,17 +67,20 @@ LoadedModel load_compiled(const std::filesystem::path& path, const Device& devic
   Metadata metadata = file.metadata();
   LoadedModel loaded{read_identity(metadata)};
   if (loaded.identity.device->name != device.name) {
-    throw Error(ErrorCode::bad_model, "it was compiled for {0}; use --device {0}, or compile it for {1}", loaded.identity.device->name, device.name);
+    throw Error(ErrorCode::bad_model, "it was compiled for {0}; use --device {0}, or compile it for {1}",
+                loaded.identity.device->name, device.name);
   }
   const NetworkMaker make = maker_of(metadata["description"], nullptr, device);
   loaded.capacity = device.capacity(make, loaded.identity.precision, file, replicas);
   loaded.gpus = device.find();
-  if (!device.is_host() && !device.has_static_shapes) loaded.wanted_chunks = make({Capacity::kMostChunks})->limits().usual_chunks;
+  if (!device.is_host() && !device.has_static_shapes)
+    loaded.wanted_chunks = make({Capacity::kMostChunks})->limits().usual_chunks;
   loaded.network = make(loaded.capacity);
   loaded.backend = device.load(loaded.network->program(), loaded.identity.precision, file, [&](bool is_intact) {
     loaded.is_intact = is_intact;
     if (is_intact || damage == Damage::tolerate) return;
-    throw Error(ErrorCode::bad_model, "{} is damaged: its checksum is wrong; copy or compile it again", file.file().name());
+    throw Error(ErrorCode::bad_model, "{} is damaged: its checksum is wrong; copy or compile it again",
+                file.file().name());
   });
   return loaded;
 }

@@ -56,6 +56,7 @@ enum class Damage { refuse, tolerate };
 
 // Maps the weights, and checks the header, the sizes and the checksum. It must have been compiled for `device`.
 // On GPUs it uploads them, and takes the largest batch that the free memory allows that many replicas.
-LoadedModel load_compiled(const std::filesystem::path& path, const Device& device = host_device(), Damage damage = Damage::refuse, int replicas = 0);
+LoadedModel load_compiled(const std::filesystem::path& path, const Device& device = host_device(),
+                          Damage damage = Damage::refuse, int replicas = 0);
 
 }  // namespace voxmill

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/error.h"
 #include <fmt/format.h>
 #include <array>
+#include "base/error.h"
 
 namespace voxmill {
 namespace {
@@ -13,7 +13,9 @@ namespace {
 std::string shape_of(const Program& program, Value value) {
   return value ? fmt::format("[{}, {}]", program[value].rows, value.columns) : "none";
 }
-std::string shape_of(const Program& /*program*/, const Weight& weight) { return fmt::format("[{}, {}]", weight.rows, weight.columns); }
+std::string shape_of(const Program& /*program*/, const Weight& weight) {
+  return fmt::format("[{}, {}]", weight.rows, weight.columns);
+}
 std::string shape_of(const Program& /*program*/, int size) { return std::to_string(size); }
 
 }  // namespace
@@ -97,7 +99,8 @@ Value Builder::linear(Value input, Affine layer, const LinearOptions& options) {
   const int outputs = layer.weight.rows;
   const int columns = paired ? outputs / 2 : outputs;
   require(layer.weight.columns == input.columns && (!paired || outputs % 2 == 0), layer.name, input, layer.weight);
-  require(!options.residual || (options.residual.columns == columns && same_rows(input, options.residual)), layer.name, options.residual, columns);
+  require(!options.residual || (options.residual.columns == columns && same_rows(input, options.residual)), layer.name,
+          options.residual, columns);
   const op::Linear op{
       input,
       add_weight(std::move(layer.weight), options.keep_float ? TensorKind::float_matrix : TensorKind::matrix, paired),
@@ -125,7 +128,8 @@ Value Builder::subsample(Value input, Space result, Affine first, std::vector<Se
   const auto bias_of = [&](Affine& layer) { return add_vector(layer.name, std::move(layer.bias), channels); };
   op::Subsample op{input, taps_of(first), bias_of(first)};
   for (auto& [depthwise, pointwise] : stages) {
-    require(pointwise.weight.rows == channels && pointwise.weight.columns == channels, pointwise.name, pointwise.weight, channels);
+    require(pointwise.weight.rows == channels && pointwise.weight.columns == channels, pointwise.name, pointwise.weight,
+            channels);
     op.stages.push_back({taps_of(depthwise), bias_of(depthwise),
                          add_weight(std::move(pointwise.weight), TensorKind::float_matrix), bias_of(pointwise)});
   }
@@ -177,7 +181,8 @@ Value Builder::cached_attention(std::string name, Value queries, const op::Cache
 
 Value Builder::attention_scores(std::string name, Value queries, const op::CacheView& view, std::vector<int> heads) {
   const auto exists = [&](int head) { return head >= 0 && head < program_[view.cache].heads; };
-  require(fits(queries, view) && view.cache_indices.columns == 1 && std::ranges::all_of(heads, exists), name, queries, view.cache, view.cache_indices);
+  require(fits(queries, view) && view.cache_indices.columns == 1 && std::ranges::all_of(heads, exists), name, queries,
+          view.cache, view.cache_indices);
   const int columns = static_cast<int>(heads.size()) * view.run;
   return add_node(std::move(name), op::AttentionScores{queries, view, std::move(heads)}, {queries, view.cache_indices},
                   space_of(queries), columns);

@@ -80,8 +80,8 @@ struct Attention {
   int heads;
 };
 
-// What each query sees of a cache. Its row of `cache_indices` lists where runs of `run` rows start, and may end early at -1.
-// Beams share their past by listing the same rows.
+// What each query sees of a cache. Its row of `cache_indices` lists where runs of `run` rows start, and may end early
+// at -1. Beams share their past by listing the same rows.
 struct CacheView {
   Value cache, cache_indices;
   int run;
@@ -136,7 +136,21 @@ using Op = std::variant<op::Frame, op::Linear, op::Normalize, op::Floor, op::Sub
                         op::LstmCell, op::AddRelu, op::Select>;
 
 inline std::string_view name_of(const Op& op) {
-  constexpr std::array<std::string_view, std::variant_size_v<Op>> kNames{"frame", "linear", "normalize", "floor", "subsample", "layer_norm", "attention", "cached_attention", "attention_scores", "depthwise_conv1d", "gather", "store", "lstm_cell", "add_relu", "select"};
+  constexpr std::array<std::string_view, std::variant_size_v<Op>> kNames{"frame",
+                                                                         "linear",
+                                                                         "normalize",
+                                                                         "floor",
+                                                                         "subsample",
+                                                                         "layer_norm",
+                                                                         "attention",
+                                                                         "cached_attention",
+                                                                         "attention_scores",
+                                                                         "depthwise_conv1d",
+                                                                         "gather",
+                                                                         "store",
+                                                                         "lstm_cell",
+                                                                         "add_relu",
+                                                                         "select"};
   static_assert(!kNames.back().empty());
   return kNames[op.index()];
 }

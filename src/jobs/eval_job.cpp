@@ -38,8 +38,8 @@ class EvalRun {
     meter.set_total(workload);
     std::size_t next = 0;
     const JobSummary summary = run_job(
-{.options = job_.options, .model = job_.model, .engine = job_.engine},
-        inputs, [&](const Transcript* transcript) { take(rows_[next++], transcript); }, observer_, meter);
+        {.options = job_.options, .model = job_.model, .engine = job_.engine}, inputs,
+        [&](const Transcript* transcript) { take(rows_[next++], transcript); }, observer_, meter);
 
     report_.accuracy = accuracy_.scores();
     if (report_.comparison) {

@@ -3,19 +3,17 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "base/json_text.h"
 #include "hub/file_hash.h"
 #include "jobs/paths.h"
 #include "jobs/transcript_keys.h"
-#include "base/json_text.h"
 
 namespace voxmill {
 namespace {
 
 using nlohmann::json;
 
-std::string id_of(const std::string& output_name) {
-  return json_text(json(confine(output_name).native()));
-}
+std::string id_of(const std::string& output_name) { return json_text(json(confine(output_name).native())); }
 
 std::string row_of(const Input& input, const Error& error) {
   RowOrigin row = row_to_repeat(input);

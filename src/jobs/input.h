@@ -8,9 +8,9 @@
 
 #include "audio/audio_input.h"
 #include "base/error.h"
+#include "transcriber/options.h"
 #include "transcript/json_row.h"
 #include "transcript/phrases.h"
-#include "transcriber/options.h"
 
 namespace voxmill {
 

@@ -156,8 +156,7 @@ class JobRun {
       return true;
     }
     try {
-      transcriber_->submit(std::move(audio), options,
-                           {.on_progress = on_progress, .on_done = on_done});
+      transcriber_->submit(std::move(audio), options, {.on_progress = on_progress, .on_done = on_done});
     } catch (...) {
       on_done(current_error());
     }

@@ -14,8 +14,8 @@
 #include "jobs/progress_meter.h"
 #include "jobs/shard.h"
 #include "runtime/engine_options.h"
-#include "transcriber/options.h"
 #include "transcriber/model_options.h"
+#include "transcriber/options.h"
 #include "transcript/transcript.h"
 
 namespace voxmill {

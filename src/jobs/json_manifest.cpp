@@ -141,7 +141,7 @@ class JsonDocument final : public ManifestReader {
           1 + std::ranges::count(stream_.view().substr(0, read), '\n'),
           dynamic_cast<const json::parse_error*>(&error) != nullptr ? cause_in(error) : "a number is too large");
     }
-    rows_ = value.is_array() ? std::move(value.get_ref<json::array_t&>()) : json::array_t(1, std::move(value));
+    rows_ = value.is_array() ? std::move(value.get_ref<json::array_t&>()) : json::array_t(1, value);
     taken_ = 0;
   }
 

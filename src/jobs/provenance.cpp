@@ -10,7 +10,9 @@
 
 namespace voxmill {
 
-std::uint64_t recipe_of(const std::string& model, const TranscribeOptions& options) { return short_hash(model + identity_of(options)); }
+std::uint64_t recipe_of(const std::string& model, const TranscribeOptions& options) {
+  return short_hash(model + identity_of(options));
+}
 
 bool is_same_place(const Provenance& a, const Provenance& b) {
   return a.place == b.place && (a.query == b.query || a.query == 0 || b.query == 0);

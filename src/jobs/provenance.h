@@ -7,8 +7,8 @@
 #include <tuple>
 
 #include "jobs/input.h"
-#include "transcriber/options.h"
 #include "jobs/journal.h"
+#include "transcriber/options.h"
 
 namespace voxmill {
 

@@ -59,7 +59,8 @@ std::vector<Recognized> recognize(const SpeechModel& model, Executor& executor,
   return results;
 }
 
-static std::vector<BatchCheck> check_batches(const SpeechModel& model, Executor& executor, std::span<const float> samples, const RecognitionOptions& options) {
+static std::vector<BatchCheck> check_batches(const SpeechModel& model, Executor& executor,
+                                             std::span<const float> samples, const RecognitionOptions& options) {
   const std::vector<int> sizes = batch_sizes_for(model);
   const std::vector<std::vector<float>> excerpts = excerpts_of(samples, sizes.back());
   const std::vector<Recognized> alone = recognize(model, executor, excerpts, options, 1);
@@ -77,8 +78,12 @@ static std::vector<BatchCheck> check_batches(const SpeechModel& model, Executor&
 }
 
 Probe speech_probe(const std::vector<float>& samples, const RecognitionOptions& options) {
-  return {[&samples, options](const Network& network, Executor& executor) { return recognize(network.as<SpeechModel>(), executor, {&samples, 1}, options, 1).front(); },
-          [&samples, options](const Network& network, Executor& executor) { return check_batches(network.as<SpeechModel>(), executor, samples, options); }};
+  return {[&samples, options](const Network& network, Executor& executor) {
+            return recognize(network.as<SpeechModel>(), executor, {&samples, 1}, options, 1).front();
+          },
+          [&samples, options](const Network& network, Executor& executor) {
+            return check_batches(network.as<SpeechModel>(), executor, samples, options);
+          }};
 }
 
 }  // namespace voxmill

@@ -23,6 +23,7 @@ struct OpCheck {
 // `precision` is that of the back end's matrix products.
 OpCheck check_program(std::string name, const RandomProgram& random, const BackendMaker& make_backend,
                       Precision precision, const Device& device = host_device());
-std::vector<OpCheck> check_ops(const BackendMaker& make_backend, Precision precision, const Device& device = host_device());
+std::vector<OpCheck> check_ops(const BackendMaker& make_backend, Precision precision,
+                               const Device& device = host_device());
 
 }  // namespace voxmill

@@ -29,7 +29,8 @@ struct BareProgram final : Network {
 
 }  // namespace
 
-std::unique_ptr<Backend> make_uncached_backend(const Program& program, Precision precision, const Device& device, CompileOptions options) {
+std::unique_ptr<Backend> make_uncached_backend(const Program& program, Precision precision, const Device& device,
+                                               CompileOptions options) {
   static const TemporaryPath modules;  // the checks ask for many twice
   options.module_cache = modules.path;
   const TemporaryPath temporary;
@@ -40,7 +41,8 @@ std::unique_ptr<Backend> make_uncached_backend(const Program& program, Precision
   return device.load(program, precision, Safetensors(temporary.path), [](bool) {});
 }
 
-LoadedModel load_uncached(const std::filesystem::path& checkpoint, Precision precision, const Device& device, const CompileOptions& options) {
+LoadedModel load_uncached(const std::filesystem::path& checkpoint, Precision precision, const Device& device,
+                          const CompileOptions& options) {
   const TemporaryPath temporary;
   compile_checkpoint(checkpoint, {checkpoint.filename(), "uncached", precision, &device}, temporary.path, {}, options);
   return load_compiled(temporary.path, device);

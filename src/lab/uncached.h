@@ -6,8 +6,10 @@
 
 namespace voxmill {
 
-std::unique_ptr<Backend> make_uncached_backend(const Program& program, Precision precision, const Device& device = host_device(), CompileOptions options = {});
+std::unique_ptr<Backend> make_uncached_backend(const Program& program, Precision precision,
+                                               const Device& device = host_device(), CompileOptions options = {});
 
-LoadedModel load_uncached(const std::filesystem::path& checkpoint, Precision precision, const Device& device = host_device(), const CompileOptions& options = {});
+LoadedModel load_uncached(const std::filesystem::path& checkpoint, Precision precision,
+                          const Device& device = host_device(), const CompileOptions& options = {});
 
 }  // namespace voxmill

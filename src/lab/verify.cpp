@@ -74,7 +74,8 @@ std::string describe_failure(const LayerCheck& layer) {
 
 class Verifier {
  public:
-  Verifier(const LoadedModel& loaded, const Probe& probe, const VerifyOptions& options) : loaded_(loaded), probe_(probe), options_(options) {}
+  Verifier(const LoadedModel& loaded, const Probe& probe, const VerifyOptions& options)
+      : loaded_(loaded), probe_(probe), options_(options) {}
 
   Verification run(const std::filesystem::path& checkpoint) && {
     if (!loaded_.is_intact) fail("the compiled file's checksum is wrong; copy or compile it again");
@@ -179,7 +180,8 @@ const LayerCheck* Verification::first_failed_layer() const {
   return found != layers.end() ? &*found : nullptr;
 }
 
-Verification verify(const LoadedModel& loaded, const std::filesystem::path& checkpoint, const Probe& probe, const VerifyOptions& options) {
+Verification verify(const LoadedModel& loaded, const std::filesystem::path& checkpoint, const Probe& probe,
+                    const VerifyOptions& options) {
   return Verifier(loaded, probe, options).run(checkpoint);
 }
 

@@ -9,9 +9,9 @@
 #include <string_view>
 #include <vector>
 
+#include "compiler/compiled_model.h"
 #include "lab/activation_dump.h"
 #include "lab/batch_check.h"
-#include "compiler/compiled_model.h"
 
 namespace voxmill {
 

@@ -6,11 +6,11 @@
 #include <span>
 #include <vector>
 
+#include <array>
 #include "graph/backend.h"
+#include "graph/network.h"
 #include "models/recognition_options.h"
 #include "transcript/transcript.h"
-#include "graph/network.h"
-#include <array>
 
 namespace voxmill {
 
@@ -18,7 +18,8 @@ namespace voxmill {
 inline constexpr int kMaxChunkSamples = 480000;
 
 // Chunks of 30, 15, 7.5 and 2.5 s.
-inline constexpr std::array kUsualChunkSamples{kMaxChunkSamples, kMaxChunkSamples / 2, kMaxChunkSamples / 4, kMaxChunkSamples / 12};
+inline constexpr std::array kUsualChunkSamples{kMaxChunkSamples, kMaxChunkSamples / 2, kMaxChunkSamples / 4,
+                                               kMaxChunkSamples / 12};
 
 // How speech that came back without words is heard again.
 struct RetryPolicy {

@@ -1,9 +1,9 @@
 #include <nlohmann/json.hpp>
 
+#include "base/json_text.h"
 #include "lab/profile/diagnosis.h"
 #include "reports/profile_report.h"
 #include "transcriber/saved_tuning.h"
-#include "base/json_text.h"
 
 namespace voxmill {
 namespace {

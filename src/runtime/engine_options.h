@@ -3,6 +3,9 @@
 #include <array>
 #include <utility>
 
+#include <cstdint>
+#include <string>
+#include <vector>
 #include "base/kernel_variant.h"
 
 namespace voxmill {
@@ -26,5 +29,15 @@ std::array<std::pair<const char*, int>, 6> named_values(const EngineOptions& opt
 
 // Leaves no zeros. Throws `usage` if a count is out of its range.
 EngineOptions with_defaults(EngineOptions options, int cores, int usual_batch_size, int device_replicas = 0);
+
+struct EngineLoad {
+  int replicas = 0;
+  int busy_replicas = 0;
+  int batch_size = 0;
+  int queued_chunks = 0;
+  std::uint64_t batches = 0;  // these two count from the start
+  std::uint64_t batched_chunks = 0;
+  std::vector<std::string> retirements;  // why each replica that has stopped for good did so
+};
 
 }  // namespace voxmill

@@ -5,8 +5,12 @@
 
 namespace voxmill {
 
-Replica::Replica(const LoadedModel& loaded, const BatchMaker& make_batch, int lane, const EngineOptions& options, ThreadTeam& team, std::stop_token stop)
-    : make_batch_(make_batch), model_name_(loaded.identity.name), lane_(lane), limits_(loaded.network->limits()),
+Replica::Replica(const LoadedModel& loaded, const BatchMaker& make_batch, int lane, const EngineOptions& options,
+                 ThreadTeam& team, std::stop_token stop)
+    : make_batch_(make_batch),
+      model_name_(loaded.identity.name),
+      lane_(lane),
+      limits_(loaded.network->limits()),
       executor_(loaded.backend->make_executor(team, std::move(stop))) {
   limits_.chunks = std::min(limits_.chunks, options.batch_size);
   executor_->use_variant(options.variant);

@@ -8,7 +8,6 @@
 #include <string>
 
 #include "compiler/compiled_model.h"
-#include "runtime/engine_load.h"
 #include "runtime/engine_options.h"
 #include "runtime/work_queue.h"
 
@@ -17,7 +16,8 @@ namespace voxmill {
 // One copy of a model's working memory, and the loop that takes a batch through it.
 class Replica {
  public:
-  Replica(const LoadedModel& loaded, const BatchMaker& make_batch, int lane, const EngineOptions& options, ThreadTeam& team, std::stop_token stop);
+  Replica(const LoadedModel& loaded, const BatchMaker& make_batch, int lane, const EngineOptions& options,
+          ThreadTeam& team, std::stop_token stop);
 
   // Encodes waiting chunks pass by pass until the batch is full or the queue is empty, searches them together and
   // finishes them. It refills the batch until `should_yield` says otherwise, and returns when the batch is empty.

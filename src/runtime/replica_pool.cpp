@@ -46,7 +46,8 @@ ReplicaSet* ReplicaPool::next_set_for(int thread) {
 
 bool ReplicaPool::has_work_beside(const ReplicaSet* set, int thread) {
   const std::lock_guard lock(mutex_);
-  return std::ranges::any_of(sets_, [&](const ReplicaSet* other) { return other != set && other->has_work_for(thread); });
+  return std::ranges::any_of(sets_,
+                             [&](const ReplicaSet* other) { return other != set && other->has_work_for(thread); });
 }
 
 int ReplicaPool::helpers_wanted() const {
@@ -81,7 +82,8 @@ void ReplicaPool::work(int thread) {
   }
 }
 
-// A kernel's blocks are far shorter than a sleep, so a helper spins between them. Each looks first to a team of its own.
+// A kernel's blocks are far shorter than a sleep, so a helper spins between them. Each looks first to a team of its
+// own.
 void ReplicaPool::help(int thread, std::uint64_t changes) {
   unsigned turns = 0;
   std::size_t favourite = thread % teams_.size();
@@ -92,8 +94,11 @@ void ReplicaPool::help(int thread, std::uint64_t changes) {
   }
 }
 
-ReplicaSet::ReplicaSet(std::shared_ptr<ReplicaPool> pool, LoadedModel model, const EngineOptions& options, BatchMaker make_batch)
-    : pool_(std::move(pool)), model_(std::move(model)), make_batch_(std::move(make_batch)),
+ReplicaSet::ReplicaSet(std::shared_ptr<ReplicaPool> pool, LoadedModel model, const EngineOptions& options,
+                       BatchMaker make_batch)
+    : pool_(std::move(pool)),
+      model_(std::move(model)),
+      make_batch_(std::move(make_batch)),
       queue_(pool_->replicas(), pool_->replicas() * kQueuedPassesPerReplica * model_.network->limits().pass_rows) {
   for (int lane = 0; lane < pool_->replicas(); ++lane) {
     replicas_.emplace_back(model_, make_batch_, lane, options, pool_->teams_[lane], stop_.get_token());

@@ -74,8 +74,7 @@ bool Subnet::contains(const Subnet& address) const {
 }
 
 bool AddressRules::allows(const Subnet& address) const {
-  return is_public(address) ||
-         std::ranges::any_of(allowed, [&](const Subnet& each) { return each.contains(address); });
+  return is_public(address) || std::ranges::any_of(allowed, [&](const Subnet& each) { return each.contains(address); });
 }
 
 AddressCheck AddressRules::as_check() const {

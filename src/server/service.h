@@ -36,8 +36,8 @@ struct Service {
   FileDescriptor download(const std::string& url, const std::stop_token& stop) const;
 
   // For the client that the record names.
-  Transcript transcribe(Transcriber& model, const FileDescriptor& audio, TranscribeOptions options, const Caller& caller,
-                        Record& record) const;
+  Transcript transcribe(Transcriber& model, const FileDescriptor& audio, TranscribeOptions options,
+                        const Caller& caller, Record& record) const;
 };
 
 // Takes `redact`, and returns whether it asks for numbers. A warning is not enough where the text would hold what the

@@ -2,15 +2,16 @@
 
 // A chunk of a recording as the runtime sees it.
 
-#include "runtime/task.h"
-#include "speech/open_input.h"
 #include <algorithm>
 #include <map>
+#include "runtime/task.h"
+#include "speech/open_input.h"
 
 namespace voxmill {
 
 struct ChunkTask final : Task {
-  ChunkTask(const SpeechModel& its_model, ChunkAttempts its_attempts, std::shared_ptr<OpenInput> its_input, std::size_t its_number)
+  ChunkTask(const SpeechModel& its_model, ChunkAttempts its_attempts, std::shared_ptr<OpenInput> its_input,
+            std::size_t its_number)
       : model(its_model), attempts(std::move(its_attempts)), input(std::move(its_input)), number(its_number) {}
 
   int rows() const { return std::max(1, model.rows_for(attempts.samples().size())); }

@@ -15,7 +15,9 @@ namespace voxmill {
 // on the samples alone. A recording of at most 30 s with no pause over 2 s is one chunk, untouched.
 class Chunker {
  public:
-  explicit Chunker(std::function<void(Chunk)> on_chunk, std::unique_ptr<SpeechDetector> detector = std::make_unique<EnergyDetector>()) : on_chunk_(std::move(on_chunk)), detector_(std::move(detector)) {}
+  explicit Chunker(std::function<void(Chunk)> on_chunk,
+                   std::unique_ptr<SpeechDetector> detector = std::make_unique<EnergyDetector>())
+      : on_chunk_(std::move(on_chunk)), detector_(std::move(detector)) {}
 
   void push(std::span<const float> samples);
 

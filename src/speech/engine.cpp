@@ -24,7 +24,8 @@ Error cancelled() { return {ErrorCode::cancelled, "cancelled"}; }
 Engine::Engine(LoadedModel model, const EngineOptions& options, std::shared_ptr<ReplicaPool> pool)
     : model_(std::move(model)), speech_model_(model_.network->as<SpeechModel>()) {
   const int cores = usable_cores();
-  const EngineOptions chosen = with_defaults(options, cores, speech_model_.limits().usual_chunks, model_.usual_replicas());
+  const EngineOptions chosen =
+      with_defaults(options, cores, speech_model_.limits().usual_chunks, model_.usual_replicas());
   if (!pool) pool = std::make_shared<ReplicaPool>(chosen, model_.gpus.empty() ? cores : 1);
   replicas_ = std::make_unique<ReplicaSet>(std::move(pool), model_, chosen, [this](Executor& executor) {
     return std::make_unique<ChunkBatch>(speech_model_, executor);
@@ -48,7 +49,8 @@ Engine::~Engine() {
 void Engine::check(const RecognitionOptions& options) const { checked_options(model_, options); }
 
 Canceller Engine::submit(SourceOpener open, RecognitionOptions options, Listener listener, const Intake& intake) {
-  Submission submission{std::move(open), std::move(options), std::make_shared<OpenInput>(model_.identity.label(), std::move(listener)), intake};
+  Submission submission{std::move(open), std::move(options),
+                        std::make_shared<OpenInput>(model_.identity.label(), std::move(listener)), intake};
   Canceller cancel = [weak = std::weak_ptr(submission.input)] {
     if (const std::shared_ptr<OpenInput> unfinished = weak.lock()) unfinished->abandon(cancelled());
   };
@@ -85,7 +87,8 @@ std::size_t Engine::read_channel(SampleSource& source, const Submission& submiss
     if (stop.stop_requested() || input->has_failed()) throw cancelled();
     const std::size_t number = input->add_chunk(chunk.times.end());
     const bool is_urgent = submission.intake.is_urgent && number < static_cast<std::size_t>(source.channels());
-    const auto task = std::make_shared<ChunkTask>(speech_model_, ChunkAttempts(std::move(chunk), options, speech_model_.retry_policy()), input, number);
+    const auto task = std::make_shared<ChunkTask>(
+        speech_model_, ChunkAttempts(std::move(chunk), options, speech_model_.retry_policy()), input, number);
     replicas_->push({task, task->rows(), is_urgent, submission.intake.client}, stop);
   });
   std::size_t total = 0;

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "runtime/replica_pool.h"
-#include "speech/intake.h"
+#include "speech/listener.h"
 #include "speech/open_input.h"
 #include "speech/sample_source.h"
 

@@ -4,6 +4,8 @@
 #include <optional>
 #include <variant>
 
+#include <cstddef>
+#include <stop_token>
 #include "base/error.h"
 #include "transcript/transcript.h"
 
@@ -36,5 +38,21 @@ inline Listener after(Pass pass, Listener listener) {
   };
   return listener;
 }
+
+// How an input gets to the replicas.
+struct Intake {
+  enum class Way {
+    wait_for_room,  // in the queue of inputs
+    never_wait,     // so the caller must bound what it queues
+    read_here,      // on the caller's thread, and so behind no other input
+  };
+
+  Way way = Way::wait_for_room;
+
+  // Its first chunks, as many as it has channels, go first: a short recording does not wait behind a long one.
+  bool is_urgent = false;
+  std::size_t client = 0;  // the urgent chunks of several clients take turns
+  std::stop_token stop;    // ends a reading here
+};
 
 }  // namespace voxmill

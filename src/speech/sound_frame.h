@@ -19,7 +19,8 @@ struct SoundFrame {
   bool is_tone = false;
 };
 
-// Marks the frames that may hold speech, and gives their level. They come back in order, and all of them after finish().
+// Marks the frames that may hold speech, and gives their level. They come back in order, and all of them after
+// finish().
 class SpeechDetector {
  public:
   virtual ~SpeechDetector() = default;

@@ -26,7 +26,8 @@ std::vector<std::string> device_warnings(const LoadedModel& model, const EngineO
   if (model.gpus.empty()) return {};
   const Device& device = *model.identity.device;
   std::vector<std::string> lines{
-      fmt::format("warning: running on {}, but --device {} is untested on real {}; compare its words with the CPU's", device_text(model.gpus), device.name, device.untested_on)};
+      fmt::format("warning: running on {}, but --device {} is untested on real {}; compare its words with the CPU's",
+                  device_text(model.gpus), device.name, device.untested_on)};
   const int wanted = std::min(asked.batch_size > 0 ? asked.batch_size : model.wanted_chunks, Capacity::kMostChunks);
   if (const int most = model.network->limits().chunks; wanted > most) {
     lines.push_back("warning: " + fmt::format(fmt::runtime(device.short_batch_note), most));

@@ -6,9 +6,9 @@
 #include "base/atomic_file.h"
 #include "base/cores.h"
 #include "base/json_text.h"
+#include "compiler/compiled_model.h"
 #include "hub/model_cache.h"
 #include "models/settings.h"
-#include "compiler/compiled_model.h"
 #include "transcriber/device_notes.h"
 
 namespace voxmill {

@@ -35,7 +35,8 @@ Pass text_pass(const TranscribeOptions& options) {
 
 }  // namespace
 
-Transcriber::Transcriber(const ModelOptions& model, EngineOptions engine, const StepObserver& observer, const Transcriber* beside)
+Transcriber::Transcriber(const ModelOptions& model, EngineOptions engine, const StepObserver& observer,
+                         const Transcriber* beside)
     : prefetcher_(kDownloadsAhead + usable_cores() / 2) {
   LoadedModel loaded = load_model(model, observer, engine.replicas);
   model_name_ = loaded.identity.name + '@' + loaded.identity.revision;
@@ -57,7 +58,8 @@ void Transcriber::check_by_name(const ModelOptions& model, const RecognitionOpti
 
 void Transcriber::check(const RecognitionOptions& options) const { engine_->check(options); }
 
-Canceller Transcriber::submit(AudioInput input, const TranscribeOptions& options, Listener listener, const Intake& intake) {
+Canceller Transcriber::submit(AudioInput input, const TranscribeOptions& options, Listener listener,
+                              const Intake& intake) {
   input.options = options.audio;
   Prefetcher::Download download = input.url.empty() ? nullptr : prefetcher_.start(input.url);
   // The source alone then holds `on_decoded`, which so ends with the reading.

@@ -4,12 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "runtime/engine_load.h"
 #include "runtime/engine_options.h"
 #include "speech/listener.h"
-#include "speech/intake.h"
-#include "transcriber/options.h"
 #include "transcriber/model_options.h"
+#include "transcriber/options.h"
 #include "transcriber/prefetcher.h"
 
 namespace voxmill {
@@ -20,7 +18,8 @@ class Engine;
 class Transcriber {
  public:
   // Fetches and compiles the model if need be. It shares the replicas' threads of `beside`, if given. Throws Error.
-  Transcriber(const ModelOptions& model, EngineOptions engine, const StepObserver& observer, const Transcriber* beside = nullptr);
+  Transcriber(const ModelOptions& model, EngineOptions engine, const StepObserver& observer,
+              const Transcriber* beside = nullptr);
 
   // Cancels what is unfinished: those listeners get a `cancelled` error.
   ~Transcriber();

@@ -6,8 +6,8 @@
 #include <nlohmann/json.hpp>
 #include <string_view>
 
-#include "transcript/segments.h"
 #include "base/json_text.h"
+#include "transcript/segments.h"
 
 namespace voxmill {
 namespace {
@@ -17,9 +17,7 @@ constexpr std::array<std::string_view, 9> kOwnKeys = {"audio_filepath", "duratio
                                                       "words",          "segments", "warnings", "error"};
 
 // Bytes that are not UTF-8, as a file's name may hold, become U+FFFD.
-std::string json_string(std::string_view text) {
-  return json_text(nlohmann::json(text));
-}
+std::string json_string(std::string_view text) { return json_text(nlohmann::json(text)); }
 
 std::string string_or_null(const std::optional<std::string>& text) { return text ? json_string(*text) : "null"; }
 

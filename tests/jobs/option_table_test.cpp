@@ -3,6 +3,7 @@
 #include <set>
 
 #include "jobs/provenance.h"
+#include "support/temp_folder.h"
 
 namespace voxmill {
 namespace {
@@ -14,6 +15,16 @@ TEST(OptionTable, EveryOptionChangesTheResumeIdentity) {
     TranscribeOptions options;
     option.set(options, option.argument.empty() ? "true" : option.argument == "N" ? "2" : option.argument);
     EXPECT_TRUE(recipes.insert(recipe_of("model", options)).second) << option.name;
+  }
+}
+
+// The command line, the C API and the routes loop over the table. These two are written by hand.
+TEST(OptionTable, PythonsTypesAndTheManualHaveEveryOption) {
+  const std::filesystem::path root = REPOSITORY;
+  for (const Option& option : option_table()) {
+    if (!option.set) continue;
+    EXPECT_THAT(test::read_file(root / "python/voxmill/_options.py"), testing::HasSubstr(' ' + option.name + ": "));
+    EXPECT_THAT(test::read_file(root / "docs/transcribe.md"), testing::HasSubstr("--" + option.hyphenated()));
   }
 }
 

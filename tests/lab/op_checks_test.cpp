@@ -2,9 +2,9 @@
 
 #include <gmock/gmock.h>
 
+#include "backends/cpu/cpu_device.h"
 #include "kernels/instruction_sets.h"
 #include "lab/uncached.h"
-#include "backends/cpu/cpu_device.h"
 #include "support/errors.h"
 
 namespace voxmill {
@@ -13,7 +13,8 @@ namespace {
 std::vector<std::string> failures_of(const kernels::Kernels& kernels, Precision packed, Precision claimed) {
   std::vector<std::string> names;
   for (const OpCheck& check :
-       check_ops([&](const Program& program) { return make_uncached_backend(program, packed, CpuDevice(&kernels)); }, claimed)) {
+       check_ops([&](const Program& program) { return make_uncached_backend(program, packed, CpuDevice(&kernels)); },
+                 claimed)) {
     if (!check.passed()) names.push_back(check.name);
   }
   return names;
@@ -24,7 +25,8 @@ TEST(Device, RefusesByNameAnOpThatItLacks) {
   random.g.output(random.g.linear(random.input(random.space_of({3}), 16), random.layer(8, 16, 8)));
   CpuDevice device;
   device.lacked_ops = "select linear";
-  EXPECT_THAT([&] { make_uncached_backend(random.program, Precision::float32, device); }, test::FailsWith(ErrorCode::unsupported, "the CPU lacks the op linear"));
+  EXPECT_THAT([&] { make_uncached_backend(random.program, Precision::float32, device); },
+              test::FailsWith(ErrorCode::unsupported, "the CPU lacks the op linear"));
 }
 
 TEST(OpChecks, TheCpuBackendPassesOnEveryInstructionSetThatRunsHere) {

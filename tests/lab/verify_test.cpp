@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "backends/cpu/cpu_device.h"
 #include "kernels/instruction_sets.h"
 #include "lab/difference.h"
 #include "lab/tee_executor.h"
@@ -11,7 +12,6 @@
 #include "support/sounds.h"
 #include "support/temp_folder.h"
 #include "support/tiny_checkpoint.h"
-#include "backends/cpu/cpu_device.h"
 
 namespace voxmill {
 namespace {
@@ -48,7 +48,8 @@ class Verify : public testing::Test {
   Verify() { test::write_tiny_checkpoint(folder_.path()); }
 
   Verification verified(const kernels::Kernels& kernels, Precision precision, const VerifyOptions& options = {}) {
-    return verify(load_uncached(folder_.path(), precision, CpuDevice(&kernels)), folder_.path(), speech_probe(samples_), options);
+    return verify(load_uncached(folder_.path(), precision, CpuDevice(&kernels)), folder_.path(), speech_probe(samples_),
+                  options);
   }
 
   std::string first_failure(const kernels::Kernels& kernels, Precision precision) {

@@ -4,8 +4,8 @@
 
 #include "backends/neuron/compiler.h"
 #include "base/error.h"
-#include "base/matrix.h"
 #include "base/json_text.h"
+#include "base/matrix.h"
 
 namespace voxmill::neuron {
 namespace {

@@ -7,8 +7,8 @@
 #include <set>
 #include <span>
 
-#include "backends/neuron/hlo.h"
 #include "backends/device.h"
+#include "backends/neuron/hlo.h"
 
 namespace voxmill::neuron {
 

@@ -58,8 +58,13 @@ std::vector<Module> lower_network(const Network& network, Precision precision) {
 class NeuronDevice final : public Device {
  public:
   NeuronDevice()
-      : Device({.name = "neuron", .title = "Neuron", .precisions = {Precision::bfloat16, Precision::float32}, .replicas_per_unit = 1,
-                .has_static_shapes = true, .untested_on = "chips", .short_batch_note = "the model was compiled for batches of at most {}",
+      : Device({.name = "neuron",
+                .title = "Neuron",
+                .precisions = {Precision::bfloat16, Precision::float32},
+                .replicas_per_unit = 1,
+                .has_static_shapes = true,
+                .untested_on = "chips",
+                .short_batch_note = "the model was compiled for batches of at most {}",
                 .why_untimed = "profile and tune cannot run on Neuron; bench/neuron measures its speed and cost"}) {}
 
   std::vector<std::string> find() const override { return std::vector<std::string>(visible_cores(), "NeuronCore"); }
@@ -69,22 +74,27 @@ class NeuronDevice final : public Device {
     return fmt::format("{}-{}-lnc{}", name, target.chip, target.logical_cores);
   }
 
-  void compile(const NetworkMaker& make, Precision precision, const CompileOptions& options, const Metadata& metadata, AtomicFile& file, const StepObserver& observer) const override {
-    const CompileOptions built{checked(options.target), largest_batch_of(make, precision, options), options.module_cache};
+  void compile(const NetworkMaker& make, Precision precision, const CompileOptions& options, const Metadata& metadata,
+               AtomicFile& file, const StepObserver& observer) const override {
+    const CompileOptions built{checked(options.target), largest_batch_of(make, precision, options),
+                               options.module_cache};
     const std::shared_ptr<const Network> network = make({built.largest_batch});
     write_bundle(network->program(), precision, lower_network(*network, precision), built, metadata, file, observer);
   }
 
-  void emit(const NetworkMaker& make, Precision precision, const CompileOptions& options, const std::filesystem::path& folder, const StepObserver& observer) const override {
+  void emit(const NetworkMaker& make, Precision precision, const CompileOptions& options,
+            const std::filesystem::path& folder, const StepObserver& observer) const override {
     const std::shared_ptr<const Network> network = make({largest_batch_of(make, precision, options)});
     emit_modules(network->program(), precision, lower_network(*network, precision), folder, observer);
   }
 
-  Capacity capacity(const NetworkMaker& /*make*/, Precision /*precision*/, const Safetensors& file, int /*replicas*/) const override {
+  Capacity capacity(const NetworkMaker& /*make*/, Precision /*precision*/, const Safetensors& file,
+                    int /*replicas*/) const override {
     return {options_of_bundle(file).largest_batch};
   }
 
-  std::unique_ptr<Backend> load(const Program& program, Precision precision, const Safetensors& file, const ChecksumObserver& on_checksum) const override {
+  std::unique_ptr<Backend> load(const Program& program, Precision precision, const Safetensors& file,
+                                const ChecksumObserver& on_checksum) const override {
     Bundle bundle(program, precision, file);
     on_checksum(bundle.is_intact());
     return make_backend(program, std::move(bundle));

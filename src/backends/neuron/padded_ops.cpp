@@ -211,7 +211,8 @@ CachedScores score_cached(Lowering& in, Value queries, const op::CacheView& view
   const int heads = in.program()[view.cache].heads;
   const Array places = reshape(in[view.cache_indices], {count, view.cache_indices.columns});
   const Array starts = minimum(maximum(places, 0), in.program()[view.cache].rows - view.run);
-  const Array indices = reshape(starts, {count, view.cache_indices.columns, 1}) + iota(*starts.hlo, Type::s32, 3, 2, view.run);
+  const Array indices =
+      reshape(starts, {count, view.cache_indices.columns, 1}) + iota(*starts.hlo, Type::s32, 3, 2, view.run);
   const Array rows =
       reshape(gather_rows(in[view.cache], indices), {count, view.cache_indices.columns * view.run, view.cache.columns});
   const Array keys = split_heads(window(rows, 2, 0, queries.columns), heads);

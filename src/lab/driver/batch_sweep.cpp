@@ -4,7 +4,6 @@
 
 #include "base/cores.h"
 #include "lab/driver/commands.h"
-#include "lab/driver/json_line.h"
 #include "lab/driver/raw_samples.h"
 #include "lab/driver/row_count.h"
 #include "lab/driver/warm_timing.h"

@@ -1,6 +1,5 @@
 #include "lab/batch_check.h"
 #include "lab/driver/commands.h"
-#include "lab/driver/json_line.h"
 #include "lab/driver/raw_samples.h"
 #include "lab/driver/row_count.h"
 

@@ -1,7 +1,6 @@
 #include <map>
 
 #include "lab/driver/commands.h"
-#include "lab/driver/json_line.h"
 #include "lab/driver/raw_samples.h"
 #include "lab/driver/warm_timing.h"
 #include "lab/tee_executor.h"

@@ -2,7 +2,6 @@
 #include <future>
 
 #include "lab/driver/commands.h"
-#include "lab/driver/json_line.h"
 #include "lab/driver/raw_samples.h"
 #include "speech/engine.h"
 #include "speech/text_labeller.h"

@@ -1,5 +1,4 @@
 #include "lab/driver/commands.h"
-#include "lab/driver/json_line.h"
 #include "lab/verify.h"
 #include "transcript/segments.h"
 

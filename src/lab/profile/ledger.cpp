@@ -10,7 +10,8 @@ constexpr double kLeastGap = 1e-3;
 
 void add_to(std::vector<Cost>& costs, const Cost& part, int units) {
   auto whole = std::ranges::find(costs, part.name, &Cost::name);
-  if (whole == costs.end()) whole = costs.insert(whole, {part.name, part.kind, 0, 0, part.is_quantized, part.is_linear});
+  if (whole == costs.end())
+    whole = costs.insert(whole, {part.name, part.kind, 0, 0, part.is_quantized, part.is_linear});
   whole->seconds += part.seconds / units;
   whole->calls += part.calls;
   whole->demand += part.demand;

@@ -124,7 +124,8 @@ class MeteredExecutor final : public TeeExecutor {
 
 class MeteredBackend final : public Backend {
  public:
-  MeteredBackend(LoadedModel inner, Ledger& ledger) : inner_(std::move(inner)), ledger_(ledger), gpu_turns_(inner_.gpus.size()) {}
+  MeteredBackend(LoadedModel inner, Ledger& ledger)
+      : inner_(std::move(inner)), ledger_(ledger), gpu_turns_(inner_.gpus.size()) {}
 
   std::unique_ptr<Executor> make_executor(ThreadTeam& team, std::stop_token stop) const override {
     // The back end gives each executor the GPU that has fewest, so they go round.

@@ -49,8 +49,8 @@ class DemandCounter {
   const Program& program_;
   Precision precision_;
   NumberFormats formats_;
-  std::vector<Extent> extents_;         // by space
-  std::vector<double> listed_;          // by tensor: its indices that are not -1
+  std::vector<Extent> extents_;  // by space
+  std::vector<double> listed_;   // by tensor: its indices that are not -1
 };
 
 }  // namespace voxmill

@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
+#include "compiler/compiled_model.h"
 #include "lab/profile/node_demand.h"
 #include "lab/profile/peaks.h"
-#include "compiler/compiled_model.h"
 #include "runtime/engine_options.h"
 
 namespace voxmill {

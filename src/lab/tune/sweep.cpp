@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "backends/device.h"
 #include "base/matrix.h"
 
 namespace voxmill {

@@ -16,7 +16,9 @@ namespace {
 class Model final : public SpeechModel {
  public:
   Model(Config config, std::vector<std::string> pieces, const Module& root, Capacity capacity)
-      : config_(std::move(config)), pieces_(std::move(pieces)), graphs_(build_graphs(root, config_, pieces_, capacity)) {}
+      : config_(std::move(config)),
+        pieces_(std::move(pieces)),
+        graphs_(build_graphs(root, config_, pieces_, capacity)) {}
 
   const Program& program() const override { return graphs_.program; }
   BatchLimits limits() const override { return graphs_.limits; }
@@ -28,7 +30,9 @@ class Model final : public SpeechModel {
     const Graphs::Encoder& graph = graphs_.encoder;
     std::vector<ChunkShape> shapes(kUsualChunkSamples.size());
     std::ranges::transform(kUsualChunkSamples, shapes.begin(), [&](int samples) {
-      return ChunkShape{{graph.sample_space.id, samples}, {graph.frame_space.id, config_.frames_for(samples)}, {graph.row_space.id, rows_for(samples)}};
+      return ChunkShape{{graph.sample_space.id, samples},
+                        {graph.frame_space.id, config_.frames_for(samples)},
+                        {graph.row_space.id, rows_for(samples)}};
     });
     return shapes;
   }

@@ -103,20 +103,24 @@ struct Layers {
                       attention);
   }
 
-  Value attend_to_window(Value x, const Module& layers, int index, Value cross_attention_cache, Graphs::Decoder& graph) const {
+  Value attend_to_window(Value x, const Module& layers, int index, Value cross_attention_cache,
+                         Graphs::Decoder& graph) const {
     const Module attention = layers / index / "encoder_attn";
     const Value queries =
         g.linear(norm(x, layers / index / "encoder_attn_layer_norm"), projection(attention, "q_proj"));
     if (config.alignment_heads.contains(index)) {
-      graph.scores.push_back(
-          g.output(g.attention_scores((attention / "scores").name(), g.gather(queries, graph.timed_rows),
-                                      {cross_attention_cache, graph.timed_windows, kWindowRows}, config.alignment_heads.at(index))));
+      graph.scores.push_back(g.output(g.attention_scores(
+          (attention / "scores").name(), g.gather(queries, graph.timed_rows),
+          {cross_attention_cache, graph.timed_windows, kWindowRows}, config.alignment_heads.at(index))));
     }
-    return add_output(x, g.cached_attention(attention.name(), queries, {cross_attention_cache, graph.windows, kWindowRows}), attention);
+    return add_output(
+        x, g.cached_attention(attention.name(), queries, {cross_attention_cache, graph.windows, kWindowRows}),
+        attention);
   }
 };
 
-Graphs::Encoder build_encoder(Builder& g, const Module& model, const Config& config, std::span<const Value> cross_attention_cache) {
+Graphs::Encoder build_encoder(Builder& g, const Module& model, const Config& config,
+                              std::span<const Value> cross_attention_cache) {
   const Layers layers{g, config};
   const Module encoder = model / "encoder";
   Graphs::Encoder graph{g.begin("encoder"), g.space(kMaxChunkSamples), g.space(kWindowFrames), g.space(kWindowFrames),
@@ -138,13 +142,14 @@ Graphs::Encoder build_encoder(Builder& g, const Module& model, const Config& con
   (encoder / "layers" / config.encoder.layers / "fc1" / "weight").expect_absent();
   x = layers.norm(x, encoder / "layer_norm");
   for (int index = 0; index < config.decoder.layers; ++index) {
-    g.store(layers.keys_values(x, model / "decoder" / "layers" / index / "encoder_attn"), cross_attention_cache[index], graph.cache_indices);
+    g.store(layers.keys_values(x, model / "decoder" / "layers" / index / "encoder_attn"), cross_attention_cache[index],
+            graph.cache_indices);
   }
   return graph;
 }
 
-Graphs::Decoder build_decoder(Builder& g, const Module& root, const Config& config, std::span<const Value> cross_attention_cache,
-                              const Graphs& sizes) {
+Graphs::Decoder build_decoder(Builder& g, const Module& root, const Config& config,
+                              std::span<const Value> cross_attention_cache, const Graphs& sizes) {
   const Layers layers{g, config};
   const Module decoder = root / "model" / "decoder";
   Graphs::Decoder graph{g.begin("decoder"), g.space(sizes.decoder_rows), g.space(sizes.most_picks),
@@ -206,7 +211,7 @@ Graphs build_graphs(const Module& root, const Config& config, Capacity capacity)
   std::vector<Value> cross_attention_cache(config.decoder.layers);
   for (int index = 0; index < config.decoder.layers; ++index) {
     cross_attention_cache[index] = g.cache((root / "model.decoder.layers" / index / "encoder_attn.cache").name(),
-                           graphs.limits.batch_rows, config.size, config.decoder.heads);
+                                           graphs.limits.batch_rows, config.size, config.decoder.heads);
   }
   graphs.encoder = build_encoder(g, root / "model", config, cross_attention_cache);
   graphs.decoder = build_decoder(g, root, config, cross_attention_cache, graphs);

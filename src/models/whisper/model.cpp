@@ -20,11 +20,16 @@ class Model final : public SpeechModel {
   bool takes_language() const override { return true; }
 
   // Whisper is less sure of all that it writes, and each try costs a whole window.
-  RetryPolicy retry_policy() const override { return {.rounds = 1, .most_retries = 3, .least_confidence = 0.5, .has_rough_times = true}; }
+  RetryPolicy retry_policy() const override {
+    return {.rounds = 1, .most_retries = 3, .least_confidence = 0.5, .has_rough_times = true};
+  }
 
   std::vector<ChunkShape> shapes() const override {
     const Graphs::Encoder& graph = graphs_.encoder;
-    return {{{graph.sample_space.id, kMaxChunkSamples}, {graph.heard_space.id, kWindowFrames}, {graph.frame_space.id, kWindowFrames}, {graph.row_space.id, kWindowRows}}};
+    return {{{graph.sample_space.id, kMaxChunkSamples},
+             {graph.heard_space.id, kWindowFrames},
+             {graph.frame_space.id, kWindowFrames},
+             {graph.row_space.id, kWindowRows}}};
   }
 
   void check(const RecognitionOptions& options) const override {

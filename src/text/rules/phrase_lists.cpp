@@ -99,8 +99,9 @@ bool has_arrow(std::string_view line) { return line.find("=>") != line.npos; }
 
 // The one that divides the most lines. Commas and semicolons are text in a list with arrows.
 char separator_of(const std::vector<ListLine>& lines) {
+  constexpr std::string_view kSeparators = "\t;,";
   if (std::ranges::any_of(lines, has_arrow, &ListLine::text)) return '\t';
-  return std::ranges::max({'\t', ';', ','}, {}, [&](char separator) {
+  return *std::ranges::max_element(kSeparators, {}, [&](char separator) {
     return std::ranges::count_if(
         lines, [&](const ListLine& line) { return parse_csv_record(line.text, separator).cells.size() > 1; });
   });
