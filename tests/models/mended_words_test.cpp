@@ -64,6 +64,8 @@ TEST(Contrasts, AreWordsThatOnePartTurns) {
                                    {"vesicles", "vesicals"}}) {
     EXPECT_TRUE(are_in_contrast(one, other) && are_in_contrast(other, one)) << one;
   }
+  EXPECT_TRUE(are_in_contrast("pridnis alone", "prednisone"));
+  EXPECT_FALSE(are_in_contrast("pridnis own", "prednisone"));
   EXPECT_FALSE(are_in_contrast("Amexicillin", "amoxicillin"));
   EXPECT_FALSE(are_in_contrast("heparin", "heparin"));
 }

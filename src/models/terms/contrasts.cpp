@@ -4,6 +4,9 @@
 #include <string>
 #include <vector>
 
+#include <numeric>
+#include <sstream>
+#include <utility>
 #include "base/ascii.h"
 #include "transcript/phrases.h"
 
@@ -86,13 +89,32 @@ constexpr std::string_view kSoundAlikes =
     "azithromycin erythromycin clarithromycin, cefazolin cefoxitin cefotetan ceftazidime ceftriaxone cefotaxime, "
     "tizanidine tiagabine, lasix luvox losec, heparin hespan, ofloxacin levofloxacin ciprofloxacin";
 
-bool sound_alike(std::string_view a, std::string_view b) {
-  if (a.ends_with('s') && b.ends_with('s') && sound_alike(a.substr(0, a.size() - 1), b.substr(0, b.size() - 1)))
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t at = 1; at <= b.size(); ++at) {
+      const std::size_t best = std::min({row[at] + 1, row[at - 1] + 1, diagonal + (letter == b[at - 1] ? 0 : 1)});
+      diagonal = std::exchange(row[at], best);
+    }
+  }
+  return row.back();
+}
+
+// Whether another word of the term's group is nearer to what was heard, as "prednisolone" is to "pridnis alone".
+bool sound_alike(std::string_view heard, std::string_view term) {
+  if (heard.ends_with('s') && term.ends_with('s') &&
+      sound_alike(heard.substr(0, heard.size() - 1), term.substr(0, term.size() - 1)))
     return true;
-  for (std::size_t start = 0, end = 0; a != b && start < kSoundAlikes.size(); start = end + 1) {
+  for (std::size_t start = 0, end = 0; start < kSoundAlikes.size(); start = end + 1) {
     end = std::min(kSoundAlikes.find(',', start), kSoundAlikes.size());
     const std::string_view group = kSoundAlikes.substr(start, end - start);
-    if (is_among(a, group) && is_among(b, group)) return true;
+    if (!is_among(term, group)) continue;
+    std::istringstream words{std::string(group)};
+    for (std::string word; words >> word;) {
+      if (edit_distance(heard, word) < edit_distance(heard, term)) return true;
+    }
   }
   return false;
 }

@@ -102,7 +102,9 @@ bool must_stay(const Stretch& stretch, Words before, float sure) {
   const auto is_contradicted = [&](const Word& word) {
     return std::ranges::any_of(stretch.biased, [&](const Word& term) { return are_in_contrast(word.text, term.text); });
   };
-  if (std::ranges::any_of(stretch.heard, is_contradicted)) return true;
+  if (std::ranges::any_of(stretch.heard, is_contradicted) ||
+      are_in_contrast(text_of(stretch.heard), text_of(stretch.biased)))
+    return true;
   if (std::ranges::any_of(stretch.heard, is_negation_or_number) &&
       std::ranges::none_of(stretch.biased, is_negation_or_number)) {
     return true;
