@@ -12,35 +12,13 @@
 
 #include "backends/reference/reference_backend.h"
 #include "lab/batch_check.h"
-#include "lab/tee_executor.h"
+#include "layer_recorder.h"
 #include "models/catalog.h"
 #include "support/temp_folder.h"
 #include "support/tiny_checkpoint.h"
 
 namespace voxmill {
 namespace {
-
-struct Activations {
-  int columns = 0;
-  std::vector<float> values;  // of all its runs, end to end
-};
-
-class EveryLayer final : public TeeExecutor {
- public:
-  using TeeExecutor::TeeExecutor;
-
-  void run_node(GraphId graph, int node) override {
-    TeeExecutor::run_node(graph, node);
-    const Node& step = program_.graphs[graph.id].nodes[node];
-    const std::span<const float> result = step.result ? read(step.result) : std::span<const float>();
-    if (result.empty()) return;
-    Activations& layer = layers[step.name];
-    layer.columns = step.result.columns;
-    layer.values.insert(layer.values.end(), result.begin(), result.end());
-  }
-
-  std::map<std::string, Activations> layers;
-};
 
 std::vector<float> noise_at_four_levels() {
   std::minstd_rand random(1);
@@ -63,7 +41,7 @@ std::map<std::string, Activations> activations_of(const std::string& kind) {
   const auto backend = make_reference_backend(model->program());
   ThreadTeam team;
   const auto executor = backend->make_executor(team, {});
-  EveryLayer recorder(model->program(), {executor.get()});
+  LayerRecorder recorder(model->program(), {executor.get()});
   const std::vector<float> samples = noise_at_four_levels();
   const Probe probe = kind == "bert" ? text_probe("Annie’s  dog, é Rex中 c\u00ADat.")
                                      : speech_probe(samples, {.language = kind == "whisper" ? "de" : ""});

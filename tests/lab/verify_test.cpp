@@ -7,8 +7,8 @@
 #include "backends/cpu/cpu_device.h"
 #include "kernels/instruction_sets.h"
 #include "lab/difference.h"
-#include "lab/tee_executor.h"
 #include "lab/uncached.h"
+#include "layer_recorder.h"
 #include "support/sounds.h"
 #include "support/temp_folder.h"
 #include "support/tiny_checkpoint.h"
@@ -22,26 +22,6 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 
 const kernels::Kernels& sound_kernels() { return *kernels::best_kernels(); }
-
-struct Rows {
-  std::int64_t columns = 1;
-  std::vector<float> values;
-};
-
-class Recorder final : public TeeExecutor {
- public:
-  using TeeExecutor::TeeExecutor;
-
-  void run_node(GraphId graph, int node) override {
-    TeeExecutor::run_node(graph, node);
-    const Node& step = program_.graphs[graph.id].nodes[node];
-    if (!step.result) return;
-    layers[step.name].columns = step.result.columns;
-    std::ranges::copy(read(step.result), std::back_inserter(layers[step.name].values));
-  }
-
-  std::map<std::string, Rows> layers;
-};
 
 class Verify : public testing::Test {
  protected:
@@ -59,16 +39,16 @@ class Verify : public testing::Test {
   }
 
   // The float32 kernels stand for another engine.
-  std::map<std::string, Rows> activations() {
+  std::map<std::string, Activations> activations() {
     const LoadedModel loaded = load_uncached(folder_.path(), Precision::float32);
     ThreadTeam team;
     const std::unique_ptr<Executor> executor = loaded.backend->make_executor(team, {});
-    Recorder recorder(loaded.network->program(), {executor.get()});
+    LayerRecorder recorder(loaded.network->program(), {executor.get()});
     recognize(loaded.network->as<SpeechModel>(), recorder, {&samples_, 1}, {}, 1);
     return recorder.layers;
   }
 
-  Verification verified_against(std::map<std::string, Rows> layers) {
+  Verification verified_against(std::map<std::string, Activations> layers) {
     layers["samples"].values = samples_;
     std::vector<TensorEntry> entries;
     std::string bytes;
@@ -130,7 +110,7 @@ TEST_F(Verify, FailsAKernelThatDependsOnTheBatch) {
 }
 
 TEST_F(Verify, PassesAgainstADumpAndNamesALayerThatDiffersFromIt) {
-  std::map<std::string, Rows> layers = activations();
+  std::map<std::string, Activations> layers = activations();
   EXPECT_THAT(verified_against(layers).failures, IsEmpty());
 
   layers.at("joint.head").values.back() += 64;
@@ -141,8 +121,8 @@ TEST_F(Verify, PassesAgainstADumpAndNamesALayerThatDiffersFromIt) {
 }
 
 TEST_F(Verify, FailsAgainstADumpWithRowsThatItDidNotCompare) {
-  std::map<std::string, Rows> layers = activations();
-  Rows& rows = layers.at("joint");
+  std::map<std::string, Activations> layers = activations();
+  Activations& rows = layers.at("joint");
   rows.values.resize(rows.values.size() + rows.columns);
   EXPECT_THAT(verified_against(layers).failures, Contains(HasSubstr("joint has the shape")));
 }
