@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "backends/cpu/cpu_backend.h"
-#include "base/clocks.h"
 #include "base/cores.h"
 #include "base/error.h"
 #include "forms.h"

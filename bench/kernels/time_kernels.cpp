@@ -5,8 +5,7 @@
 #include <iostream>
 
 #include "backends/cpu/cpu_backend.h"
-#include "backends/cpu/cpu_device.h"
-#include "base/clocks.h"
+#include "base/cores.h"
 #include "kernels/instruction_sets.h"
 #include "lab/op_checks.h"
 #include "lab/uncached.h"

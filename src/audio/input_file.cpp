@@ -11,7 +11,7 @@
 
 #include "base/atomic_file.h"
 #include "base/error.h"
-#include "base/unnamed_file.h"
+#include "base/file_descriptor.h"
 
 namespace voxmill {
 namespace {

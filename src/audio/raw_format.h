@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <string_view>
 
@@ -25,5 +26,9 @@ RawFormat completed(RawFormat format);
 
 // FFmpeg's name for a completed format.
 const char* demuxer_for(const RawFormat& format);
+
+// Interleaved samples as the bytes of a WAV file, so that they are mixed and resampled just as a file's are.
+// Throws `usage` if the rate or the number of channels is out of range.
+std::string float_wav_of(const float* samples, std::size_t frames, int channels, int sample_rate);
 
 }  // namespace voxmill

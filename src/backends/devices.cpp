@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "backends/cpu/cpu_device.h"
+#include "backends/cpu/cpu_backend.h"
 #include "backends/cuda/cuda_backend.h"
 #include "backends/neuron/neuron_backend.h"
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdlib>
 #include <string>
 #include <string_view>
 
@@ -29,6 +30,12 @@ inline bool is_among(std::string_view word, std::string_view list) {
     if ((at == 0 || list[at - 1] == ' ') && (end == list.size() || list[end] == ' ')) return true;
   }
   return false;
+}
+
+// Without the white space that a pasted value or a file with CRLF leaves. Empty if it is not set.
+inline std::string environment_value(const char* name) {
+  const char* found = std::getenv(name);
+  return std::string(without_spaces_around(found != nullptr ? found : ""));
 }
 
 }  // namespace voxmill

@@ -1,11 +1,32 @@
 #pragma once
 
-#include <map>
+// The files of a checkpoint, as transformers lays them out. Failures throw bad_model.
 
-#include "base/checkpoint_files.h"
+#include <array>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
 #include "base/safetensors.h"
 
 namespace voxmill {
+
+inline constexpr const char* kCheckpointConfig = "config.json";
+inline constexpr const char* kCheckpointGeneration = "generation_config.json";
+inline constexpr const char* kCheckpointProcessor = "processor_config.json";
+inline constexpr const char* kCheckpointOlderProcessor = "preprocessor_config.json";
+inline constexpr const char* kCheckpointTokenizer = "tokenizer.json";
+inline constexpr const char* kCheckpointWeights = "model.safetensors";
+inline constexpr const char* kCheckpointIndex = "model.safetensors.index.json";
+
+// All but the weights. A model need not have every one.
+inline constexpr std::array kCheckpointSmallFiles = {kCheckpointConfig,    kCheckpointGeneration,
+                                                     kCheckpointProcessor, kCheckpointOlderProcessor,
+                                                     kCheckpointTokenizer, kCheckpointIndex};
+
+// model.safetensors, or else the shards that the index names, in order. They need not exist.
+std::vector<std::string> weight_files(const std::filesystem::path& folder);
 
 // The tensors of a checkpoint folder, in one file or in shards. Opening it reads only the headers, and checks them
 // against the index. Failures throw bad_model.

@@ -1,7 +1,7 @@
 #include "base/json_text.h"
 
 #include "base/error.h"
-#include "base/model_file.h"
+#include "base/mapping.h"
 
 namespace voxmill {
 

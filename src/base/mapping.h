@@ -1,7 +1,12 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <string>
 #include <utility>
+
+#include "base/file_descriptor.h"
 
 namespace voxmill {
 
@@ -26,6 +31,22 @@ class Mapping {
 
   std::byte* data_ = nullptr;
   std::size_t size_ = 0;
+};
+
+// One of a model's files, open for reading. Failures throw bad_model and begin with the file's name.
+class ModelFile {
+ public:
+  explicit ModelFile(const std::filesystem::path& path);
+
+  const std::string& name() const { return name_; }
+  std::uint64_t size() const { return size_; }
+  void read(std::uint64_t offset, void* to, std::size_t bytes) const;
+  Mapping map() const { return Mapping::of_file(file_.get(), size_); }
+
+ private:
+  std::string name_;
+  FileDescriptor file_;
+  std::uint64_t size_ = 0;
 };
 
 }  // namespace voxmill

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "base/model_file.h"
+#include "base/mapping.h"
 
 namespace voxmill {
 

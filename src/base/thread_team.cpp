@@ -3,7 +3,7 @@
 #include <thread>
 #include <utility>
 
-#include "base/clocks.h"
+#include "base/cores.h"
 
 namespace voxmill {
 

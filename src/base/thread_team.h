@@ -10,6 +10,8 @@ namespace voxmill {
 // One thread's work, split into tasks that any other thread may take. Helpers come and go, and none has to come.
 class ThreadTeam {
  public:
+  static constexpr int kWidest = 16;  // the narrowest product has this many blocks to share out
+
   // `width` is the most threads that may work together, the owner included.
   explicit ThreadTeam(int width = 1) : width_(width) {}
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <unistd.h>
-
 #include <atomic>
 #include <cstdint>
 #include <memory>
@@ -9,8 +8,26 @@
 #include <unordered_map>
 
 #include "base/error.h"
+#include "capi/option_set.h"
 
 namespace voxmill::capi {
+
+// A transcriber that one thread may close while others, its own included, still submit to it.
+class OpenEngine {
+ public:
+  OpenEngine(const EngineSettings& settings, const StepObserver& observer)
+      : transcriber_(std::make_unique<Transcriber>(settings.model, settings.engine, observer)) {}
+
+  // Throws Error, and then the listener hears nothing.
+  Canceller enqueue(AudioInput input, const TranscribeOptions& options, Listener listener);
+
+  void close();
+
+ private:
+  std::atomic<int> unfinished_{0};
+  std::mutex mutex_;
+  std::unique_ptr<Transcriber> transcriber_;
+};
 
 inline std::atomic<std::uintptr_t> last_handle{0};
 

@@ -4,9 +4,8 @@
 #include <algorithm>
 #include <array>
 
-#include "audio/float_wav.h"
+#include "audio/raw_format.h"
 #include "capi/handles.h"
-#include "capi/open_engine.h"
 #include "capi/status.h"
 #include "capi/task.h"
 #include "hub/url.h"

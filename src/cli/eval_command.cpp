@@ -1,9 +1,6 @@
 #include "cli/eval_command.h"
 
-#include "cli/eval_json.h"
-#include "cli/eval_text.h"
-#include "cli/job_display.h"
-#include "cli/status_text.h"
+#include "cli/displays.h"
 
 namespace voxmill {
 namespace {

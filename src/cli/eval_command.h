@@ -1,7 +1,10 @@
 #pragma once
 
+#include <string>
+
 #include "cli/console.h"
 #include "jobs/eval_job.h"
+#include "jobs/eval_report.h"
 
 namespace voxmill {
 
@@ -12,5 +15,11 @@ struct EvalCommand {
 
 // Returns the exit status, or throws Error.
 int run(const EvalCommand& command, Console& console);
+
+// One JSON object and a newline.
+std::string eval_json(const EvalReport& report);
+
+// Tables and alignments, for people.
+std::string eval_text(const EvalReport& report);
 
 }  // namespace voxmill

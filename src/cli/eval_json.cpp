@@ -1,4 +1,4 @@
-#include "cli/eval_json.h"
+#include "cli/eval_command.h"
 
 #include <nlohmann/json.hpp>
 #include "base/json_text.h"

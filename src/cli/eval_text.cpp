@@ -1,8 +1,8 @@
-#include "cli/eval_text.h"
+#include "cli/eval_command.h"
 
 #include <algorithm>
 
-#include "cli/status_text.h"
+#include "cli/displays.h"
 #include "jobs/printable.h"
 #include "text/unicode.h"
 

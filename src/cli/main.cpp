@@ -5,8 +5,8 @@
 
 #include "cli/command_line.h"
 #include "cli/console.h"
+#include "cli/displays.h"
 #include "cli/eval_command.h"
-#include "cli/step_display.h"
 #include "cli/transcribe_command.h"
 
 namespace voxmill {

@@ -8,7 +8,7 @@
 
 #include "base/atomic_file.h"
 #include "base/error.h"
-#include "cli/status_text.h"
+#include "cli/displays.h"
 #include "hub/model_cache.h"
 #include "jobs/printable.h"
 #include "models/known_models.h"

@@ -2,8 +2,8 @@
 
 // The options of `serve`. See shared_options.h for why they are in a header.
 
+#include "base/ascii.h"
 #include "cli/transcribe_options.h"
-#include "hub/environment.h"
 #include "server/server.h"
 
 namespace voxmill {

@@ -6,12 +6,11 @@
 #include <set>
 
 #include "base/atomic_file.h"
-#include "cli/step_display.h"
+#include "cli/displays.h"
 #include "jobs/input_list.h"
-#include "lab/profile/profiler.h"
-#include "reports/profile_report.h"
-#include "reports/tune_report.h"
-#include "speech/checked_options.h"
+#include "lab/profile/profile.h"
+#include "reports/reports.h"
+#include "speech/engine.h"
 #include "transcriber/device_notes.h"
 #include "transcriber/model_source.h"
 #include "transcriber/saved_tuning.h"

@@ -5,10 +5,9 @@
 
 #include <algorithm>
 
-#include "cli/interrupts.h"
-#include "cli/job_display.h"
-#include "cli/status_text.h"
+#include "cli/displays.h"
 #include "jobs/input_list.h"
+#include "jobs/interrupts.h"
 #include "jobs/output_records.h"
 
 namespace voxmill {

@@ -5,14 +5,14 @@
 #include <optional>
 
 #include "audio/audio_input.h"
-#include "cli/step_display.h"
+#include "cli/displays.h"
 #include "cli/verify_report.h"
 #include "hub/url.h"
-#include "jobs/file_input.h"
+#include "jobs/input.h"
 #include "jobs/input_list.h"
 #include "jobs/paths.h"
-#include "speech/checked_options.h"
 #include "speech/chunker.h"
+#include "speech/engine.h"
 #include "text/text_file.h"
 #include "transcriber/device_notes.h"
 #include "transcriber/model_source.h"

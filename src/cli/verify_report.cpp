@@ -6,7 +6,7 @@
 
 #include "base/json_text.h"
 #include "jobs/printable.h"
-#include "lab/difference.h"
+#include "lab/layer_meter.h"
 #include "transcriber/device_notes.h"
 #include "transcript/segments.h"
 

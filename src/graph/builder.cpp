@@ -164,7 +164,8 @@ Value Builder::relative_attention(Value queries, Value keys, Value values, Atten
                          add_vector(weights.name, std::move(weights.content_bias), size),
                          add_vector(weights.name, std::move(weights.position_bias), size),
                          add_weight(std::move(weights.positions), TensorKind::float_matrix),
-                         weights.heads};
+                         weights.heads,
+                         /*keep_float=*/true};
   return add_node(std::move(weights.name), op, {queries, keys, values}, space_of(queries), size);
 }
 

@@ -78,6 +78,7 @@ struct LayerNorm {
 struct Attention {
   Value queries, keys, values, content_bias, position_bias, positions;
   int heads;
+  bool keep_float = false;
 };
 
 // What each query sees of a cache. Its row of `cache_indices` lists where runs of `run` rows start, and may end early
@@ -136,22 +137,24 @@ using Op = std::variant<op::Frame, op::Linear, op::Normalize, op::Floor, op::Sub
                         op::LstmCell, op::AddRelu, op::Select>;
 
 inline std::string_view name_of(const Op& op) {
-  constexpr std::array<std::string_view, std::variant_size_v<Op>> kNames{"frame",
-                                                                         "linear",
-                                                                         "normalize",
-                                                                         "floor",
-                                                                         "subsample",
-                                                                         "layer_norm",
-                                                                         "attention",
-                                                                         "cached_attention",
-                                                                         "attention_scores",
-                                                                         "depthwise_conv1d",
-                                                                         "gather",
-                                                                         "store",
-                                                                         "lstm_cell",
-                                                                         "add_relu",
-                                                                         "select"};
-  static_assert(!kNames.back().empty());
+  constexpr std::string_view kNames[]{
+      "frame",
+      "linear",
+      "normalize",
+      "floor",
+      "subsample",
+      "layer_norm",
+      "attention",
+      "cached_attention",
+      "attention_scores",
+      "depthwise_conv1d",
+      "gather",
+      "store",
+      "lstm_cell",
+      "add_relu",
+      "select",
+  };
+  static_assert(std::size(kNames) == std::variant_size_v<Op>);
   return kNames[op.index()];
 }
 

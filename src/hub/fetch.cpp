@@ -6,7 +6,7 @@
 
 #include "base/atomic_file.h"
 #include "base/error.h"
-#include "base/unnamed_file.h"
+#include "base/file_descriptor.h"
 #include "hub/http_client.h"
 #include "hub/url.h"
 

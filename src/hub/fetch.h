@@ -4,7 +4,6 @@
 #include <string>
 
 #include "base/file_descriptor.h"
-#include "base/unnamed_file.h"
 #include "hub/http_client.h"
 
 namespace voxmill {

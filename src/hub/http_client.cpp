@@ -12,7 +12,6 @@
 
 #include "base/ascii.h"
 #include "base/error.h"
-#include "hub/environment.h"
 #include "hub/url.h"
 
 namespace voxmill {

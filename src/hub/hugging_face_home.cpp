@@ -2,7 +2,7 @@
 
 #include <fstream>
 
-#include "hub/environment.h"
+#include "base/ascii.h"
 
 namespace voxmill {
 namespace {

@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <string>
 
-#include "hub/hub_name.h"
+#include "hub/hub_client.h"
 
 namespace voxmill {
 

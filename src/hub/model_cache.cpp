@@ -4,13 +4,12 @@
 #include <fstream>
 #include <optional>
 
+#include "base/ascii.h"
 #include "base/atomic_file.h"
-#include "base/checkpoint_files.h"
+#include "base/checkpoint.h"
 #include "base/error.h"
-#include "base/file_lock.h"
-#include "hub/environment.h"
+#include "base/file_descriptor.h"
 #include "hub/hub_client.h"
-#include "hub/hub_name.h"
 #include "hub/hugging_face_home.h"
 
 // Under the cache's root:

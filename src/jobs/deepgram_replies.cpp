@@ -4,8 +4,8 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "jobs/file_input.h"
-#include "jobs/hypotheses.h"
+#include "jobs/eval_rows.h"
+#include "jobs/input.h"
 #include "jobs/paths.h"
 #include "text/unicode.h"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "jobs/hypotheses.h"
+#include "jobs/eval_rows.h"
 #include "jobs/scorer.h"
 #include "models/languages.h"
 #include "transcript/segments.h"

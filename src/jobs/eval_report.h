@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "text/error_rate.h"
+#include "text/scoring/error_rate.h"
 
 namespace voxmill {
 

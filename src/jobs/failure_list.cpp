@@ -5,8 +5,8 @@
 
 #include "base/json_text.h"
 #include "hub/file_hash.h"
+#include "jobs/columns.h"
 #include "jobs/paths.h"
-#include "jobs/transcript_keys.h"
 
 namespace voxmill {
 namespace {

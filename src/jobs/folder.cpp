@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "jobs/file_input.h"
+#include "jobs/input.h"
 #include "jobs/manifest.h"
 #include "jobs/paths.h"
 

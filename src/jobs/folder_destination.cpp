@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "hub/file_hash.h"
-#include "jobs/deferred_interrupts.h"
 #include "jobs/destination.h"
 #include "jobs/failure_list.h"
+#include "jobs/interrupts.h"
 #include "jobs/manifest.h"
 #include "jobs/output_records.h"
 #include "jobs/paths.h"

@@ -6,8 +6,8 @@
 
 #include "base/ascii.h"
 #include "hub/url.h"
-#include "jobs/hypotheses.h"
-#include "jobs/transcript_keys.h"
+#include "jobs/columns.h"
+#include "jobs/eval_rows.h"
 #include "text/unicode.h"
 
 namespace voxmill {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <optional>
 #include <string>
@@ -44,5 +45,16 @@ inline Error naming(const Input& input, const Error& cause) {
 
 // Returns whether to go on.
 using InputVisitor = std::function<bool(Input)>;
+
+inline constexpr std::size_t kMaxUrlBytes = 16384;
+
+// Only its audio has the whole address. It has an error if that cannot be fetched.
+Input url_input(const std::string& url);
+
+// The input for the file at `path`, which the user wrote as `given`. It has an error if there is no such file.
+Input file_input(const std::filesystem::path& path, const std::string& given);
+
+// Stands for a folder, a manifest or a file that cannot be used.
+Input failed_input(const std::filesystem::path& path, Error cause);
 
 }  // namespace voxmill

@@ -1,9 +1,10 @@
 #include "jobs/input_list.h"
 
 #include "base/ascii.h"
+#include "hub/file_hash.h"
 #include "hub/url.h"
-#include "jobs/file_input.h"
 #include "jobs/folder.h"
+#include "jobs/input.h"
 #include "jobs/manifest.h"
 #include "jobs/paths.h"
 
@@ -48,6 +49,11 @@ SkippedFiles visit_inputs(const std::vector<std::string>& arguments, const Folde
     if (!going) break;
   }
   return skipped;
+}
+
+bool Shard::holds(const Input& input) const {
+  if (count == 1 || input.hides_others) return true;
+  return static_cast<int>(short_hash(confine(input.output_name).native()) % count) == index;
 }
 
 }  // namespace voxmill

@@ -8,10 +8,10 @@
 #include <future>
 #include <utility>
 
-#include "jobs/deferred_interrupts.h"
+#include "jobs/columns.h"
 #include "jobs/destination.h"
 #include "jobs/input_list.h"
-#include "jobs/transcript_keys.h"
+#include "jobs/interrupts.h"
 #include "transcriber/device_notes.h"
 #include "transcriber/transcriber.h"
 

@@ -5,7 +5,7 @@
 #include "base/ascii.h"
 #include "base/json_text.h"
 #include "jobs/columns.h"
-#include "jobs/manifest_reader.h"
+#include "jobs/manifest.h"
 #include "jobs/manifest_row.h"
 
 namespace voxmill {

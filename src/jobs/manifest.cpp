@@ -1,8 +1,7 @@
 #include "jobs/manifest.h"
 
 #include "base/ascii.h"
-#include "jobs/file_input.h"
-#include "jobs/manifest_reader.h"
+#include "jobs/input.h"
 #include "jobs/paths.h"
 
 namespace voxmill {

@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "hub/url.h"
-#include "jobs/file_input.h"
+#include "jobs/input.h"
 #include "jobs/paths.h"
 #include "models/languages.h"
 #include "text/rules/phrase_lists.h"

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "hub/file_hash.h"
-#include "jobs/deferred_interrupts.h"
+#include "jobs/interrupts.h"
 
 namespace voxmill {
 

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "jobs/folder.h"
-#include "jobs/shard.h"
+#include "jobs/input_list.h"
 #include "speech/listener.h"
 
 namespace voxmill {

@@ -6,7 +6,7 @@
 
 #include "hub/file_hash.h"
 #include "hub/url.h"
-#include "jobs/file_input.h"
+#include "jobs/input.h"
 
 namespace voxmill {
 

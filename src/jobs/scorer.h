@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "jobs/eval_report.h"
-#include "text/normalizer.h"
+#include "text/scoring/normalizer.h"
 
 namespace voxmill {
 

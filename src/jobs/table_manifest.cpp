@@ -6,7 +6,7 @@
 
 #include "base/ascii.h"
 #include "jobs/columns.h"
-#include "jobs/manifest_reader.h"
+#include "jobs/manifest.h"
 #include "jobs/manifest_row.h"
 #include "jobs/paths.h"
 #include "text/csv.h"

@@ -3,7 +3,7 @@
 #include <deque>
 #include <latch>
 
-#include "base/clocks.h"
+#include "base/cores.h"
 
 namespace voxmill {
 

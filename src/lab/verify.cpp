@@ -26,12 +26,10 @@ constexpr double kAgainstDump = 60;
 // A dump of another model may share a few names with this one.
 constexpr double kLeastShareDumped = 0.9;
 
-constexpr int kWidestTeam = 16;
-
 // A team, and threads that do nothing but help it.
 class StaffedTeam {
  public:
-  StaffedTeam() : team_(std::min(usable_cores(), kWidestTeam)) {
+  StaffedTeam() : team_(std::min(usable_cores(), ThreadTeam::kWidest)) {
     while (std::ssize(helpers_) + 1 < team_.width()) {
       helpers_.emplace_back([this](const std::stop_token& stop) {
         for (unsigned turns = 0; !stop.stop_requested();) {

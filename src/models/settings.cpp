@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "base/checkpoint_files.h"
+#include "base/checkpoint.h"
 #include "base/error.h"
 #include "base/json_text.h"
 

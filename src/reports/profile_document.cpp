@@ -2,8 +2,7 @@
 
 #include "lab/profile/diagnosis.h"
 #include "reports/plots.h"
-#include "reports/profile_report.h"
-#include "reports/settings_text.h"
+#include "reports/reports.h"
 #include "transcriber/device_notes.h"
 
 namespace voxmill {

@@ -2,7 +2,7 @@
 
 #include "base/json_text.h"
 #include "lab/profile/diagnosis.h"
-#include "reports/profile_report.h"
+#include "reports/reports.h"
 #include "transcriber/saved_tuning.h"
 
 namespace voxmill {

@@ -1,8 +1,7 @@
 #include <algorithm>
 
 #include "reports/plots.h"
-#include "reports/settings_text.h"
-#include "reports/tune_report.h"
+#include "reports/reports.h"
 #include "transcriber/device_notes.h"
 
 namespace voxmill {

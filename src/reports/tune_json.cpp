@@ -1,6 +1,6 @@
 #include "base/json_text.h"
 #include "models/settings.h"
-#include "reports/tune_report.h"
+#include "reports/reports.h"
 #include "transcriber/device_notes.h"
 #include "transcriber/saved_tuning.h"
 

@@ -5,9 +5,6 @@
 namespace voxmill {
 namespace {
 
-// The narrowest product has 16 blocks to share out.
-constexpr int kWidestTeam = 16;
-
 // Enough for a replica to fill its next pass with chunks that fit well.
 constexpr int kQueuedPassesPerReplica = 2;
 
@@ -16,7 +13,7 @@ constexpr int kQueuedPassesPerReplica = 2;
 ReplicaPool::ReplicaPool(const EngineOptions& options, int cores) : cores_(cores) {
   // Helpers beyond the cores would never be woken.
   const int threads = std::max(options.replicas, std::min(cores, options.replicas * options.threads));
-  while (replicas() < options.replicas) teams_.emplace_back(std::min({threads, cores, kWidestTeam}));
+  while (replicas() < options.replicas) teams_.emplace_back(std::min({threads, cores, ThreadTeam::kWidest}));
   try {
     for (int thread = 0; thread < threads; ++thread) threads_.emplace_back([this, thread] { work(thread); });
   } catch (...) {
@@ -52,7 +49,7 @@ bool ReplicaPool::has_work_beside(const ReplicaSet* set, int thread) {
 
 int ReplicaPool::helpers_wanted() const {
   const int busy = busy_;
-  return std::max(0, std::min(cores_ - busy, busy * (kWidestTeam - 1)));
+  return std::max(0, std::min(cores_ - busy, busy * (ThreadTeam::kWidest - 1)));
 }
 
 void ReplicaPool::work(int thread) {

@@ -1,7 +1,7 @@
 #include "server/failures.h"
 
 #include "base/error.h"
-#include "server/json.h"
+#include "server/reply_values.h"
 
 namespace voxmill {
 namespace {

@@ -8,8 +8,7 @@
 
 #include <cstdio>
 
-#include "server/ids.h"
-#include "server/json.h"
+#include "server/reply_values.h"
 
 namespace voxmill {
 namespace {

@@ -5,11 +5,10 @@
 #include "hub/url.h"
 #include "server/deepgram/listen.h"
 #include "server/failures.h"
-#include "server/ids.h"
-#include "server/json.h"
-#include "server/model_list.h"
 #include "server/openai/audio_routes.h"
 #include "server/page/page.h"
+#include "server/reply_values.h"
+#include "server/served_models.h"
 
 namespace voxmill {
 namespace {

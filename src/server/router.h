@@ -2,7 +2,7 @@
 
 #include "server/access.h"
 #include "server/durable/job_runner.h"
-#include "server/fair_share.h"
+#include "server/fairness.h"
 
 namespace voxmill {
 

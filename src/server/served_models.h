@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "server/http/message.h"
 #include "transcriber/transcriber.h"
 
 namespace voxmill {
@@ -43,5 +44,9 @@ std::vector<std::string> languages_of(const Transcriber& model);
 // The two sides of NAME@REVISION.
 std::string bare_name_of(const Transcriber& model);
 std::string revision_of(const Transcriber& model);
+
+// Deepgram and OpenAI share these routes, so a reply has the fields of both.
+Response list_models(const ServedModels& models);
+Response describe_model(const ServedModels& models, const std::string& name_or_uuid);
 
 }  // namespace voxmill

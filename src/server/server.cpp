@@ -1,6 +1,6 @@
 #include "server/server.h"
 
-#include "hub/environment.h"
+#include "base/ascii.h"
 #include "server/deepgram/listen.h"
 #include "server/deepgram/listen_options.h"
 

@@ -4,7 +4,7 @@
 #include <future>
 #include "base/ascii.h"
 #include "base/atomic_file.h"
-#include "base/unnamed_file.h"
+#include "base/file_descriptor.h"
 #include "hub/fetch.h"
 #include "server/http/multipart.h"
 

@@ -5,7 +5,7 @@
 
 #include "base/cores.h"
 #include "server/address_rules.h"
-#include "server/decoding_turns.h"
+#include "server/fairness.h"
 #include "server/http/fields.h"
 #include "server/http/message.h"
 #include "server/monitor.h"

@@ -9,12 +9,17 @@
 #include <thread>
 #include <vector>
 
+#include "compiler/compiled_model.h"
+#include "models/speech_model.h"
 #include "runtime/replica_pool.h"
 #include "speech/listener.h"
 #include "speech/open_input.h"
 #include "speech/sample_source.h"
 
 namespace voxmill {
+
+// The options with the language as a code. Throws `unsupported` if the model cannot carry them out.
+RecognitionOptions checked_options(const LoadedModel& model, RecognitionOptions options);
 
 // Reader threads turn inputs into chunks while the replicas turn chunks into words. Every queue is bounded.
 class Engine {

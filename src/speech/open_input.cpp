@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "transcript/splice.h"
-#include "transcript/turns.h"
+#include "transcript/joining.h"
 
 namespace voxmill {
 

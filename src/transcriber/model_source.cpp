@@ -6,7 +6,7 @@
 
 #include "backends/cpu/cpu_backend.h"
 #include "base/error.h"
-#include "base/file_lock.h"
+#include "base/file_descriptor.h"
 #include "hub/file_hash.h"
 #include "hub/model_cache.h"
 #include "models/catalog.h"

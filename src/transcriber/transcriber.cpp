@@ -8,10 +8,9 @@
 #include "speech/engine.h"
 #include "transcriber/device_notes.h"
 #include "transcriber/model_source.h"
-#include "transcriber/other_languages.h"
 #include "transcriber/saved_tuning.h"
-#include "transcript/turns.h"
-#include "transcript/warnings.h"
+#include "transcriber/warnings.h"
+#include "transcript/joining.h"
 
 namespace voxmill {
 namespace {

@@ -2,7 +2,7 @@
 #include <future>
 #include <thread>
 
-#include "audio/float_wav.h"
+#include "audio/raw_format.h"
 #include "capi/open_model.h"
 
 namespace voxmill::test {

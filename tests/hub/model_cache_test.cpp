@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "hub/file_hash.h"
-#include "hub/hub_name.h"
+#include "hub/hub_client.h"
 #include "support/errors.h"
 #include "support/seeded_check.h"
 #include "support/temp_folder.h"

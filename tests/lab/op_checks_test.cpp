@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "backends/cpu/cpu_device.h"
+#include "backends/cpu/cpu_backend.h"
 #include "kernels/instruction_sets.h"
 #include "lab/uncached.h"
 #include "support/errors.h"

@@ -4,9 +4,9 @@
 
 #include <map>
 
-#include "backends/cpu/cpu_device.h"
+#include "backends/cpu/cpu_backend.h"
 #include "kernels/instruction_sets.h"
-#include "lab/difference.h"
+#include "lab/layer_meter.h"
 #include "lab/uncached.h"
 #include "layer_recorder.h"
 #include "support/sounds.h"

@@ -5,8 +5,7 @@
 #include <vector>
 
 #include "base/error.h"
-#include "server/decoding_turns.h"
-#include "server/fair_share.h"
+#include "server/fairness.h"
 #include "server/http/seats.h"
 
 namespace voxmill {

@@ -9,7 +9,6 @@
 #include "text/rules/list_lines.h"
 #include "text/rules/phrase_lists.h"
 #include "text/rules/replacement.h"
-#include "text/rules/term_spelling.h"
 #include "text/rules/text_rules.h"
 #include "transcript/segments.h"
 

@@ -5,7 +5,7 @@
 #include "spoken_words.h"
 #include "support/seeded_check.h"
 #include "text/rules/dictation.h"
-#include "text/rules/english_check.h"
+#include "text/rules/foreign_words.h"
 #include "text/rules/numbers/lexicon.h"
 #include "text/rules/numerals.h"
 #include "transcript/segments.h"

@@ -4,9 +4,8 @@
 #include <random>
 #include <sstream>
 
+#include "transcript/joining.h"
 #include "transcript/segments.h"
-#include "transcript/splice.h"
-#include "transcript/turns.h"
 
 namespace voxmill {
 namespace {

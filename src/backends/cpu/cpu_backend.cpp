@@ -154,7 +154,7 @@ class CpuExecutor final : public HostExecutor {
       const int head = task / sequences;
       const int sequence = task % sequences;
       const Matrix output = memory_.sequence(result.slice(head * size, size), sequence);
-      if (is_quantized() && !op.positions) {
+      if (is_quantized() && !op.keep_float) {
         int8_attention(kernels_, head_of(op, sequence, head), output, scratch());
       } else {
         kernels_.attention(head_of(op, sequence, head), memory_.data(op.positions), output, scratch());

@@ -1,7 +1,5 @@
 #include "backends/neuron/lowering.h"
 
-#include "backends/neuron/padded_ops.h"
-
 namespace voxmill::neuron {
 
 Module lower_graph(const Program& program, Precision precision, GraphId graph, const Bucket& bucket) {

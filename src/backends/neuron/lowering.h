@@ -42,4 +42,7 @@ class Lowering {
   std::set<int> changed_state_;
 };
 
+// The node's result. Its padding may hold any finite numbers, so an op that looks at other rows masks them.
+Array lower_op(Lowering& in, const Node& node);
+
 }  // namespace voxmill::neuron

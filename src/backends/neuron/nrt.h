@@ -7,8 +7,14 @@
 #include <string>
 
 #include "backends/neuron/options.h"
+#include "base/error.h"
 
 namespace voxmill::neuron {
+
+inline constexpr int kInvalidStatus = 2;
+
+// For one of libnrt's statuses. Its code is device_failed only if another core might succeed.
+Error error_of_status(int status, std::string_view failure);
 
 // Starts the runtime, which takes every visible core until the process ends. There is at least one. Throws no_device.
 int visible_cores();

@@ -1,4 +1,4 @@
-#include "backends/neuron/padded_ops.h"
+#include "backends/neuron/lowering.h"
 
 #include <cmath>
 #include <limits>

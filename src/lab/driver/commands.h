@@ -4,6 +4,7 @@
 
 #include <cstdio>
 #include <nlohmann/json.hpp>
+
 #include "base/json_text.h"
 #include "lab/driver/arguments.h"
 

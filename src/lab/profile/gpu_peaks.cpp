@@ -1,10 +1,10 @@
-#include "lab/profile/gpu_peaks.h"
+#include "lab/profile/peaks.h"
 
 #include <algorithm>
 #include <array>
 #include <limits>
 
-#include "base/clocks.h"
+#include "base/cores.h"
 #include "lab/profile/node_demand.h"
 #include "lab/random_program.h"
 #include "lab/uncached.h"

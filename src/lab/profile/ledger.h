@@ -9,7 +9,7 @@
 #include <mutex>
 #include <thread>
 
-#include "base/clocks.h"
+#include "base/cores.h"
 #include "lab/profile/profile.h"
 
 namespace voxmill {

@@ -7,7 +7,7 @@
 #include <thread>
 #include <vector>
 
-#include "base/clocks.h"
+#include "base/cores.h"
 #include "base/mapping.h"
 
 namespace voxmill {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "backends/device.h"
 #include "kernels/kernels.h"
 
 namespace voxmill {
@@ -16,5 +17,9 @@ struct Peaks {
 Peaks measure_peaks(const kernels::Kernels& kernels, int cores);
 
 Peaks highest_of(const Peaks& a, const Peaks& b);
+
+// The best rates of the back end's own nodes on the first GPU, at large sizes. Every byte counts as coming from the
+// GPU's memory, so the cache has that speed too. In float32 there is no narrow peak.
+Peaks measure_gpu_peaks(const Device& device, Precision precision);
 
 }  // namespace voxmill

@@ -2,6 +2,11 @@
 
 #include <algorithm>
 
+#include "backends/cpu/cpu_backend.h"
+#include "base/cores.h"
+#include "lab/profile/metering.h"
+#include "lab/profile/peaks.h"
+
 namespace voxmill {
 
 double Roofline::seconds() const { return std::max({arithmetic, memory, cache}); }
@@ -27,5 +32,33 @@ NarrowLimit narrow_limit_of(const Profile& profile) {
 }
 
 const char* narrow_name(const Profile& profile) { return profile.is_on_gpu() ? "tensor core" : "int8"; }
+
+Profile take_profile(const Device& device, const std::function<LoadedModel()>& load, const EngineOptions& options,
+                     std::vector<TrialInput> inputs) {
+  Profile profile{.cpu = cpu_name(), .instruction_set = chosen_kernels().name, .cores = usable_cores()};
+  if (device.is_host()) profile.peaks = measure_peaks(chosen_kernels(), profile.cores);
+
+  const double origin = wall_seconds();
+  profile.model = load();
+  const BatchLimits limits = profile.model.network->limits();
+  profile.settings = with_defaults(options, profile.cores, limits.usual_chunks, profile.model.usual_replicas());
+  if (profile.is_on_gpu()) profile.settings.batch_size = std::min(profile.settings.batch_size, limits.chunks);
+  Ledger ledger(origin, inputs.size());
+  for (TrialInput& input : inputs) input.open = metered(std::move(input.open), ledger);
+  const Trial trial = run_trial(metered(profile.model, ledger), profile.settings, inputs);
+  profile.seconds = wall_seconds() - origin;
+
+  if (profile.is_on_gpu()) {
+    // Now the GPU is warm, and the replicas' memory is free again.
+    profile.peaks = measure_gpu_peaks(device, profile.model.identity.precision);
+  } else {
+    // Two virtual cores may share a real one for a while, which halves every peak and shows on no clock.
+    profile.peaks = highest_of(profile.peaks, measure_peaks(chosen_kernels(), profile.cores));
+  }
+  profile.audio_seconds = trial.audio_seconds;
+  profile.failures = failures_of(trial, inputs);
+  ledger.close(profile);
+  return profile;
+}
 
 }  // namespace voxmill

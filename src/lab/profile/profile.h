@@ -9,6 +9,7 @@
 #include "compiler/compiled_model.h"
 #include "lab/profile/node_demand.h"
 #include "lab/profile/peaks.h"
+#include "lab/trial.h"
 #include "runtime/engine_options.h"
 
 namespace voxmill {
@@ -84,5 +85,9 @@ NarrowLimit narrow_limit_of(const Profile& profile);
 
 // What does the narrow arithmetic: "int8" or "tensor core".
 const char* narrow_name(const Profile& profile);
+
+// Measures one run from the loading of the model to the last transcript, and the peaks of its device.
+Profile take_profile(const Device& device, const std::function<LoadedModel()>& load, const EngineOptions& options,
+                     std::vector<TrialInput> inputs);
 
 }  // namespace voxmill

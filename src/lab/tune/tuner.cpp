@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "backends/cpu/cpu_backend.h"
-#include "base/clocks.h"
 #include "base/cores.h"
 #include "lab/tune/sample.h"
 #include "transcript/segments.h"

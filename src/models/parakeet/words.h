@@ -23,4 +23,8 @@ std::string spaced(std::string_view piece);
 // time, because the model often writes it only after the pause that follows.
 std::vector<Word> words_of(std::span<const Token> tokens, std::span<const std::string> pieces);
 
+// A vocabulary lacks a few letters and most marks, and the model writes one token for them all, whose piece is empty.
+// This gives each such piece the letter that its neighbours call for, or U+FFFD inside a word if they name none.
+void fill_in_unknown_letters(std::span<std::string> pieces);
+
 }  // namespace voxmill::parakeet

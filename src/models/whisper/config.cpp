@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "base/checkpoint_files.h"
+#include "base/checkpoint.h"
 #include "base/error.h"
 #include "base/json_text.h"
 #include "models/languages.h"

@@ -8,7 +8,6 @@
 
 #include "base/error.h"
 #include "models/terms/mended_words.h"
-#include "models/whisper/invented_text.h"
 #include "models/whisper/pauses.h"
 #include "models/whisper/token_times.h"
 #include "models/whisper/words.h"

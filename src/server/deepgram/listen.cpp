@@ -4,7 +4,7 @@
 #include "base/atomic_file.h"
 #include "hub/file_hash.h"
 #include "server/deepgram/listen_reply.h"
-#include "server/json.h"
+#include "server/reply_values.h"
 
 namespace voxmill {
 namespace {
@@ -15,11 +15,9 @@ constexpr int kMostJsonDepth = 16;
 std::string url_in_body(const Request& request) {
   std::string text;
   request.read_body(kMostJsonBytes, [&](std::string_view bytes) { text += bytes; });
-  const auto limit_depth = [](int depth, nlohmann::json::parse_event_t, const nlohmann::json&) {
-    if (depth > kMostJsonDepth) throw HttpError(400, "invalid_json", "the JSON is nested more than 16 deep");
-    return true;
-  };
-  const nlohmann::json body = nlohmann::json::parse(text, limit_depth, false);
+  if (is_nested_over(text, kMostJsonDepth))
+    throw HttpError(400, "invalid_json", "the JSON is nested more than 16 deep");
+  const nlohmann::json body = nlohmann::json::parse(text, nullptr, false);
   const nlohmann::json leaves = body.is_object() ? body.flatten() : nlohmann::json::object();
   for (const auto& [pointer, value] : leaves.items()) {
     const bool is_off = value.is_null() || value == false || value == "false";

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "server/ids.h"
-#include "server/json.h"
+#include "server/reply_values.h"
 #include "text/paragraphs.h"
 #include "text/rules/word_parts.h"
 #include "text/unicode.h"

@@ -4,7 +4,7 @@
 
 #include "hub/fetch.h"
 #include "server/failures.h"
-#include "server/fair_share.h"
+#include "server/fairness.h"
 
 namespace voxmill {
 namespace {

@@ -8,7 +8,7 @@
 #include "base/ascii.h"
 #include "base/error.h"
 #include "hub/url.h"
-#include "server/json.h"
+#include "server/reply_values.h"
 
 namespace voxmill {
 namespace {

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "base/ascii.h"
-#include "server/http/hang_up_watch.h"
+#include "server/http/wire.h"
 
 namespace voxmill {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
 // Boost 1.74 forgets to include it.
-#include <utility>
 // The others.
+
 #include <atomic>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
@@ -10,6 +10,8 @@
 #include <chrono>
 #include <optional>
 #include <stop_token>
+#include <thread>
+#include <utility>
 
 #include "base/file_descriptor.h"
 
@@ -55,6 +57,17 @@ class Wire {
   std::optional<asio::ssl::stream<asio::ip::tcp::socket&>> tls_;
   Clock::time_point deadline_;
   std::atomic<Clock::time_point> cutoff_ = Clock::time_point::max();
+};
+
+// While it lives, it requests a stop when nothing more can be read from a socket.
+class HangUpWatch {
+ public:
+  HangUpWatch(int socket, std::stop_source hung_up);
+  ~HangUpWatch();
+
+ private:
+  FileDescriptor ending_;
+  std::jthread thread_;
 };
 
 }  // namespace voxmill

@@ -6,7 +6,7 @@
 
 #include "base/ascii.h"
 #include "models/languages.h"
-#include "server/json.h"
+#include "server/reply_values.h"
 #include "text/rules/word_parts.h"
 #include "text/subtitles.h"
 #include "transcript/segments.h"

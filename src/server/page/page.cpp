@@ -3,7 +3,7 @@
 #include "jobs/formats.h"
 #include "page_files.h"
 #include "server/http/fields.h"
-#include "server/json.h"
+#include "server/reply_values.h"
 
 namespace voxmill {
 

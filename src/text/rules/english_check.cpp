@@ -1,4 +1,3 @@
-#include "text/rules/english_check.h"
 
 #include <algorithm>
 #include <map>

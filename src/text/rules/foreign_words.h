@@ -2,7 +2,10 @@
 
 // Words of the default model's other languages in the Latin script. All take a word's `plain_core`.
 
+#include <span>
 #include <string_view>
+
+#include "transcript/transcript.h"
 
 namespace voxmill {
 
@@ -17,5 +20,9 @@ bool is_shared_foreign_digit(std::string_view core);
 
 // How many digits any other number word stands for, or zero.
 int foreign_digits_in(std::string_view core);
+
+// False if the words, or a stretch of one channel's, are in another script or have another language's common words or
+// numbers. It takes evidence to say so: names, terse notes, digits alone and no words at all pass.
+bool seems_english(std::span<const Word> words);
 
 }  // namespace voxmill

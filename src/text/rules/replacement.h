@@ -12,4 +12,7 @@ std::vector<Word> with_replacements(std::span<const Word> words, const PhraseLis
 // capital, a bracket and a line break.
 void remove_phrase(std::span<const Word> phrase, std::vector<Word>& before, Word* next);
 
+// Gives each key term among one channel's words the capitals, spaces and hyphens of its list, and marks it verbatim.
+std::vector<Word> with_terms_spelled(std::span<const Word> words, const PhraseLists& terms);
+
 }  // namespace voxmill

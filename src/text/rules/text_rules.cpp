@@ -4,11 +4,10 @@
 
 #include "base/error.h"
 #include "text/rules/dictation.h"
-#include "text/rules/english_check.h"
+#include "text/rules/foreign_words.h"
 #include "text/rules/numerals.h"
 #include "text/rules/redaction.h"
 #include "text/rules/replacement.h"
-#include "text/rules/term_spelling.h"
 #include "text/rules/word_filters.h"
 
 namespace voxmill {

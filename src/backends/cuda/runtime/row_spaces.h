@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "backends/cuda/kernels/kernels.h"
-#include "backends/cuda/runtime/uploader.h"
+#include "backends/cuda/runtime/resources.h"
 #include "graph/program.h"
 
 namespace voxmill::cuda {
