@@ -2,7 +2,7 @@
 #include <span>
 
 #include "graph/builder.h"
-#include "graph/memory_plan.h"
+#include "graph/program.h"
 #include "support/errors.h"
 #include "support/seeded_check.h"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "graph/memory_plan.h"
+#include "graph/program.h"
 
 namespace voxmill::cuda {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/mapping.h"
-#include "graph/memory_plan.h"
+#include "graph/program.h"
 
 namespace voxmill {
 
