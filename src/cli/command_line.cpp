@@ -191,6 +191,7 @@ const CLI::App* add_profile(CLI::App& app, ProfileCommand& profile) {
   CLI::App& command = *app.add_subcommand("profile", "Show where the time goes, and why");
   add_study_options(command, profile);
   add_file(command, "--trace", profile.trace, "Also write a timeline that Perfetto opens");
+  command.add_flag("--text", profile.is_text, "The inputs are lines of text, for a token classifier");
   add_speed_options(command, profile.engine);
   command.footer(kProfileFooter);
   return &command;

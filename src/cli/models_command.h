@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/step_progress.h"
-#include "transcriber/model_options.h"
+#include "transcriber/model_source.h"
 
 namespace voxmill {
 

@@ -14,7 +14,7 @@
 #include "runtime/engine_options.h"
 #include "text/rules/list_lines.h"
 #include "text/rules/phrase_lists.h"
-#include "transcriber/model_options.h"
+#include "transcriber/model_source.h"
 #include "transcriber/options.h"
 
 namespace voxmill {
@@ -104,7 +104,7 @@ inline void add_section(CLI::App& command, Option::Section section, TranscribeOp
     } else if (section == Option::Section::redaction) {
       added =
           command.add_option_function<std::vector<std::string>>(flag, set_each, option.help)->allow_extra_args(false);
-    } else if (section == Option::Section::language) {
+    } else if (option.name == "language") {
       added = command.add_option_function<std::string>("-l," + flag, set, option.help)->check(check_language);
     } else {
       added = command.add_option_function<std::string>(flag, set, option.help);

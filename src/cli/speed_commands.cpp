@@ -11,6 +11,7 @@
 #include "lab/profile/profile.h"
 #include "reports/reports.h"
 #include "speech/engine.h"
+#include "text/text_file.h"
 #include "transcriber/device_notes.h"
 #include "transcriber/model_source.h"
 #include "transcriber/saved_tuning.h"
@@ -46,6 +47,21 @@ class ReportFile {
   std::optional<AtomicFile> file_;
 };
 
+std::vector<TrialInput> lines_of(const std::vector<std::string>& paths) {
+  std::vector<TrialInput> lines;
+  for (const std::string& path : paths) {
+    try {
+      for (TextFile file(path); file.peek() != nullptr && lines.size() < kMostInputs; file.skip()) {
+        lines.push_back({.label = path, .text = *file.peek()});
+      }
+    } catch (const Error& error) {
+      throw Error(error.code(), "{}: {}", path, error.what());
+    }
+  }
+  if (lines.empty()) throw Error(ErrorCode::empty_file, "there is no text; give a few sentences");
+  return lines;
+}
+
 // The model and the inputs of a study, and those inputs' failures, each told once.
 class Subject {
  public:
@@ -54,6 +70,7 @@ class Subject {
       throw Error(ErrorCode::usage, "{}", device->why_untimed);
     }
     require_device(study.model);
+    if (study.is_text) return;
     Transcriber::check_by_name(study.model, study.options.recognition);
     visit_inputs(study.inputs, {.raw = study.options.audio.raw}, [&](const Input& input) {
       if (input.error) {
@@ -69,7 +86,7 @@ class Subject {
     console.log(fmt::format("warning: only the first {} inputs are used", kMostInputs));
   }
 
-  bool is_empty() const { return listed_.empty(); }
+  bool is_empty() const { return listed_.empty() && !study_.is_text; }
   bool has_all_failed() const { return failures_.size() >= listed_.size() + unlisted_; }
   int exit_status() const { return failures_.empty() ? 0 : 1; }
 
@@ -87,6 +104,7 @@ class Subject {
   LoadedModel load(int replicas = 0) const { return load_model(study_.model, StepDisplay(console_), replicas); }
 
   std::vector<TrialInput> inputs_for(const LoadedModel& model) {
+    if (study_.is_text) return lines_of(study_.inputs);
     checked_options(model, study_.options.recognition);
     std::vector<TrialInput> inputs;
     for (const Input& input : listed_) {

@@ -8,7 +8,7 @@
 #include "cli/console.h"
 #include "models/recognition_options.h"
 #include "runtime/engine_options.h"
-#include "transcriber/model_options.h"
+#include "transcriber/model_source.h"
 #include "transcriber/options.h"
 
 namespace voxmill {
@@ -21,6 +21,7 @@ struct SpeedStudy {
   std::string format = "txt";
   std::string html;  // empty for none
   bool wants_json = false;
+  bool is_text = false;  // the inputs are, for a token classifier
 };
 
 struct ProfileCommand : SpeedStudy {

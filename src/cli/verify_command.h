@@ -3,7 +3,7 @@
 #include <string>
 
 #include "cli/console.h"
-#include "transcriber/model_options.h"
+#include "transcriber/model_source.h"
 #include "transcriber/options.h"
 
 namespace voxmill {

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "hub/file_hash.h"
-#include "jobs/destination.h"
 #include "jobs/failure_list.h"
 #include "jobs/interrupts.h"
+#include "jobs/job.h"
 #include "jobs/manifest.h"
 #include "jobs/output_records.h"
 #include "jobs/paths.h"
@@ -43,7 +43,7 @@ class ResumableFolder final : public Destination {
 
   bool is_stream() const override { return false; }
 
-  Delivery plan(const Input& input, const std::string& model, const TranscribeOptions& options) override {
+  Deliver plan(const Input& input, const std::string& model, const TranscribeOptions& options) override {
     failures_.forget(input);
     Provenance now = AudioWitness::glance_at(input.audio).value_or(Provenance{});
     now.recipe = recipe_of(model, options);

@@ -9,7 +9,6 @@
 #include <utility>
 
 #include "jobs/columns.h"
-#include "jobs/destination.h"
 #include "jobs/input_list.h"
 #include "jobs/interrupts.h"
 #include "transcriber/device_notes.h"
@@ -27,7 +26,7 @@ class Taker final : public Destination {
  public:
   explicit Taker(TranscriptTaker take) : take_(std::move(take)) {}
 
-  Delivery plan(const Input& /*input*/, const std::string& /*model*/, const TranscribeOptions& /*options*/) override {
+  Deliver plan(const Input& /*input*/, const std::string& /*model*/, const TranscribeOptions& /*options*/) override {
     return [this](const Input& /*input*/, const Transcript& transcript) { take_(&transcript); };
   }
 
@@ -133,7 +132,7 @@ class JobRun {
     if (job_.options.rules.redacts_numbers) {
       std::erase_if(input.origin.other_keys, [](const auto& key) { return holds_transcript(key.first, key.second); });
     }
-    Delivery deliver = plan(input, options);
+    Deliver deliver = plan(input, options);
     if (!deliver && !input.error) {
       meter_.skip(size);
       return true;
@@ -164,7 +163,7 @@ class JobRun {
   }
 
   // Names are claimed in the order of the inputs, so a collision fails the later one before any work is spent on it.
-  Delivery plan(Input& input, const TranscribeOptions& options) {
+  Deliver plan(Input& input, const TranscribeOptions& options) {
     if (input.error) return nullptr;
     open_model();
     try {

@@ -18,7 +18,7 @@ std::size_t bytes_held_by(const Outcome& outcome) {
 
 }  // namespace
 
-std::optional<ResultQueue::Ticket> ResultQueue::add(Input input, Delivery deliver) {
+std::optional<ResultQueue::Ticket> ResultQueue::add(Input input, Deliver deliver) {
   const std::size_t bytes = bytes_held_by(input);
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [&] { return bytes_ <= max_bytes_ || abandoned_; });

@@ -14,11 +14,11 @@
 namespace voxmill {
 
 // Writes a transcript where it belongs, or throws Error.
-using Delivery = std::function<void(const Input&, const Transcript&)>;
+using Deliver = std::function<void(const Input&, const Transcript&)>;
 
 struct Result {
   Input input;
-  Delivery deliver;
+  Deliver deliver;
   Outcome outcome;
 };
 
@@ -32,7 +32,7 @@ class ResultQueue {
   ResultQueue(Order order, std::size_t max_bytes) : order_(order), max_bytes_(max_bytes) {}
 
   // Waits while the queue is over its size. Returns none once the queue is abandoned.
-  std::optional<Ticket> add(Input input, Delivery deliver);
+  std::optional<Ticket> add(Input input, Deliver deliver);
   void finish(Ticket ticket, Outcome outcome);
 
   // Nothing more will be added.

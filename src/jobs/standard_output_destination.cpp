@@ -1,6 +1,6 @@
 #include <utility>
 
-#include "jobs/destination.h"
+#include "jobs/job.h"
 #include "jobs/printable.h"
 
 namespace voxmill {
@@ -19,7 +19,7 @@ class StandardOutput final : public Destination {
                 name_of(format_));
   }
 
-  Delivery plan(const Input& /*input*/, const std::string& /*model*/, const TranscribeOptions& /*options*/) override {
+  Deliver plan(const Input& /*input*/, const std::string& /*model*/, const TranscribeOptions& /*options*/) override {
     return [this](const Input& input, const Transcript& transcript) {
       std::string text = render(format_, input.origin, transcript, job_.options.channel_names);
       const bool is_first = !std::exchange(has_begun_, true);

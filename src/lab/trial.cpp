@@ -4,11 +4,30 @@
 #include <latch>
 
 #include "base/cores.h"
+#include "speech/text_labeller.h"
 
 namespace voxmill {
+namespace {
+
+Trial label_texts(const LoadedModel& model, const EngineOptions& options, std::span<const TrialInput> inputs) {
+  std::vector<Outcome> outcomes(inputs.size());
+  std::latch unfinished(std::ssize(inputs));
+  TextLabeller labeller(std::make_shared<ReplicaPool>(options, model.gpus.empty() ? usable_cores() : 1), model);
+  for (Outcome* place = outcomes.data(); const TrialInput& input : inputs) {
+    labeller.label(input.text, [&, own = place++](const TextLabeller::Labels& labels) {
+      if (const auto* error = std::get_if<Error>(&labels)) *own = *error;
+      unfinished.count_down();
+    });
+  }
+  unfinished.wait();
+  return {.outcomes = std::move(outcomes)};
+}
+
+}  // namespace
 
 Trial run_trial(const LoadedModel& model, const EngineOptions& options, std::span<const TrialInput> inputs,
                 int rounds) {
+  if (!inputs.empty() && !inputs[0].open) return label_texts(model, options, inputs);
   Trial trial{.outcomes = std::vector<Outcome>(inputs.size())};
   std::deque<std::latch> ends;  // of the rounds; they outlive the threads that count them down
   // Replicas are made once for a job of any size, and on a GPU that takes long beside a short trial.

@@ -12,6 +12,7 @@ struct TrialInput {
   std::string label;
   Engine::SourceOpener open;
   RecognitionOptions options;
+  std::string text;  // for a token classifier, in place of a recording
 };
 
 // One run of the real pipeline.

@@ -35,6 +35,7 @@ void add_summary(Document& document, const Profile& profile) {
           : fmt::format("CPU: {}, {}, cores {}", profile.cpu, profile.instruction_set, profile.cores));
   document.paragraph(fmt::format("Settings: {}", settings_text(profile.settings, is_on_gpu)));
   document.paragraph("Peaks: " + peaks_text(profile));
+  if (profile.audio_seconds == 0) return document.paragraph(fmt::format("Time: {:.2f} s", profile.seconds));
   document.paragraph(fmt::format("Speed: {:.1f} s of audio in {:.2f} s, {:.1f} times real time", profile.audio_seconds,
                                  profile.seconds, profile.audio_seconds / profile.seconds));
   if (const NarrowLimit limit = narrow_limit_of(profile); limit.speed > 0) {
@@ -44,7 +45,7 @@ void add_summary(Document& document, const Profile& profile) {
   }
   if (is_on_gpu) {
     document.paragraph(
-        "To time each node, this run used no CUDA graphs, and the replicas that share a GPU took turns on it. "
+        "To time each node, this run replayed no graphs, and the replicas that share a GPU took turns on it. "
         "For the speed of an ordinary run, use tune.");
   }
 }

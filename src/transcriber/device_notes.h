@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "runtime/engine_options.h"
-#include "transcriber/model_options.h"
+#include "transcriber/model_source.h"
 
 namespace voxmill {
 

@@ -37,6 +37,7 @@ Pass text_pass(const TranscribeOptions& options) {
 Transcriber::Transcriber(const ModelOptions& model, EngineOptions engine, const StepObserver& observer,
                          const Transcriber* beside)
     : prefetcher_(kDownloadsAhead + usable_cores() / 2) {
+  if (beside != nullptr) engine.replicas = beside->engine_->pool()->replicas();
   LoadedModel loaded = load_model(model, observer, engine.replicas);
   model_name_ = loaded.identity.name + '@' + loaded.identity.revision;
   takes_language_ = loaded.network->as<SpeechModel>().takes_language();

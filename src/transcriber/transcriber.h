@@ -6,7 +6,7 @@
 
 #include "runtime/engine_options.h"
 #include "speech/listener.h"
-#include "transcriber/model_options.h"
+#include "transcriber/model_source.h"
 #include "transcriber/options.h"
 #include "transcriber/prefetcher.h"
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "capi/open_model.h"
+#include "transcriber/options.h"
 
 namespace voxmill::test {
 namespace {
@@ -14,6 +15,16 @@ using testing::StartsWith;
 template <typename Handle>
 Handle* posing_as(void* other) {
   return static_cast<Handle*>(other);
+}
+
+TEST_F(CApi, EveryOptionOfTheTableCanBeSet) {
+  voxmill_options* options = options_of({});
+  for (const Option& option : option_table()) {
+    if (!option.set) continue;
+    const std::string value = option.argument.empty() ? "true" : option.argument == "N" ? "2" : option.argument;
+    EXPECT_EQ(voxmill_options_set(options, option.name.c_str(), value.c_str()), VOXMILL_OK) << option.name;
+  }
+  voxmill_options_close(options);
 }
 
 TEST_F(CApi, NullClosedAndForeignHandlesAreRefusedByEveryFunction) {

@@ -163,7 +163,7 @@ def test_a_profile_is_of_the_gpus(gpu, tmp_path, precision, linear):
 
     page = (tmp_path / "page.html").read_text()
     assert f"GPU: {name_in(result)}" in page
-    assert "no CUDA graphs" in page
+    assert "replayed no graphs" in page
     assert re.findall(r"int8|--threads|\b(?:nan|inf)\b", page) == []
 
 

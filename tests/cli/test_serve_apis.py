@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 import subprocess
+from pathlib import Path
 
 import openai
 import pytest
@@ -38,6 +39,21 @@ def test_the_words_are_the_command_lines_and_bare_unless_punctuated(serve, progr
     first = server.listen(audio).transcript.split()[0]
     assert server.listen(audio, f"replace={first}:%C3%89va.&punctuate=true").transcript.startswith("Éva. ")
     assert server.listen(audio, f"replace={first}:%C3%89va.").transcript.startswith("éva ")
+
+
+def test_the_command_and_deepgrams_route_take_every_option_of_the_table(serve, program, wav):
+    # A unit test holds Python's list to the table.
+    source = (Path(__file__).parents[2] / "python/voxmill/_options.py").read_text()
+    options = dict(re.findall(r"^    (\w+): (\w+).* \| None$", source, re.MULTILINE))
+    assert {"numerals", "beam_size"} < options.keys()
+    flags = program.run("transcribe", "--help").stdout
+    assert [name for name in options if f"--{name.replace('_', '-')}" not in flags] == []
+
+    not_deepgrams = {"translate", "prompt", "beam_size", "track", "keyterms", "channel_names"}
+    values = {"language": "en", "replace": "a:b", "redact": "numbers", "encoding": "mulaw", "sample_rate": "8000"}
+    usual = {"bool": "true", "int": "1"}
+    query = "&".join(f"{name}={values.get(name) or usual[options[name]]}" for name in options.keys() - not_deepgrams)
+    assert warned_of(serve().listen(wav, query)) <= {"language"}  # which this model only takes as an alphabet
 
 
 def test_no_option_is_ignored_silently(serve, wav):

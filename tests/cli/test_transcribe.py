@@ -166,9 +166,13 @@ def test_parakeet_says_once_that_it_cannot_be_told_a_language(program, tmp_path)
     assert "cannot be told a language" in hint
 
 
-def test_verify_takes_a_text_for_a_token_classifier_which_cannot_transcribe(program, checkpoint_maker, wav, tmp_path):
+def test_verify_and_profile_take_a_text_for_a_token_classifier_which_cannot_transcribe(
+    program, checkpoint_maker, wav, tmp_path
+):
     subprocess.run([checkpoint_maker, tmp_path / "bert", "bert"], check=True)
     (tmp_path / "lines.txt").write_text("Annie's dog ran.\nso did i, a bit\n")
     report = program.run("verify", "lines.txt", "-m", "bert").stdout
     assert "Batch size 2: 2 of 2" in report
     assert "needs a speech model" in program.run("transcribe", "a.wav", "-m", "bert", status=2).stderr
+    costs = json.loads(program.run("profile", "--text", "lines.txt", "-m", "bert", "--json").stdout)["costs"]
+    assert any(cost["name"].startswith("encoder/") and cost["calls"] > 0 for cost in costs)

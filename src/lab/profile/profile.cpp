@@ -43,8 +43,8 @@ Profile take_profile(const Device& device, const std::function<LoadedModel()>& l
   const BatchLimits limits = profile.model.network->limits();
   profile.settings = with_defaults(options, profile.cores, limits.usual_chunks, profile.model.usual_replicas());
   if (profile.is_on_gpu()) profile.settings.batch_size = std::min(profile.settings.batch_size, limits.chunks);
-  Ledger ledger(origin, inputs.size());
-  for (TrialInput& input : inputs) input.open = metered(std::move(input.open), ledger);
+  Ledger ledger(origin, std::ranges::count_if(inputs, [](const TrialInput& input) { return bool{input.open}; }));
+  for (TrialInput& input : inputs) input.open = input.open ? metered(std::move(input.open), ledger) : nullptr;
   const Trial trial = run_trial(metered(profile.model, ledger), profile.settings, inputs);
   profile.seconds = wall_seconds() - origin;
 

@@ -1,7 +1,7 @@
 #pragma once
 
-// Whisper learnt to write "[Music]", "(beep)" or a note where nobody speaks. Those tokens are suppressed, so it then
-// has to make up words.
+// From tokens to words, less those that Whisper makes up: it learnt to write "[Music]" or "(beep)" where nobody speaks,
+// and those tokens are suppressed.
 
 #include <span>
 #include <string_view>
