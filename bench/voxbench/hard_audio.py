@@ -131,12 +131,27 @@ def long_file(voxmill: Voxmill, corpus: Path, folder: Path) -> Iterator[Finding]
     yield from placement(row, montage, repeats=60)
 
 
+def ten_minutes_of_speech(corpus: Path) -> Montage:
+    montage = Montage()
+    for clip in read_set(corpus, "librispeech-clean")[::4]:
+        if montage.seconds < 600:
+            montage.add(clip)
+    return montage
+
+
+def time_on_hold(voxmill: Voxmill, corpus: Path, folder: Path) -> Iterator[Finding]:
+    """the time for ten minutes of hold music, against ten minutes of speech"""
+    montages = Montage().add(*(music(piece, 60) * 2 for piece in range(5))), ten_minutes_of_speech(corpus)
+    held, spoken = (voxmill.transcribe([it.save(folder / "a.wav")]) for it in montages)
+    share = held.seconds / montages[0].seconds / (spoken.seconds / montages[1].seconds)
+    yield at_most("Time for hold music, of that for speech", 100 * share, 10, "%", decimals=1)
+    yield at_most("Its words and warnings", len(held.rows[0]["words"] + held.rows[0]["warnings"]), 0, "", 0)
+
+
 def mostly_silent(voxmill: Voxmill, corpus: Path, folder: Path) -> Iterator[Finding]:
     """the time for ten minutes that are 80% silence, against ten minutes of speech"""
-    dense, sparse = Montage(), Montage()
+    dense, sparse = ten_minutes_of_speech(corpus), Montage()
     for clip in read_set(corpus, "librispeech-clean")[::4]:
-        if dense.seconds < 600:
-            dense.add(clip)
         if sparse.seconds < 600:
             sparse.add(clip, silence(4 * clip.duration))
     cost = [voxmill.transcribe([it.save(folder / "a.wav")]).seconds / it.seconds for it in (sparse, dense)]

@@ -26,6 +26,16 @@ class Clip:
             raise BenchError(f"{self.path}: its manifest row has no duration in seconds")
         return seconds
 
+    @property
+    def sides(self) -> list["Clip"]:
+        """One for each channel, with the text of its segments."""
+        segments = self.row.get("segments", [])
+        if not segments or not all("channel" in segment for segment in segments):
+            raise BenchError(f"{self.path}: its manifest row needs segments, each with a channel and a text")
+        channels = range(max(segment["channel"] for segment in segments) + 1)
+        texts = (" ".join(each["text"] for each in segments if each["channel"] == channel) for channel in channels)
+        return [Clip(self.path, self.row | {"text": text}) for text in texts]
+
 
 def read_manifest(manifest: Path) -> list[Clip]:
     try:

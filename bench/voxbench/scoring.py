@@ -23,6 +23,16 @@ def by_character(text: str) -> str:
     return " ".join("".join(ANY_LANGUAGE(text).split()))
 
 
+def by_digit(text: str) -> str:
+    """English in which each digit is a word, as a call's numbers need, and "all right" is one."""
+    text = re.sub(r"\bone\b", "1", ENGLISH(text)).replace("all right", "alright")
+    return " ".join(re.sub(r"(\d)", r" \1 ", text).split())
+
+
+def deleted_words(clips: Sequence[Clip], texts: Sequence[str], normalize: Normalizer) -> int:
+    return jiwer.process_words([normalize(clip.text) for clip in clips], list(map(normalize, texts))).deletions
+
+
 def word_error_rate(clips: Sequence[Clip], texts: Sequence[str], normalize: Normalizer = ENGLISH) -> float:
     """In percent, pooled: all the errors over all the reference words."""
     references = [normalize(clip.text) for clip in clips]

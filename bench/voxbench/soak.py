@@ -15,6 +15,7 @@ ScratchCheck = Callable[[Voxmill, Path, Path], Iterator[Finding]]
 
 ANY_MODEL: dict[str, ScratchCheck] = {
     "music": hard_audio.hold_music,
+    "hold": hard_audio.time_on_hold,
     "joined": hard_audio.joined_clips,
     "borders": hard_audio.borders,
     "padding": hard_audio.padding,

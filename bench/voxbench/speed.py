@@ -5,7 +5,7 @@ import math
 import os
 import statistics
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -16,6 +16,7 @@ from voxbench.cores import core_count, describe_cores, has_vnni, only_cores
 from voxbench.manifest import Clip, read_manifest
 from voxbench.peers import FASTER_WHISPER
 from voxbench.peers.engines import PEERS
+from voxbench.peers.silero import PIECE_SECONDS, SILERO_SETTINGS, Silero
 from voxbench.peers.workers import Setting, prepare_peer, time_peer
 from voxbench.plot import bar_plot
 from voxbench.program import DEFAULT_MODEL, Voxmill
@@ -24,10 +25,13 @@ from voxbench.timing import Timing
 # Times the speed of the fastest peer: with VNNI, and without.
 PARAKEET_LEADS = (2.5, 2.0)
 WHISPER_LEADS = (2.0, 1.5)
+# On conversations, in one channel and with the channels apart.
+CONVERSATION_LEADS = (1.5, 1.4)
+# A peer gets the fastest setting of Silero whose WER is within this many points of its lowest.
+SILERO_SLACK = 0.5
 
 PARAKEET_BATCHES = (64,)
 WHISPER_BATCHES = (1, 8)
-WHISPER_WINDOW_SECONDS = 30
 
 
 @dataclass
@@ -50,8 +54,29 @@ def is_whisper(model: str) -> bool:
     return "whisper" in model.lower()
 
 
-def is_english(clips: Sequence[Clip]) -> bool:
-    return all(clip.row.get("language") in (None, "en") for clip in clips)
+@dataclass(frozen=True)
+class Task:
+    clips: Sequence[Clip]
+    channels_apart: bool
+
+    @property
+    def is_english(self) -> bool:
+        return all(clip.row.get("language") in (None, "en") for clip in self.clips)
+
+    @property
+    def needs_silero(self) -> bool:
+        return self.channels_apart or any(clip.row.get("duration", 0) > PIECE_SECONDS for clip in self.clips)
+
+    def errors(self, timing: Timing) -> tuple[float, int] | None:
+        """WER and deleted words, if there are references."""
+        # The peers' processes import this module too, and the scorer would count towards their memory.
+        from voxbench.scoring import ANY_LANGUAGE, ENGLISH, by_digit, deleted_words, word_error_rate
+
+        if not all(clip.text for clip in self.clips):
+            return None
+        sides = [side for clip in self.clips for side in clip.sides] if self.channels_apart else self.clips
+        normalize = ANY_LANGUAGE if not self.is_english else by_digit if self.needs_silero else ENGLISH
+        return word_error_rate(sides, timing.texts, normalize), deleted_words(sides, timing.texts, normalize)
 
 
 def peers_for(model: str) -> list[str]:
@@ -60,72 +85,83 @@ def peers_for(model: str) -> list[str]:
     return [FASTER_WHISPER] if model.startswith("openai/whisper-") else []
 
 
-def time_with_words(voxmill: Voxmill, clips: Sequence[Clip]) -> Timing:
-    voxmill.transcribe(clips[:1])  # the peers may have pushed the model out of the page cache
-    run = voxmill.transcribe(clips)
-    return Timing(run.texts, sum(row["duration"] for row in run.rows), run.seconds, run.peak_mb)
+def time_with_words(voxmill: Voxmill, task: Task) -> Timing:
+    voxmill.transcribe(task.clips[:1])  # the peers may have pushed the model out of the page cache
+    run = voxmill.transcribe(task.clips)
+    texts = run.texts
+    if task.channels_apart:
+        texts = [
+            " ".join(word["word"] for word in row["words"] if word["channel"] == channel)
+            for clip, row in zip(task.clips, run.rows, strict=True)
+            for channel in range(len(clip.sides))
+        ]
+    return Timing(texts, sum(row["duration"] for row in run.rows), run.seconds, run.peak_mb)
 
 
-def time_text_only(voxmill: Voxmill, clips: Sequence[Clip]) -> Timing:
-    audio_seconds = sum(clip.duration for clip in clips)
-    voxmill.run_on(clips[:1])
-    run = voxmill.run_on(clips)
-    if len(run.plain_texts) != len(clips):
-        raise BenchError(f"voxmill wrote {len(run.plain_texts)} texts for {len(clips)} clips")
-    return Timing(run.plain_texts, audio_seconds, run.seconds, run.peak_mb)
+def our_contestant(voxmill: Voxmill, model: str, task: Task) -> Contestant:
+    flags = ["--multichannel"] if task.channels_apart else []
+    if is_whisper(model):
+        # Detecting the language would be work that the peer does not do.
+        flags += ["-l", "en"] if task.is_english else []
+    timer = partial(time_with_words, voxmill.using(model, *flags), task)
+    return Contestant("voxmill", " ".join(flags) or "default flags", timer)
 
 
-def our_contestant(voxmill: Voxmill, model: str, clips: Sequence[Clip]) -> Contestant:
-    if not is_whisper(model):
-        return Contestant("voxmill", "default flags", partial(time_with_words, voxmill.using(model), clips))
-    # Detecting the language and timing the words cost Whisper work that its peer does not do.
-    flags = ["-l", "en", "-f", "txt"] if is_english(clips) else ["-f", "txt"]
-    return Contestant("voxmill", " ".join(flags), partial(time_text_only, voxmill.using(model, *flags), clips))
+def best_silero(name: str, folder: Path, task: Task, setting: Setting) -> Silero:
+    trials = []
+    for silero in SILERO_SETTINGS:
+        timing = time_peer(name, folder, task.clips, replace(setting, silero=silero))
+        rate, _ = task.errors(timing) or (0, 0)
+        say(f"{name} behind {silero}: RTFx {timing.speed:.2f}, WER {rate:.2f}%")
+        trials.append((rate, timing.speed, silero))
+    lowest = min(rate for rate, _, _ in trials)
+    return max((trial for trial in trials if trial[0] <= lowest + SILERO_SLACK), key=lambda trial: trial[1])[2]
 
 
-def peer_contestants(name: str, model: str, clips: Sequence[Clip], batches: Sequence[int]) -> list[Contestant]:
+def peer_contestants(name: str, model: str, task: Task, batches: Sequence[int]) -> list[Contestant]:
     """One process with a thread for each core, and a process for each core, at each batch size."""
     folder = prepare_peer(name, model)
     if name == FASTER_WHISPER:
         engine = f"faster-whisper {version('faster-whisper')} int8"
     else:
         engine = f"{PEERS[name].title} {version(PEERS[name].package)} int8"
+    usual = Setting(core_count(), 1, batches[0], channels_apart=task.channels_apart)
+    silero = best_silero(name, folder, task, usual) if task.needs_silero else None
     return [
         Contestant(
             engine,
-            f"processes {processes}, threads {threads}, batch {batch}",
-            partial(time_peer, name, folder, clips, Setting(processes, threads, batch)),
+            f"processes {processes}, threads {threads}, batch {batch}" + (f", {silero}" if silero else ""),
+            partial(
+                time_peer, name, folder, task.clips, Setting(processes, threads, batch, silero, task.channels_apart)
+            ),
         )
         for processes, threads in sorted({(1, core_count()), (core_count(), 1)})
         for batch in dict.fromkeys(batches)
     ]
 
 
-def describe_errors(clips: Sequence[Clip], texts: Sequence[str]) -> str:
-    # The peers' processes import this module too, and the scorer would count towards their memory.
-    from voxbench.scoring import ANY_LANGUAGE, ENGLISH, word_error_rate
-
-    if not all(clip.text for clip in clips):
-        return "no reference"
-    return f"{word_error_rate(clips, texts, ENGLISH if is_english(clips) else ANY_LANGUAGE):.2f}%"
-
-
-def print_results(clips: Sequence[Clip], ours: Contestant, peers: Sequence[Contestant]) -> None:
+def print_results(task: Task, ours: Contestant, peers: Sequence[Contestant]) -> None:
     rows = []
     for each in (ours, *peers):
         speeds = [timing.speed for timing in each.timings]
         spread = f" ({min(speeds):.2f} to {max(speeds):.2f})" if len(speeds) > 1 else ""
-        errors = describe_errors(clips, each.timings[0].texts)
+        errors = task.errors(each.timings[0])
+        cells = [f"{errors[0]:.2f}%", str(errors[1])] if errors else ["no reference", ""]
         lead = [f"{each.speed / max(peer.speed for peer in peers):.2f}"] if peers else []
-        rows.append([each.engine, each.setting, f"{each.speed:.2f}{spread}", errors, f"{each.peak_mb:.0f}", *lead])
-    header = ["Engine", "Setting", "RTFx", "WER", "Peak MB"]
+        rows.append([each.engine, each.setting, f"{each.speed:.2f}{spread}", *cells, f"{each.peak_mb:.0f}", *lead])
+    header = ["Engine", "Setting", "RTFx", "WER", "Deleted", "Peak MB"]
     print_table([*header, "Against the fastest peer"] if peers else header, rows)
 
 
-def meets_targets(model: str, ours: Contestant, peers: Sequence[Contestant]) -> bool:
+def meets_targets(model: str, task: Task, ours: Contestant, peers: Sequence[Contestant]) -> bool:
     fastest = max(peers, key=lambda peer: peer.speed)
     lead = (WHISPER_LEADS if is_whisper(model) else PARAKEET_LEADS)[0 if has_vnni() else 1]
+    if task.needs_silero:
+        lead = CONVERSATION_LEADS[task.channels_apart]
     targets = {f"At least {lead} times as fast as the fastest peer": ours.speed >= lead * fastest.speed}
+    own, theirs = (task.errors(each.timings[0]) for each in (ours, fastest))
+    if task.needs_silero and own and theirs:
+        targets["A WER no higher than that peer's"] = own[0] <= theirs[0]
     if is_whisper(model):
         targets["Less memory than the fastest peer"] = ours.peak_mb < fastest.peak_mb
     print()
@@ -145,6 +181,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("manifest", nargs="?", type=Path, help="the clips (default: bench.jsonl in VOXMILL_CORPUS)")
     parser.add_argument("--model", default=DEFAULT_MODEL, help="as for voxmill (default: %(default)s)")
     parser.add_argument("--clips", type=positive, metavar="N", help="use only the first N clips")
+    parser.add_argument("--multichannel", action="store_true", help="all engines hear and are scored on each channel")
     which = parser.add_mutually_exclusive_group()
     which.add_argument(
         "--peer",
@@ -177,15 +214,14 @@ def parse_arguments() -> argparse.Namespace:
     return arguments
 
 
-def check_clips(manifest: Path, clips: Sequence[Clip], peers: Sequence[str]) -> None:
-    for clip in clips:
+def check_clips(manifest: Path, task: Task, peers: Sequence[str]) -> None:
+    if FASTER_WHISPER in peers and not task.is_english:
+        raise BenchError(f"{manifest}: the peer takes only English; give --no-peers")
+    for clip in task.clips:
         if not clip.path.is_file():
             raise BenchError(f"{manifest}: {clip.path} is not a file")
         if peers and "offset" in clip.row:
             raise BenchError(f"{manifest}: {clip.path} has an offset, and the peers take only whole files")
-        if FASTER_WHISPER in peers and (clip.duration > WHISPER_WINDOW_SECONDS or not is_english([clip])):
-            limit = f"English clips of at most {WHISPER_WINDOW_SECONDS} s"
-            raise BenchError(f"{manifest}: the peer takes only {limit}; leave out {clip.path}, or give --no-peers")
 
 
 def take_turns(ours: Contestant, peers: Sequence[Contestant], rounds: int) -> None:
@@ -202,13 +238,14 @@ def main() -> bool:
     arguments = parse_arguments()
     model = arguments.model
     clips = read_manifest(arguments.manifest)[: arguments.clips]
-    check_clips(arguments.manifest, clips, arguments.peer)
+    task = Task(clips, arguments.multichannel)
+    check_clips(arguments.manifest, task, arguments.peer)
     voxmill = open_program(arguments.binary)
     batches = arguments.peer_batch or (WHISPER_BATCHES if is_whisper(model) else PARAKEET_BATCHES)
 
     with only_cores(arguments.cores):
-        ours = our_contestant(voxmill, model, clips)
-        peers = [each for name in arguments.peer for each in peer_contestants(name, model, clips, batches)]
+        ours = our_contestant(voxmill, model, task)
+        peers = [each for name in arguments.peer for each in peer_contestants(name, model, task, batches)]
         take_turns(ours, peers, arguments.repeat)
 
         cores = describe_cores()
@@ -216,11 +253,11 @@ def main() -> bool:
         audio = f"{len(clips)} clips, {ours.timings[0].audio_seconds:.0f} s"
         print(f"{model} on {arguments.manifest.name}: {audio}; median of {arguments.repeat}\n")
 
-    print_results(clips, ours, peers)
+    print_results(task, ours, peers)
     if arguments.plot:
         bars = [(f"{each.engine}, {each.setting}", each.speed) for each in (ours, *peers)]
         arguments.plot.write_text(bar_plot(f"Times real time: {model} on {cores}", bars))
-    return not peers or meets_targets(model, ours, peers)
+    return not peers or meets_targets(model, task, ours, peers)
 
 
 if __name__ == "__main__":

@@ -13,6 +13,10 @@ std::span<const Device* const> all_devices() {
   return kDevices;
 }
 
+std::unique_ptr<Backend> load_on_host(const Program& program) {
+  return make_cpu_backend(program, PackedWeights(program), chosen_kernels());
+}
+
 const Device* device_named(std::string_view name) {
   for (const Device* device : all_devices()) {
     if (name == device->name || name == "auto") return device;

@@ -13,6 +13,9 @@ std::span<const Device* const> all_devices();
 
 inline const Device& host_device() { return *all_devices().front(); }
 
+// For a small network that has no compiled file. It runs in float32.
+std::unique_ptr<Backend> load_on_host(const Program& program);
+
 // Null if there is none. "auto" is the CPU, until another has given the CPU's words on its real hardware.
 const Device* device_named(std::string_view name);
 

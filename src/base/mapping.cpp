@@ -54,6 +54,7 @@ ModelFile::ModelFile(const std::filesystem::path& path)
 }
 
 void ModelFile::read(std::uint64_t offset, void* to, std::size_t bytes) const {
+  if (!file_ && carried_.copy(static_cast<char*>(to), bytes, offset) == bytes) return;
   for (std::size_t done = 0; done < bytes;) {
     const ssize_t count =
         ::pread(file_.get(), static_cast<char*>(to) + done, bytes - done, static_cast<off_t>(offset + done));

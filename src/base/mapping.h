@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <string>
+#include <string_view>
 #include <utility>
 
 #include "base/file_descriptor.h"
@@ -38,6 +39,9 @@ class ModelFile {
  public:
   explicit ModelFile(const std::filesystem::path& path);
 
+  // One that the program carries. It cannot be mapped.
+  ModelFile(std::string name, std::string_view bytes) : name_(std::move(name)), carried_(bytes), size_(bytes.size()) {}
+
   const std::string& name() const { return name_; }
   std::uint64_t size() const { return size_; }
   void read(std::uint64_t offset, void* to, std::size_t bytes) const;
@@ -46,6 +50,7 @@ class ModelFile {
  private:
   std::string name_;
   FileDescriptor file_;
+  std::string_view carried_;
   std::uint64_t size_ = 0;
 };
 

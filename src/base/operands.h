@@ -13,12 +13,13 @@ enum class Activation {
   gelu,  // the exact one, not its approximation by tanh
   log,
   // These join output j with output n + j of a matrix that has 2n.
-  glu,    // the first times the sigmoid of the second
-  power,  // the sum of their squares
+  glu,        // the first times the sigmoid of the second
+  power,      // the sum of their squares
+  magnitude,  // its root
 };
 
 [[gnu::always_inline]] constexpr bool is_paired(Activation activation) {
-  return activation == Activation::glu || activation == Activation::power;
+  return activation == Activation::glu || activation == Activation::power || activation == Activation::magnitude;
 }
 
 // output = residual + scale * activation(product + bias). The bias and the residual may be absent.

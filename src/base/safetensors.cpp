@@ -85,7 +85,7 @@ void refuse_overlaps(const std::map<std::string, TensorEntry>& entries, const Mo
 
 }  // namespace
 
-Safetensors::Safetensors(const std::filesystem::path& path) : file_(path) {
+Safetensors::Safetensors(ModelFile file) : file_(std::move(file)) {
   std::uint64_t header_bytes = 0;
   if (file_.size() >= sizeof header_bytes) file_.read(0, &header_bytes, sizeof header_bytes);
   if (header_bytes == 0 || header_bytes > kMaxModelJsonBytes) {

@@ -24,7 +24,8 @@ using Metadata = std::map<std::string, std::string>;
 // A safetensors file whose header has been checked against itself and the file's size. Failures throw bad_model.
 class Safetensors {
  public:
-  explicit Safetensors(const std::filesystem::path& path);
+  explicit Safetensors(ModelFile file);
+  explicit Safetensors(const std::filesystem::path& path) : Safetensors(ModelFile(path)) {}
 
   const ModelFile& file() const { return file_; }
   const Metadata& metadata() const { return metadata_; }

@@ -44,9 +44,11 @@ void read_while(SampleSource& source, const Take& take) {
 // The first chunk, as `transcribe` would cut it.
 Excerpt first_speech(SampleSource& source) {
   std::optional<Excerpt> first;
-  Chunker chunker([&](Chunk chunk) {
-    if (!first) first = {std::move(chunk.samples), chunk.times.start(), chunk.times.end()};
-  });
+  Chunker chunker = Chunker::usual(
+      [&](Chunk chunk) {
+        if (!first) first = {std::move(chunk.samples), chunk.times.start(), chunk.times.end()};
+      },
+      false);
   read_while(source, [&](std::span<const float> samples) {
     chunker.push(samples);
     return !first;

@@ -211,6 +211,7 @@ constexpr Case kCases[] = {
     {"linear, tall", tall_linear},
     {"linear, glu", linear<Activation::glu, false>},
     {"float linear, power", linear<Activation::power, true>},
+    {"float linear, magnitude", linear<Activation::magnitude, true>},
     {"float linear, log", linear<Activation::log, true>},
     {"normalize", normalize},
     {"normalize, faint", normalize_faint},

@@ -44,7 +44,10 @@ Trial run_trial(const LoadedModel& model, const EngineOptions& options, std::spa
     trial.seconds = wall_seconds() - start;
   }
   for (const Outcome& outcome : trial.outcomes) {
-    if (const auto* transcript = std::get_if<Transcript>(&outcome)) trial.audio_seconds += transcript->duration;
+    const auto* transcript = std::get_if<Transcript>(&outcome);
+    if (transcript == nullptr) continue;
+    trial.audio_seconds += transcript->duration;
+    trial.effort += transcript->effort;
   }
   return trial;
 }

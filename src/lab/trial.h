@@ -19,6 +19,7 @@ struct TrialInput {
 struct Trial {
   double seconds = 0;
   double audio_seconds = 0;
+  Effort effort;
   std::vector<Outcome> outcomes;  // by input
 };
 

@@ -27,6 +27,7 @@ struct RetryPolicy {
   int most_retries = 6;           // of one chunk, which bounds what noise and music can cost
   double least_confidence = 0.7;  // a model that is asked twice about a noise finds a word in it, but no confident one
   bool has_rough_times = false;   // they are estimated by a pass of their own, and do not come with the words
+  double window_seconds = 0;      // what each try costs, however short
 };
 
 struct ChunkRequest {

@@ -38,6 +38,11 @@ void add_summary(Document& document, const Profile& profile) {
   if (profile.audio_seconds == 0) return document.paragraph(fmt::format("Time: {:.2f} s", profile.seconds));
   document.paragraph(fmt::format("Speed: {:.1f} s of audio in {:.2f} s, {:.1f} times real time", profile.audio_seconds,
                                  profile.seconds, profile.audio_seconds / profile.seconds));
+  const Effort& effort = profile.effort;
+  document.paragraph(
+      fmt::format("Encoder: it heard {:.1f} s, which is {:.1f} s of speech, {:.1f} s of pauses, {:.1f} s of second "
+                  "tries and {:.1f} s of padding",
+                  effort.encoded(), effort.speech, effort.pauses, effort.retries, effort.padding));
   if (const NarrowLimit limit = narrow_limit_of(profile); limit.speed > 0) {
     document.paragraph(fmt::format(
         "{} limit: {:.1f} times real time. The run reached {} of it, and the linear layers {} of the peak",

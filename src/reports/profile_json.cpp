@@ -44,6 +44,8 @@ std::string json_of(const Profile& profile) {
            {"cores", profile.cores},
            {"gpus", profile.model.gpus},
            {"audio_seconds", profile.audio_seconds},
+           {"speech_seconds", profile.effort.speech},
+           {"encoder_seconds", profile.effort.encoded()},
            {"wall_seconds", profile.seconds},
            {"rtfx", profile.audio_seconds / profile.seconds},
            {"peaks", peaks_of(profile)},

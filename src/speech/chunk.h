@@ -15,6 +15,11 @@ struct TimeSpan {
   double length() const { return end - start; }
 };
 
+inline constexpr int kLongPauseSeconds = 2;
+
+// A telephone number is one word, and is read in groups.
+inline bool is_figure(const Word& word) { return word.text.find_first_of("0123456789") != std::string::npos; }
+
 // Leads from a chunk's times back to the recording's. A chunk is stretches of the recording, end to end.
 class TimeMap {
  public:
@@ -25,11 +30,16 @@ class TimeMap {
   double end() const { return stretches_.back().end; }
 
   // A word that lies across a join is held to the stretch that has its middle, so that it spans no removed pause.
+  // Only a figure may span one, unless that is long.
   void place(Word& word) const;
 
   double in_recording(double time) const;
 
-  bool has_join_in(TimeSpan span) const { return &stretch_at(span.start) != &stretch_at(span.end); }
+  // The part of the chunk around a time that has no join.
+  TimeSpan stretch_around(double time) const;
+
+  // The most seconds that were taken out at one place within it.
+  double removed_in(TimeSpan span) const;
 
  private:
   struct Stretch {
@@ -49,8 +59,10 @@ inline constexpr double kOverlapSeconds = 1.5;
 // Part of a recording, as the model hears it.
 struct Chunk {
   std::vector<float> samples;
-  std::vector<bool> speech;     // of each SoundFrame
-  std::vector<float> decibels;  // the same
+  std::vector<bool> speech;  // of each SoundFrame: whether it is no pause
+  std::vector<bool> voice;   // whether words are due
+  std::vector<float> decibels;
+  double speech_seconds = 0;  // for which the detector had it kept
   TimeMap times;
   std::optional<double> overlapped_cut;  // the recording's time of the cut before it, if it starts before that
   bool overlaps_next = false;

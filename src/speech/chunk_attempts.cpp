@@ -94,7 +94,11 @@ std::vector<WordlessSpeech> ChunkAttempts::wordless_speech() const {
 bool ChunkAttempts::take(Recognized result) {
   const bool has_changed =
       !options_.language.empty() && !result.language.empty() && result.language != options_.language;
+  const double heard = static_cast<double>(samples().size()) / SampleSource::kSampleRate;
+  effort_.padding += std::max(0.0, policy_.window_seconds - heard);
   if (retries_.empty()) {
+    effort_.speech = std::min(heard, chunk_.speech_seconds);
+    effort_.pauses = heard - effort_.speech;
     text_ = std::move(result);
     if (has_changed && !text_.words.empty()) later_languages_.push_back(text_.language);
     if (!policy_.has_rough_times) allow_time_for_figures(text_.words, seconds());
@@ -103,6 +107,7 @@ bool ChunkAttempts::take(Recognized result) {
     options_.key_terms.clear();
     if (!text_.words.empty()) options_.language = text_.language.empty() ? options_.language : text_.language;
   } else {
+    effort_.retries += heard;
     if (text_.words.empty()) text_.language = result.language;
     const bool has_added = result.doubt == Doubt::none && insert(std::move(result.words), retries_.front());
     if (has_changed && has_added) later_languages_.push_back(result.language);
@@ -191,10 +196,9 @@ std::vector<Warning> ChunkAttempts::doubts() const {
   }
   std::vector<Warning> warnings;
   for (const WordlessSpeech& missed : wordless_speech()) {
-    warnings.push_back(
-        {"missed_speech",
-         "a voice or music gave no words" + (names_no_language && text_.words.empty() ? "; " + cure : ""),
-         times.in_recording(missed.voice.start), times.in_recording(missed.voice.end)});
+    warnings.push_back({"missed_speech",
+                        "a voice gave no words" + (names_no_language && text_.words.empty() ? "; " + cure : ""),
+                        times.in_recording(missed.voice.start), times.in_recording(missed.voice.end)});
   }
   for (const Word& word : text_.words) {
     if (!names_no_language || word.text.find("\uFFFD") == std::string::npos) continue;
@@ -218,8 +222,8 @@ ChunkText ChunkAttempts::finish() && {
     word.decibels = decibels_of(word, chunk_.samples);
     times.place(word);
   }
-  return {std::move(text_.words), std::move(text_.language), std::move(warnings), chunk_.overlapped_cut,
-          later_languages_};
+  return {std::move(text_.words), std::move(text_.language), std::move(warnings),
+          chunk_.overlapped_cut,  later_languages_,          effort_};
 }
 
 }  // namespace voxmill

@@ -14,6 +14,7 @@ struct ChunkText {
   std::vector<Warning> warnings;  // each has both times, which its message does not yet name
   std::optional<double> overlapped_cut;
   std::vector<std::string> later_languages;  // to which the model changed from the one heard so far
+  Effort effort;
 };
 
 // One chunk's way through the model: first whole, then again, with other borders, wherever speech came back without
@@ -51,6 +52,7 @@ class ChunkAttempts {
   Recognized text_;
   std::deque<Retry> retries_;  // the first is being heard
   std::vector<std::string> later_languages_;
+  Effort effort_;
   int rounds_ = 0;
   int retries_planned_ = 0;
 };

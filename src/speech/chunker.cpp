@@ -5,16 +5,17 @@
 #include <utility>
 
 #include "models/speech_model.h"
+#include "speech/energy_detector.h"
 #include "speech/sample_source.h"
+#include "speech/voice_detector.h"
 
 namespace voxmill {
 namespace {
 
 // In frames.
 constexpr int kSecond = SoundFrame::kPerSecond;
-constexpr int kLongPause = 2 * kSecond;
-constexpr int kKeptAfterSpeech = 10;
-constexpr int kKeptBeforeSpeech = 15;
+constexpr int kLongPause = kLongPauseSeconds * kSecond;
+constexpr int kLongestWholePause = kSecond / 2;  // it may be a faint consonant, or a hesitation within a phrase
 constexpr int kMaxChunk = kMaxChunkSamples / SoundFrame::kSamples;
 constexpr int kEarliestCut = 15 * kSecond;
 constexpr int kShortestTail = 5 * kSecond;  // less gives the model too little context
@@ -29,6 +30,12 @@ double seconds_at(std::int64_t frame, int sample) {
 
 }  // namespace
 
+Chunker Chunker::usual(std::function<void(Chunk)> on_chunk, bool has_rough_times) {
+  const VoiceModel* voices = VoiceModel::carried();
+  if (voices == nullptr) return {std::move(on_chunk), std::make_unique<EnergyDetector>(), kRoomyPauses};
+  return {std::move(on_chunk), std::make_unique<VoiceDetector>(*voices), has_rough_times ? kRoomyPauses : kShortPauses};
+}
+
 void Chunker::push(std::span<const float> samples) {
   for (const float sample : samples) {
     filling_.samples[filling_.count] = std::clamp(sample, -kLoudestSample, kLoudestSample);
@@ -37,36 +44,48 @@ void Chunker::push(std::span<const float> samples) {
 }
 
 void Chunker::finish() {
+  if (filling_.count > 0) detect();
   detector_->finish();
-  detect();
+  while (const std::optional<SoundFrame> frame = detector_->pop()) take(*frame);
+  kept_.insert(kept_.end(), opening_.begin(), opening_.end());
   end_pause();
   while (std::ssize(kept_) > kMaxChunk) cut_by(std::min(kMaxChunk, static_cast<int>(kept_.size()) - kShortestTail));
   emit(static_cast<int>(kept_.size()), false);
 }
 
 void Chunker::detect() {
-  if (filling_.count > 0) detector_->push(filling_);
+  detector_->push(filling_);
   filling_.count = 0;
   ++filling_.number;
-  while (const std::optional<SoundFrame> frame = detector_->pop()) shorten(*frame);
-  while (std::ssize(kept_) >= kMaxChunk + kShortestTail) cut_by(kMaxChunk);
+  while (const std::optional<SoundFrame> frame = detector_->pop()) take(*frame);
+}
+
+void Chunker::take(const SoundFrame& frame) {
+  if (has_shortened_) return shorten(frame);
+  opening_.push_back(frame);
+  pause_frames_ = frame.is_speech ? 0 : pause_frames_ + 1;
+  has_shortened_ = pause_frames_ > kLongPause || std::ssize(opening_) > kMaxChunk;
+  if (!has_shortened_) return;
+  pause_frames_ = 0;
+  for (const SoundFrame& early : std::exchange(opening_, {})) shorten(early);
 }
 
 void Chunker::shorten(const SoundFrame& frame) {
-  if (frame.is_speech) {
-    end_pause();
-    kept_.push_back(frame);
+  if (!frame.is_speech) {
+    pause_.push_back(frame);
+    if (++pause_frames_ > kLongestWholePause)
+      pause_.erase(pause_.begin() + pauses_.after_speech, pause_.end() - pauses_.before_speech);
     return;
   }
-  pause_.push_back(frame);
-  if (std::ssize(pause_) > kLongPause) pause_is_long_ = has_shortened_ = true;
-  if (pause_is_long_) pause_.erase(pause_.begin() + kKeptAfterSpeech, pause_.end() - kKeptBeforeSpeech);
+  end_pause();
+  kept_.push_back(frame);
+  while (std::ssize(kept_) >= kMaxChunk + kShortestTail) cut_by(kMaxChunk);
 }
 
 void Chunker::end_pause() {
   kept_.insert(kept_.end(), pause_.begin(), pause_.end());
   pause_.clear();
-  pause_is_long_ = false;
+  pause_frames_ = 0;
 }
 
 // Quiet close by keeps a cut out of words, and quiet further off favours the end of a sentence.
@@ -80,8 +99,9 @@ int Chunker::best_cut(int earliest, int latest) const {
   float quietest = std::numeric_limits<float>::infinity();
   for (int cut = earliest; cut <= latest; ++cut) {
     constexpr float kBonusForLongPause = 30;
-    const bool is_join = kept_[cut].number != kept_[cut - 1].number + 1;
-    const float level = mean_level(cut, 4) + mean_level(cut, 16) - (is_join ? kBonusForLongPause : 0);
+    const auto removed = static_cast<float>(kept_[cut].number - kept_[cut - 1].number - 1);
+    const float level =
+        mean_level(cut, 4) + mean_level(cut, 16) - kBonusForLongPause * std::min(1.0F, removed / kSecond);
     if (level <= quietest) {
       quietest = level;
       best = cut;
@@ -115,7 +135,9 @@ void Chunker::emit(int frames, bool overlaps_next) {
   bool may_hold_speech = false;
   std::for_each_n(kept_.begin(), frames, [&](const SoundFrame& frame) {
     chunk.samples.insert(chunk.samples.end(), frame.samples.begin(), frame.samples.begin() + frame.count);
-    chunk.speech.push_back(frame.is_speech);
+    chunk.speech.push_back(frame.is_speech && (frame.is_sound || frame.is_voice));
+    chunk.voice.push_back(frame.is_voice);
+    chunk.speech_seconds += frame.is_speech ? 1.0 / kSecond : 0;
     chunk.decibels.push_back(frame.decibels);
     chunk.times.append(seconds_at(frame.number, 0), seconds_at(frame.number, frame.count));
     // A very short recording has no floor to judge by, so the model hears it if anyone could.

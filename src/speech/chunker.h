@@ -7,17 +7,31 @@
 #include <vector>
 
 #include "speech/chunk.h"
-#include "speech/energy_detector.h"
+#include "speech/sound_frame.h"
 
 namespace voxmill {
 
-// Shortens a recording's long pauses and cuts it into chunks of at most 30 s as its samples arrive. The chunks depend
+// What is left of a pause of over 0.5 s, in frames.
+struct KeptPauses {
+  int after_speech;
+  int before_speech;
+};
+
+// With more, Parakeet's words and punctuation are no better.
+inline constexpr KeptPauses kShortPauses{2, 3};
+
+// For a detector that finds only the loud part of a word, or a model whose rough times could put one across a join.
+inline constexpr KeptPauses kRoomyPauses{10, 15};
+
+// Shortens a recording's pauses and cuts it into chunks of at most 30 s as its samples arrive. The chunks depend
 // on the samples alone. A recording of at most 30 s with no pause over 2 s is one chunk, untouched.
 class Chunker {
  public:
-  explicit Chunker(std::function<void(Chunk)> on_chunk,
-                   std::unique_ptr<SpeechDetector> detector = std::make_unique<EnergyDetector>())
-      : on_chunk_(std::move(on_chunk)), detector_(std::move(detector)) {}
+  // With the voice detector, or the level alone in a core that lacks its weights.
+  static Chunker usual(std::function<void(Chunk)> on_chunk, bool has_rough_times);
+
+  Chunker(std::function<void(Chunk)> on_chunk, std::unique_ptr<SpeechDetector> detector, KeptPauses pauses)
+      : on_chunk_(std::move(on_chunk)), detector_(std::move(detector)), pauses_(pauses) {}
 
   void push(std::span<const float> samples);
 
@@ -28,6 +42,7 @@ class Chunker {
 
  private:
   void detect();
+  void take(const SoundFrame& frame);
   void shorten(const SoundFrame& frame);
   void end_pause();
   int best_cut(int earliest, int latest) const;
@@ -38,8 +53,10 @@ class Chunker {
   std::function<void(Chunk)> on_chunk_;
   SoundFrame filling_;
   std::unique_ptr<SpeechDetector> detector_;
-  std::deque<SoundFrame> pause_;  // the one in progress, or what will be kept of it
-  bool pause_is_long_ = false;
+  KeptPauses pauses_;
+  std::deque<SoundFrame> pause_;     // the one in progress, or what will be kept of it
+  std::vector<SoundFrame> opening_;  // while the recording may yet stay whole
+  int pause_frames_ = 0;
   bool has_shortened_ = false;
   std::optional<double> overlapped_cut_;  // the last, if it was one
   std::deque<SoundFrame> kept_;

@@ -115,12 +115,13 @@ std::optional<SoundFrame> EnergyDetector::pop() {
   waiting_.pop_front();
   const float least = std::clamp(loudest_ * kBelowLoudest, kInaudiblePower, kIdleLinePower);
   for (int band = 0; band < kBands; ++band) {
-    frame.is_speech |= !frame.is_tone && smoothed_[own].lasting[band] > std::max(least, kRises[band] * floor[band]);
+    frame.is_sound |= !frame.is_tone && smoothed_[own].lasting[band] > std::max(least, kRises[band] * floor[band]);
   }
   // A hum lifts the floor of every band, so a faint voice shows only in what is left without it.
   const ToneDetector::Fit tone = smoothed_[own].tone;
-  frame.is_speech |= hum.whole > kHumAboveNoise * hum.rest && tone.whole < kRiseOverHum * hum.whole &&
-                     tone.rest > std::max(least, kRiseOverHum * hum.rest);
+  frame.is_sound |= hum.whole > kHumAboveNoise * hum.rest && tone.whole < kRiseOverHum * hum.whole &&
+                    tone.rest > std::max(least, kRiseOverHum * hum.rest);
+  frame.is_speech = frame.is_voice = frame.is_sound;
   return frame;
 }
 

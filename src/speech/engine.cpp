@@ -100,16 +100,18 @@ void Engine::read_inputs(const std::stop_token& stop) {
 std::size_t Engine::read_channel(SampleSource& source, const Submission& submission, RecognitionOptions options,
                                  const std::stop_token& stop) {
   const std::shared_ptr<OpenInput>& input = submission.input;
-  Chunker chunker([&](Chunk chunk) {
-    // Chunks go one at a time until one settles the channel's language, so which does so never depends on timing.
-    if (options.may_change_language) options.language = input->await_language(stop);
-    if (stop.stop_requested() || input->has_failed()) throw cancelled();
-    const std::size_t number = input->add_chunk(chunk.times.end());
-    const bool is_urgent = submission.intake.is_urgent && number < static_cast<std::size_t>(source.channels());
-    const auto task = std::make_shared<ChunkTask>(
-        speech_model_, ChunkAttempts(std::move(chunk), options, speech_model_.retry_policy()), input, number);
-    replicas_->push({task, task->rows(), is_urgent, submission.intake.client}, stop);
-  });
+  Chunker chunker = Chunker::usual(
+      [&](Chunk chunk) {
+        // Chunks go one at a time until one settles the channel's language, so which does so never depends on timing.
+        if (options.may_change_language) options.language = input->await_language(stop);
+        if (stop.stop_requested() || input->has_failed()) throw cancelled();
+        const std::size_t number = input->add_chunk(chunk.times.end());
+        const bool is_urgent = submission.intake.is_urgent && number < static_cast<std::size_t>(source.channels());
+        const auto task = std::make_shared<ChunkTask>(
+            speech_model_, ChunkAttempts(std::move(chunk), options, speech_model_.retry_policy()), input, number);
+        replicas_->push({task, task->rows(), is_urgent, submission.intake.client}, stop);
+      },
+      speech_model_.retry_policy().has_rough_times);
   std::size_t total = 0;
   std::vector<float> samples(kReadSamples);
   while (const std::size_t count = source.read(samples)) {

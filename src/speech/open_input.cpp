@@ -92,6 +92,7 @@ void OpenInput::join_chunks() {
   std::vector<std::vector<Word>> channels(transcript_.channels);
   for (ChunkResult& chunk : chunks_) {
     ChunkText text = std::move(chunk.text);
+    transcript_.effort += text.effort;
     auto& [start, language] = channels_[chunk.channel];
     if (language.empty() && !text.words.empty()) language = text.language;
     if (!transcript_.language && !language.empty()) transcript_.language = language;

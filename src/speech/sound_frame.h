@@ -15,8 +15,10 @@ struct SoundFrame {
   int count = 0;
   std::int64_t number = 0;  // in the recording
   float decibels = 0;       // of full scale
-  bool is_speech = false;
   bool is_tone = false;
+  bool is_sound = false;   // it rises above the noise, and is no tone
+  bool is_speech = false;  // it may be, so the model must hear it
+  bool is_voice = false;   // surely enough that words are due
 };
 
 // Marks the frames that may hold speech, and gives their level. They come back in order, and all of them after

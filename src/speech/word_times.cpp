@@ -1,6 +1,7 @@
 #include "speech/word_times.h"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <optional>
 #include <vector>
@@ -22,7 +23,7 @@ constexpr double kShortestWord = 0.1;
 
 struct Pause {
   TimeSpan span;
-  bool is_shortened = false;  // so no word may lie across it
+  double removed = 0;  // from its midst; no word can then lie in it
 };
 
 std::vector<Pause> pauses_in(const Chunk& chunk) {
@@ -30,18 +31,22 @@ std::vector<Pause> pauses_in(const Chunk& chunk) {
   constexpr float kBelowVoice = 35;  // dB; breath and a room's echo count as a pause
   const int frames = static_cast<int>(chunk.decibels.size());
   const auto is_quiet = [&](int frame) {
-    const auto near = chunk.decibels.begin();
-    return !chunk.speech[frame] ||
-           chunk.decibels[frame] + kBelowVoice <
-               *std::max_element(near + std::max(0, frame - kNear), near + std::min(frames, frame + kNear));
+    if (!chunk.speech[frame]) return true;
+    // A loud turn beyond a join says nothing of a faint one.
+    const TimeSpan stretch = chunk.times.stretch_around((frame + 0.5) * kFrame);
+    const auto levels = chunk.decibels.begin();
+    const int first = std::max(frame - kNear, static_cast<int>(std::lround(stretch.start / kFrame)));
+    const int end = std::min(frame + kNear, static_cast<int>(std::lround(stretch.end / kFrame)));
+    return levels[frame] + kBelowVoice < *std::max_element(levels + first, levels + std::max(frame + 1, end));
   };
   std::vector<Pause> pauses;
   for (int first = 0, end = 0; first < frames; first = ++end) {
     while (end < frames && is_quiet(end)) ++end;
     const TimeSpan span{first * kFrame, end * kFrame};
     const bool is_at_edge = first == 0 || end == frames;
-    if (span.length() >= (is_at_edge ? kFrame : kShortestPause) - kFrame / 2) {
-      pauses.push_back({span, chunk.times.has_join_in(span)});
+    const double removed = chunk.times.removed_in(span);
+    if (span.length() >= (is_at_edge || removed > 0 ? kFrame : kShortestPause) - kFrame / 2) {
+      pauses.push_back({span, removed});
     }
   }
   return pauses;
@@ -53,24 +58,24 @@ double bonus_of_mark(const Word& word) {
   return word.text.ends_with(',') ? 0.15 : 0;
 }
 
-// A telephone number is one word, and is read in groups.
 bool is_within_figure(TimeSpan pause, std::span<const Word> words) {
   return std::ranges::any_of(words, [&](const Word& word) {
-    return word.start + kShortestPause < pause.start && pause.end + kShortestPause < word.end &&
-           word.text.find_first_of("0123456789") != std::string::npos;
+    return word.start + kShortestPause < pause.start && pause.end + kShortestPause < word.end && is_figure(word);
   });
 }
 
 // How many words come before the pause. None if words seem to lie in it, as a faint speaker's do.
 std::optional<std::size_t> words_before(const Pause& pause, std::span<const Word> words, std::size_t least) {
-  const auto anchor = [](const Word& word) { return std::min(word.start + 0.15, word.middle()); };
+  const auto anchor = [](const Word& word) {
+    return is_figure(word) ? word.middle() : std::min(word.start + 0.15, word.middle());
+  };
   double moved = 0;
   for (const Word& word : words) moved += std::max(0.0, pause.span.end - anchor(word));
   std::optional<std::size_t> best;
   double cheapest = std::numeric_limits<double>::infinity();
   for (std::size_t count = 0; count <= words.size(); ++count) {
     const double cost = moved - (count > 0 ? bonus_of_mark(words[count - 1]) : bonus_of_mark({"."}));
-    if (count >= least && cost < cheapest && (moved <= kFurthestMove || pause.is_shortened)) {
+    if (count >= least && cost < cheapest && (moved <= kFurthestMove || pause.removed > 0)) {
       cheapest = cost;
       best = count;
     }
@@ -106,7 +111,7 @@ void fit_to_sound(std::span<Word> words, const Chunk& chunk, bool times_are_roug
   const double seconds = static_cast<double>(chunk.samples.size()) / SampleSource::kSampleRate;
   std::vector<std::pair<TimeSpan, std::size_t>> placed;
   for (const Pause& pause : pauses_in(chunk)) {
-    if (!pause.is_shortened && is_within_figure(pause.span, words)) continue;
+    if (pause.removed < kLongPauseSeconds && is_within_figure(pause.span, words)) continue;
     const std::size_t least = placed.empty() ? 0 : placed.back().second;
     const std::optional<std::size_t> count = words_before(pause, words, least);
     // No word can lie before the chunk's start or after its end.

@@ -59,7 +59,7 @@ std::vector<WordlessSpeech> find_wordless_speech(const Chunk& chunk, std::span<c
     const int end = std::min(static_cast<int>(to / kFrameSeconds), whole_frames - 1);
     for (int frame = static_cast<int>(from / kFrameSeconds); frame < end; ++frame) {
       constexpr std::size_t kSize = SoundFrame::kSamples;
-      if (!chunk.speech[frame] || !has_pitch(std::span(chunk.samples).subspan(frame * kSize, 2 * kSize))) continue;
+      if (!chunk.voice[frame] || !has_pitch(std::span(chunk.samples).subspan(frame * kSize, 2 * kSize))) continue;
       if (voiced++ == 0) voice.start = frame * kFrameSeconds;
       voice.end = (frame + 1) * kFrameSeconds;
     }

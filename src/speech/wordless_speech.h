@@ -13,8 +13,8 @@ struct WordlessSpeech {
   TimeSpan voice;  // from the first to the last sound of a voice in it
 };
 
-// The gaps between a chunk's words in which a voice sounds. Breath and rustle have no pitch, so they do not count, but
-// music does. Words whose times are rough get more room.
+// The gaps between a chunk's words in which a voice sounds. It counts where the detector is sure and there is a
+// pitch, which breath and rustle lack. Words whose times are rough get more room.
 std::vector<WordlessSpeech> find_wordless_speech(const Chunk& chunk, std::span<const Word> words, bool times_are_rough);
 
 }  // namespace voxmill

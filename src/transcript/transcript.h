@@ -35,6 +35,22 @@ struct Warning {
   bool operator==(const Warning&) const = default;
 };
 
+// What a recording cost the encoder, in seconds of sound.
+struct Effort {
+  double speech = 0;  // as the detector found it
+  double pauses = 0;  // that were kept, and overlaps at cuts
+  double retries = 0;
+  double padding = 0;  // of a model with a fixed window
+
+  double encoded() const { return speech + pauses + retries + padding; }
+
+  void operator+=(const Effort& more) {
+    *this = {speech + more.speech, pauses + more.pauses, retries + more.retries, padding + more.padding};
+  }
+
+  bool operator==(const Effort&) const = default;
+};
+
 struct Transcript {
   double duration = 0;  // of the audio that was decoded
   std::string model;    // NAME@REVISION:PRECISION
@@ -44,6 +60,7 @@ struct Transcript {
   int channels = 1;                            // that were transcribed apart
   std::vector<std::string> channel_languages;  // each is empty if it is not known
   std::vector<std::string> later_languages;    // to which a channel changed
+  Effort effort;
 
   bool operator==(const Transcript&) const = default;
 };

@@ -2,8 +2,8 @@
 
 import array
 import contextlib
+import functools
 import json
-import math
 import os
 import random
 import select
@@ -16,13 +16,28 @@ RATE = 16000
 PATIENCE = 120
 
 
+@functools.cache
+def speech():
+    """The voice detector lets nothing else through."""
+    text = "We are all near a yellow wall in a narrow lane where my young lawyer will remain every morning early in May"
+    spoken = subprocess.check_output(["espeak-ng", "-z", "--stdout", text])
+    samples = array.array(
+        "h",
+        subprocess.check_output(
+            ["ffmpeg", "-v", "error", "-i", "-", "-ar", str(RATE), "-f", "s16le", "-"], input=spoken
+        ),
+    )
+    return samples[RATE // 10 : -RATE // 10]
+
+
 def write_wav(path, seconds=2.0, seed=0, channels=1):
-    """A tune with no pauses, different for each seed and each channel."""
+    """Speech with no pauses, different for each seed and each channel."""
     chance = random.Random(seed)
-    note = RATE // 10
     frames = round(seconds * RATE)
-    pitches = [[chance.uniform(0.05, 1.2) for _ in range(channels)] for _ in range(frames // note + 1)]
-    samples = array.array("h", (int(9000 * math.sin(i * pitch)) for i in range(frames) for pitch in pitches[i // note]))
+    samples = array.array("h", bytes(2 * frames * channels))
+    for channel in range(channels):
+        start = chance.randrange(len(speech()))
+        samples[channel::channels] = (speech() * (frames // len(speech()) + 2))[start : start + frames]
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("wb") as file, wave.open(file, "wb") as sound:
         sound.setparams((channels, 2, RATE, frames, "NONE", ""))

@@ -24,7 +24,10 @@ def test_the_rows_cover_the_pipeline_and_add_up(program, checkpoint, tmp_path, k
     assert sum(cost["seconds"] for cost in costs.values()) == pytest.approx(report["wall_seconds"], rel=0.01)
     assert report["audio_seconds"] == 5
     assert min(report["peaks"].values()) > 0
-    assert [each["cost"] for each in report["diagnoses"]] == [name for name in costs if costs[name]["share"] >= 0.03]
+    assert 4.5 < report["speech_seconds"] <= 5
+    assert report["encoder_seconds"] == pytest.approx(60 if "decoder/select" in kernels else 5)
+    diagnosed = [each["cost"] for each in report["diagnoses"] if each["cost"] != "encoder"]
+    assert diagnosed == [name for name in costs if costs[name]["share"] >= 0.03]
 
     events = json.loads((tmp_path / "trace.json").read_text())["traceEvents"]
     threads = {event["tid"]: event["args"]["name"] for event in events if event["name"] == "thread_name"}

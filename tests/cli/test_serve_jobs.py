@@ -104,13 +104,14 @@ def test_a_job_that_never_finishes_is_given_up_and_its_client_told(serve, receiv
 
 
 def test_jobs_outlast_a_fault_of_the_server_and_keep_their_turn(serve, program, receiver, wav, tmp_path):
-    receiver.files = {f"/{number}.wav": wav for number in range(12)}
+    # More than are fetched at once, since those race each other.
+    receiver.files = {f"/{number}.wav": wav for number in range(48)}
     program.environment["TMPDIR"] = str(tmp_path / "later")
     server = serve(*LOCAL)
     for path in receiver.files:
         body = json.dumps({"url": receiver.url + path}).encode()
         server.ask("POST", f"/v1/listen?callback={receiver.url}", body, {"Content-Type": "application/json"})
-    wait_for(lambda: server.log.count('"status":503') >= 24)
+    wait_for(lambda: server.log.count('"status":503') >= 96)
     server.kill()
     assert stored(tmp_path, "SELECT count(*) > 0 FROM jobs WHERE status = 'queued' AND due IS NOT NULL") == [(1,)]
 
@@ -118,10 +119,10 @@ def test_jobs_outlast_a_fault_of_the_server_and_keep_their_turn(serve, program, 
     stored(tmp_path, "UPDATE jobs SET starts = CASE rowid WHEN 1 THEN 1 WHEN 2 THEN 9 ELSE 0 END")
     (tmp_path / "later").mkdir()
     serve(*LOCAL, "--replicas", "1")
-    wait_for(lambda: len(receiver.callbacks) == 12)
+    wait_for(lambda: len(receiver.callbacks) == 48)
     assert all("results" in callback.json for callback in receiver.callbacks)
     order = receiver.fetched
-    assert order.index("/0.wav") < order.index("/11.wav") and order.index("/2.wav") < order.index("/1.wav")
+    assert order.index("/0.wav") < order.index("/47.wav") and order.index("/2.wav") < order.index("/1.wav")
 
 
 def test_a_folder_in_use_or_of_a_later_format_is_refused(serve, tmp_path):

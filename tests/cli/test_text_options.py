@@ -26,7 +26,7 @@ def test_rows_with_other_lists_share_a_batch_and_get_what_they_would_alone(progr
     lists = [None, MANY_TERMS[::3], MANY_TERMS[1::3]]
     # Enough paths to need several runs of the joint in one step.
     rows = [
-        {"audio_filepath": write_wav(tmp_path / f"{n // 3}.wav", 0.6, n // 3).name, "keyterms": lists[n % 3]}
+        {"audio_filepath": write_wav(tmp_path / f"{n // 3}.wav", 0.8, n // 3).name, "keyterms": lists[n % 3]}
         for n in range(36)
     ]
     flags = [write_manifest(tmp_path / "m.jsonl", *rows), "-f", "jsonl", "--replicas", "1"]

@@ -26,7 +26,7 @@ def refusal(program, *flags):
 
 @pytest.mark.parametrize("beams", ["1", "3"])
 def test_retries_give_the_same_bytes_at_any_setting(program, tmp_path, beams):
-    files = ["a.wav", write_wav(tmp_path / "b.wav", 0.7, seed=1), write_wav(tmp_path / "c.wav", 31, seed=2)]
+    files = ["a.wav", write_wav(tmp_path / "b.wav", 0.7, seed=1), write_wav(tmp_path / "c.wav", 31, seed=6)]
     flags = [*files, "-f", "jsonl", "--beam-size", beams]
     alone = program.transcribe(*flags, "--batch-size", "1", "--replicas", "3")
     assert program.transcribe(*flags, "--replicas", "1", "--threads", "2").stdout == alone.stdout

@@ -49,6 +49,17 @@ TEST(Diagnosis, WhisperInBatchesOfOneReloadsItsWeights) {
   EXPECT_THAT(found[0].most_saving, DoubleNear(0.237, 0.002));
 }
 
+TEST(Diagnosis, SharesTheEncodersTimeAmongWhatItHeard) {
+  const auto found =
+      diagnose({.cores = 2,
+                .peaks = {4e11, 1e11, 2e10, 1e11},
+                .seconds = 10,
+                .effort = {.speech = 60, .pauses = 1, .retries = 39},
+                .costs = {{"encoder/attention", CostKind::kernel, 8, 1, false, false, {1e12, 0, 1e9, 1}}}});
+  ASSERT_THAT(bounds_of(found), ElementsAre("arithmetic", "second_tries"));
+  EXPECT_THAT(found[1].most_saving, DoubleNear(3.12, 0.01));
+}
+
 TEST(Diagnosis, ASlowPipeStarvesTheReplicas) {
   const auto found = recorded(
       5.148, {4.229e+11, 1.047e+11, 1.859e+10, 9.941e+10},

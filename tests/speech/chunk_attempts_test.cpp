@@ -12,6 +12,7 @@ namespace {
 // Nine seconds of a voice, from 100 s into a recording.
 ChunkAttempts hearing_of(const test::Sound& sound) {
   Chunk chunk{.samples = sound.samples, .speech = std::vector<bool>(sound.samples.size() / SoundFrame::kSamples, true)};
+  chunk.voice = chunk.speech;
   chunk.decibels.resize(chunk.speech.size());
   chunk.ends_recording = true;
   chunk.times.append(100, 109);
@@ -85,7 +86,7 @@ TEST(ChunkAttempts, NamesAModelForWordsThatAreAllUnsure) {
 }
 
 TEST(ChunkAttempts, RecordsAChangeOfLanguageSoThatRedactionCanRefuseIt) {
-  Chunk chunk{.samples = std::vector<float>(SoundFrame::kSamples), .speech = {true}, .decibels = {0}};
+  Chunk chunk{.samples = std::vector<float>(SoundFrame::kSamples), .speech = {true}, .voice = {true}, .decibels = {0}};
   chunk.times.append(0, 0.02);
   ChunkAttempts hearing(std::move(chunk), {.language = "en", .may_change_language = true},
                         {.rounds = 1, .has_rough_times = true});

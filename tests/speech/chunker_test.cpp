@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "models/speech_model.h"
+#include "speech/energy_detector.h"
 #include "support/sounds.h"
 
 namespace voxmill {
@@ -14,7 +15,8 @@ constexpr double kRate = 16000;
 
 std::vector<Chunk> chunks_of(std::span<const float> samples, std::size_t read_size = 16384) {
   std::vector<Chunk> chunks;
-  Chunker chunker([&](Chunk chunk) { chunks.push_back(std::move(chunk)); });
+  Chunker chunker([&](Chunk chunk) { chunks.push_back(std::move(chunk)); }, std::make_unique<EnergyDetector>(),
+                  kRoomyPauses);
   for (std::size_t at = 0; at < samples.size(); at += read_size) {
     chunker.push(samples.subspan(at, std::min(read_size, samples.size() - at)));
   }

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "speech/chunker.h"
+#include "speech/energy_detector.h"
 #include "support/sounds.h"
 
 namespace voxmill {
@@ -12,7 +13,7 @@ namespace {
 
 Chunk chunk_of(const test::Sound& sound) {
   Chunk only;
-  Chunker chunker([&](Chunk chunk) { only = std::move(chunk); });
+  Chunker chunker([&](Chunk chunk) { only = std::move(chunk); }, std::make_unique<EnergyDetector>(), kRoomyPauses);
   chunker.push(sound.samples);
   chunker.finish();
   return only;
@@ -35,8 +36,9 @@ TEST(WordTimes, StartAndEndWithTheirSound) {
 }
 
 TEST(WordTimes, KeepALateWordWithItsSentenceAcrossAShortenedPause) {
-  const std::vector<Word> words = placed({{"help", 1, 1.7}, {"you", 1.7, 2}, {"today?", 2.2, 2.6}, {"What", 2.7, 3.5}},
-                                         chunk_of(test::Sound(0.001F).pause(1).talk(1).pause(7).talk(1).pause(1)));
+  const std::vector<Word> words =
+      placed({{"help", 0.5, 1.2}, {"you", 1.2, 1.5}, {"today?", 1.7, 2.1}, {"What", 2.2, 3}},
+             chunk_of(test::Sound(0.001F).pause(1).talk(1).pause(7).talk(1).pause(1)));
   EXPECT_NEAR(words[2].end, 2.05, 0.1);
   EXPECT_NEAR(words[3].start, 8.95, 0.06);
 }

@@ -41,7 +41,7 @@ def parse_arguments() -> argparse.Namespace:
 
 def first_samples(path: Path) -> torch.Tensor:
     try:
-        samples = read_audio(path)[:MOST_SAMPLES]
+        samples = read_audio(path)[0, :MOST_SAMPLES]
     except (av.FFmpegError, IndexError, ValueError) as error:
         raise BenchError(f"{path}: no audio can be read from it: {error}") from error
     if len(samples) < FEWEST_SAMPLES:

@@ -18,12 +18,13 @@ SAMPLE_RATE = 16000
 Floats: TypeAlias = NDArray[np.float32]
 
 
-def read_audio(path: Path) -> Floats:
-    resampler = av.AudioResampler(format="flt", layout="mono", rate=SAMPLE_RATE)
+def read_audio(path: Path, channels_apart: bool = False) -> Floats:
+    """A row for each channel."""
+    resampler = av.AudioResampler(format="fltp", layout=None if channels_apart else "mono", rate=SAMPLE_RATE)
     with av.open(str(path)) as container:
         # None flushes the resampler.
         frames = [out for frame in (*container.decode(audio=0), None) for out in resampler.resample(frame)]
-    return np.concatenate([frame.to_ndarray()[0] for frame in frames])
+    return np.concatenate([frame.to_ndarray() for frame in frames], axis=1)
 
 
 class Recognizer:

@@ -15,6 +15,7 @@ from voxbench import BenchError
 from voxbench.manifest import Clip
 from voxbench.peers import FASTER_WHISPER
 from voxbench.peers.convert import converted_model
+from voxbench.peers.silero import Silero
 from voxbench.program import megabytes
 from voxbench.timing import Timing
 
@@ -24,37 +25,52 @@ class Setting:
     processes: int
     threads: int  # in each process
     batch: int  # clips searched together
+    silero: Silero | None = None
+    channels_apart: bool = False
 
 
 recognize: Callable[[Sequence[Any]], list[str]]  # in a worker, once it has loaded
 
 
-def load(peer: str, folder: Path, threads: int, warm_up: Path) -> None:
+def load(peer: str, folder: Path, setting: Setting, warm_up: Path) -> None:
     """Imports are local, so that a process holds only its own engine."""
     global recognize
     if peer == FASTER_WHISPER:
         from voxbench.peers.whisper import WhisperRecognizer
 
-        recognize = WhisperRecognizer(folder, threads).transcribe
+        recognize = WhisperRecognizer(folder, setting.threads).transcribe
     else:
         from voxbench.peers.recognizer import Recognizer
 
-        recognize = Recognizer(peer, folder, threads).transcribe
-    transcribe([warm_up], 1)
+        recognize = Recognizer(peer, folder, setting.threads).transcribe
+    transcribe([warm_up], setting)
     if "torch" in sys.modules:
         raise BenchError(f"{peer} loaded PyTorch, which would inflate its memory")
 
 
-def transcribe(paths: Sequence[Path], batch: int) -> tuple[list[str], float]:
-    """Gives the texts and the seconds of audio."""
+def transcribe(paths: Sequence[Path], setting: Setting) -> tuple[list[list[str]], float]:
+    """Gives each recording's texts, one for each channel that is heard, and the seconds of audio."""
     from voxbench.peers.recognizer import SAMPLE_RATE, read_audio
 
-    texts, samples = [], 0
-    for first in range(0, len(paths), batch):
-        clips = [read_audio(path) for path in paths[first : first + batch]]
-        texts += recognize(clips)
-        samples += sum(map(len, clips))
-    return texts, samples / SAMPLE_RATE
+    recordings: list[list[list[str]]] = []
+    waiting: list[tuple[Any, list[str]]] = []
+    samples = 0
+
+    def run_batches(least: int) -> None:
+        while len(waiting) >= least:
+            batch, waiting[:] = waiting[: setting.batch], waiting[setting.batch :]
+            for (_, texts), text in zip(batch, recognize([piece for piece, _ in batch]), strict=True):
+                texts.append(text)
+
+    for path in paths:
+        channels = read_audio(path, setting.channels_apart)
+        samples += channels.shape[1]
+        recordings.append([[] for _ in channels])
+        for channel, texts in zip(channels, recordings[-1], strict=True):
+            waiting += [(piece, texts) for piece in (setting.silero.pieces(channel) if setting.silero else [channel])]
+        run_batches(setting.batch)
+    run_batches(1)
+    return [[" ".join(texts) for texts in recording] for recording in recordings], samples / SAMPLE_RATE
 
 
 def peak_mb() -> float:
@@ -93,20 +109,28 @@ def prepare_peer(peer: str, model: str) -> Path:
 
 def time_peer(peer: str, folder: Path, clips: Sequence[Clip], setting: Setting) -> Timing:
     """The clock starts when every process has loaded and transcribed a clip, and stops when the last is done."""
-    shares = [share for share in share_out(clips, setting.processes, padded=peer == FASTER_WHISPER) if share]
+    shares = [
+        share
+        for share in share_out(clips, setting.processes, padded=peer == FASTER_WHISPER and not setting.silero)
+        if share
+    ]
     with workers(peer, len(shares)) as pool:
-        for loading in [worker.submit(load, peer, folder, setting.threads, clips[0].path) for worker in pool]:
+        for loading in [
+            worker.submit(load, peer, folder, setting, min(clips, key=lambda clip: clip.path.stat().st_size).path)
+            for worker in pool
+        ]:
             loading.result()
         start = time.perf_counter()
         tasks = [
-            worker.submit(transcribe, [clips[index].path for index in share], setting.batch)
+            worker.submit(transcribe, [clips[index].path for index in share], setting)
             for worker, share in zip(pool, shares, strict=True)
         ]
         results = [task.result() for task in tasks]
         seconds = time.perf_counter() - start
         peak = sum(worker.submit(peak_mb).result() for worker in pool)
 
-    texts: dict[int, str] = {}
+    texts: dict[int, list[str]] = {}
     for share, (share_texts, _) in zip(shares, results, strict=True):
         texts.update(zip(share, share_texts, strict=True))
-    return Timing([texts[index] for index in range(len(clips))], sum(audio for _, audio in results), seconds, peak)
+    sides = [text for index in range(len(clips)) for text in texts[index]]
+    return Timing(sides, sum(audio for _, audio in results), seconds, peak)

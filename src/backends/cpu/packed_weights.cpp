@@ -66,6 +66,24 @@ void write_packed_weights(const Program& program, Precision precision, const Met
   write_weight_file(program, {entries, write}, metadata, file, observer);
 }
 
+PackedWeights::PackedWeights(const Program& program)
+    : precision_(Precision::float32),
+      floats_(program.tensors.size()),
+      bytes_(program.tensors.size()),
+      is_intact_(true) {
+  std::size_t size = 0;
+  for (const Tensor& tensor : program.tensors) size += tensor.is_weight() ? entries_of(tensor, precision_)[0].bytes : 0;
+  mapping_ = Mapping::of_zeros(size);
+  char* next = reinterpret_cast<char*>(mapping_.data());
+  for (std::size_t id = 0; id < program.tensors.size(); ++id) {
+    const Tensor& tensor = program.tensors[id];
+    if (!tensor.is_weight()) continue;
+    floats_[id] = reinterpret_cast<const float*>(next);
+    write_weight(tensor, precision_, tensor.load(),
+                 [&](std::string_view bytes) { next += bytes.copy(next, bytes.size()); });
+  }
+}
+
 PackedWeights::PackedWeights(const Program& program, Precision precision, const Safetensors& file)
     : precision_(precision),
       mapping_(file.file().map()),

@@ -19,6 +19,9 @@ class PackedWeights {
   // Maps the file. Throws bad_model unless it has each weight at the right size.
   PackedWeights(const Program& program, Precision precision, const Safetensors& file);
 
+  // Packs them in memory, as float32. That suits only a small network.
+  explicit PackedWeights(const Program& program);
+
   // Whether the file has the right checksum.
   bool is_intact() const { return is_intact_; }
 

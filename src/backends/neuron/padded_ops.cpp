@@ -51,6 +51,8 @@ Array activate(Activation activation, const Array& x) {
       return half(0) * sigmoid(half(1));
     case Activation::power:
       return half(0) * half(0) + half(1) * half(1);
+    case Activation::magnitude:
+      return unary("sqrt", activate(Activation::power, x));
   }
   return x;
 }

@@ -25,6 +25,8 @@ double activate(Activation activation, double value, double partner = 0) {
       return value * sigmoid(partner);
     case Activation::power:
       return value * value + partner * partner;
+    case Activation::magnitude:
+      return std::hypot(value, partner);
   }
   return value;
 }

@@ -41,6 +41,11 @@ VOXMILL_INLINE Floats logarithm(Floats x) {
   return multiply_add(__builtin_convertvector(twos, Floats), splat(0.693147181F), series * ratio);
 }
 
+VOXMILL_INLINE Floats square_root(Floats x) {
+  for (int lane = 0; lane < kWidth; ++lane) x[lane] = __builtin_sqrtf(x[lane]);
+  return x;
+}
+
 VOXMILL_INLINE Floats times_sigmoid(Floats value, Floats gate) { return value / (1 + exponential(-gate)); }
 VOXMILL_INLINE Floats silu(Floats x) { return times_sigmoid(x, x); }
 VOXMILL_INLINE Floats hyperbolic_tangent(Floats x) { return times_sigmoid(splat(2), x + x) - 1; }

@@ -40,6 +40,7 @@ VOXMILL_INLINE void finish_tile_as(Product product, const Epilogue& epilogue, Ma
         const Floats partner = product(row, at + kColumns) + partner_bias;
         value = Kind == Activation::glu ? times_sigmoid(value, partner) : value * value + partner * partner;
       }
+      if constexpr (Kind == Activation::magnitude) value = square_root(value);
       value *= scale;
       if (residual.data != nullptr) value += span.read(residual[place.first_row + row] + column);
       span.write(output[place.first_row + row] + column, value);
@@ -64,6 +65,8 @@ VOXMILL_INLINE void finish_tile(Product product, const Epilogue& epilogue, Matri
       return finish_tile_as<Activation::glu>(product, epilogue, output, place);
     case Activation::power:
       return finish_tile_as<Activation::power>(product, epilogue, output, place);
+    case Activation::magnitude:
+      return finish_tile_as<Activation::magnitude>(product, epilogue, output, place);
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/kernels.h"
+#include "kernels/simd/functions.h"
 #include "kernels/simd/vectors.h"
 
 namespace voxmill::kernels::VOXMILL_TARGET {
@@ -38,7 +39,7 @@ inline void normalize_columns(ConstMatrix input, float epsilon, Matrix output) {
     Floats deviation{};
     for (int row = 0; row < input.rows; ++row) deviation += (value(row) - mean) * (value(row) - mean);
     deviation /= static_cast<float>(larger(1, input.rows - 1));
-    for (int lane = 0; lane < kWidth; ++lane) deviation[lane] = __builtin_sqrtf(deviation[lane]) + epsilon;
+    deviation = square_root(deviation) + epsilon;
     for (int row = 0; row < input.rows; ++row) span.write(output[row] + at, (value(row) - mean) / deviation);
   });
 }

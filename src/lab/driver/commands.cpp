@@ -2,6 +2,7 @@
 
 #include "lab/driver/raw_samples.h"
 #include "lab/trial.h"
+#include "speech/voice_model.h"
 #include "transcript/segments.h"
 
 namespace voxmill::driver {
@@ -29,6 +30,22 @@ bool run_transcribe(const Arguments& arguments) {
   const std::vector<std::string> failures = failures_of(trial, inputs);
   for (const std::string& failure : failures) fmt::print(stderr, "voxmill-core: {}\n", failure);
   return failures.empty();
+}
+
+bool run_voices(const Arguments& arguments) {
+  const VoiceModel* model = VoiceModel::carried();
+  if (model == nullptr) throw Error(ErrorCode::usage, "this core was built without VOXMILL_SILERO_FOLDER");
+  ThreadTeam team;
+  const std::unique_ptr<Executor> executor = model->backend->make_executor(team, {});
+  silero::Stream stream(model->graphs, *executor);
+  const auto print = [](const std::vector<float>& probabilities) {
+    for (const float probability : probabilities) fmt::print("{}\n", probability);
+  };
+  const std::unique_ptr<SampleSource> source = open_raw_file(arguments.paths[0]);
+  std::vector<float> samples(SampleSource::kSampleRate);
+  while (const std::size_t count = source->read(samples)) print(stream.push(std::span(samples).first(count)));
+  print(stream.finish());
+  return true;
 }
 
 }  // namespace voxmill::driver

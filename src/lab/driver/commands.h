@@ -16,6 +16,7 @@ bool run_op_checks(const Arguments& arguments);
 bool run_verify(const Arguments& arguments);
 bool run_tokens(const Arguments& arguments);
 bool run_labels(const Arguments& arguments);
+bool run_voices(const Arguments& arguments);
 bool run_sweep(const Arguments& arguments);
 bool run_encoder(const Arguments& arguments);
 

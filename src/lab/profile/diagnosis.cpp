@@ -121,6 +121,25 @@ Diagnosis diagnose_cost(const Cost& cost, const Profile& profile) {
   return diagnose_kernel(cost, profile);
 }
 
+// The encoder's time that went on something else than a first hearing of speech.
+void diagnose_effort(const Profile& profile, std::vector<Diagnosis>& diagnoses) {
+  const Effort& effort = profile.effort;
+  double in_encoder = 0;
+  for (const Cost& cost : profile.costs) in_encoder += cost.name.starts_with("encoder/") ? cost.seconds : 0;
+  const auto add = [&](const char* bound, double heard, const char* what, const char* advice) {
+    if (heard == 0 || in_encoder * heard / effort.encoded() < kLeastShare * profile.seconds) return;
+    diagnoses.push_back({"encoder", bound,
+                         fmt::format("it heard {:.1f} s of {} beside {:.1f} s of speech", heard, what, effort.speech),
+                         in_encoder * heard / effort.encoded(), advice});
+  };
+  add("pauses", effort.pauses, "pauses",
+      "The model needs a little of each pause, and a recording under 30 s keeps its short ones whole.");
+  add("second_tries", effort.retries, "second tries",
+      "The model skipped speech. Check its language, and give people who talk at once a channel each.");
+  add("padding", effort.padding, "padding",
+      "Each chunk costs a whole window. For short recordings, use a model that has none, such as Parakeet.");
+}
+
 }  // namespace
 
 std::vector<Diagnosis> diagnose(const Profile& profile) {
@@ -128,6 +147,7 @@ std::vector<Diagnosis> diagnose(const Profile& profile) {
   for (const Cost& cost : profile.costs) {
     if (cost.seconds >= kLeastShare * profile.seconds) diagnoses.push_back(diagnose_cost(cost, profile));
   }
+  diagnose_effort(profile, diagnoses);
   return diagnoses;
 }
 

@@ -56,6 +56,7 @@ Profile take_profile(const Device& device, const std::function<LoadedModel()>& l
     profile.peaks = highest_of(profile.peaks, measure_peaks(chosen_kernels(), profile.cores));
   }
   profile.audio_seconds = trial.audio_seconds;
+  profile.effort = trial.effort;
   profile.failures = failures_of(trial, inputs);
   ledger.close(profile);
   return profile;

@@ -52,6 +52,7 @@ struct Profile {
   Peaks peaks;
   double seconds = 0;
   double audio_seconds = 0;
+  Effort effort;
   std::vector<Cost> costs;  // the largest first
   std::vector<Track> tracks;
   bool has_whole_tracks = true;  // a long run's end is left out of them, though not of the costs

@@ -21,7 +21,7 @@ class Model final : public SpeechModel {
 
   // Whisper is less sure of all that it writes, and each try costs a whole window.
   RetryPolicy retry_policy() const override {
-    return {.rounds = 1, .most_retries = 3, .least_confidence = 0.5, .has_rough_times = true};
+    return {.rounds = 1, .most_retries = 3, .least_confidence = 0.5, .has_rough_times = true, .window_seconds = 30};
   }
 
   std::vector<ChunkShape> shapes() const override {

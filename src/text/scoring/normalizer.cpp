@@ -133,7 +133,7 @@ std::vector<std::string> Normalizer::reference_words(std::string_view text) cons
                                      !by_character_);
   }
   std::vector<std::string> words = split(characters, by_character_);
-  return english_ ? with_numbers_in_digits(in_standard_english(words)) : words;
+  return english_ ? with_digits_apart(with_numbers_in_digits(in_standard_english(words))) : words;
 }
 
 std::vector<std::string> Normalizer::hypothesis_words(std::string_view text,

@@ -28,6 +28,8 @@ VOXMILL_DEVICE float activated(Activation activation, float value, float partner
       return value * sigmoid(partner);
     case Activation::power:
       return value * value + partner * partner;
+    case Activation::magnitude:
+      return sqrtf(value * value + partner * partner);
   }
   return value;
 }

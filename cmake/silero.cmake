@@ -1,0 +1,43 @@
+# Finds the weights of Silero VAD, which the program carries. Without them, speech is found by its level alone.
+
+set(VOXMILL_SILERO_FOLDER "" CACHE PATH "A folder with silero_vad_16k.safetensors, or with the wheel of silero-vad 6.3")
+
+block(PROPAGATE silero_weights)
+  set(name silero_vad_16k.safetensors)
+  set(wheel silero_vad-6.3-py3-none-any.whl)
+  set(own ${PROJECT_BINARY_DIR}/silero)
+  set(cure "Fetch it with 'pip download --no-deps silero-vad==6.3', and name its folder in VOXMILL_SILERO_FOLDER")
+  set(folder "${VOXMILL_SILERO_FOLDER}")
+  if(NOT folder)
+    set(folder "$ENV{VOXMILL_SILERO_FOLDER}")
+  endif()
+
+  if(NOT folder AND VOXMILL_PARTS STREQUAL "all")
+    set(folder ${own})
+    if(NOT EXISTS ${own}/${wheel})
+      find_package(Python COMPONENTS Interpreter)
+      # While pip builds a wheel, its PYTHONPATH hides pip itself.
+      execute_process(COMMAND ${CMAKE_COMMAND} -E env --unset=PYTHONPATH ${Python_EXECUTABLE} -m pip download --quiet
+        --disable-pip-version-check --no-deps --only-binary :all: --dest ${own} silero-vad==6.3)
+    endif()
+  endif()
+
+  if(folder)
+    cmake_path(ABSOLUTE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+    set(found ${folder}/${name})
+    if(NOT EXISTS ${found})
+      if(NOT EXISTS ${folder}/${wheel})
+        message(FATAL_ERROR "The voice detector's weights are not in ${folder}. ${cure}")
+      endif()
+      file(ARCHIVE_EXTRACT INPUT ${folder}/${wheel} DESTINATION ${own} PATTERNS */${name})
+      set(found ${own}/silero_vad/data/${name})
+    endif()
+    file(SHA256 ${found} hash)
+    if(NOT hash STREQUAL 64cf7fecff23d5f1c4053940a94290b21959efae78b32b6e535f69758591797d)
+      message(FATAL_ERROR "${found} is damaged, or of another release. ${cure}")
+    endif()
+    file(MAKE_DIRECTORY ${own})
+    file(COPY_FILE ${found} ${own}/carried.safetensors ONLY_IF_DIFFERENT)
+    set(silero_weights ${own}/carried.safetensors)
+  endif()
+endblock()
