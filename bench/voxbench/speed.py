@@ -118,7 +118,9 @@ def best_silero(name: str, folder: Path, task: Task, setting: Setting) -> Silero
     return max((trial for trial in trials if trial[0] <= lowest + SILERO_SLACK), key=lambda trial: trial[1])[2]
 
 
-def peer_contestants(name: str, model: str, task: Task, batches: Sequence[int]) -> list[Contestant]:
+def peer_contestants(
+    name: str, model: str, task: Task, batches: Sequence[int], silero: Silero | None
+) -> list[Contestant]:
     """One process with a thread for each core, and a process for each core, at each batch size."""
     folder = prepare_peer(name, model)
     if name == FASTER_WHISPER:
@@ -126,7 +128,8 @@ def peer_contestants(name: str, model: str, task: Task, batches: Sequence[int]) 
     else:
         engine = f"{PEERS[name].title} {version(PEERS[name].package)} int8"
     usual = Setting(core_count(), 1, batches[0], channels_apart=task.channels_apart)
-    silero = best_silero(name, folder, task, usual) if task.needs_silero else None
+    if task.needs_silero and not silero:
+        silero = best_silero(name, folder, task, usual)
     return [
         Contestant(
             engine,
@@ -182,6 +185,12 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--model", default=DEFAULT_MODEL, help="as for voxmill (default: %(default)s)")
     parser.add_argument("--clips", type=positive, metavar="N", help="use only the first N clips")
     parser.add_argument("--multichannel", action="store_true", help="all engines hear and are scored on each channel")
+    parser.add_argument(
+        "--silero",
+        type=Silero.parse,
+        metavar="A/B/C",
+        help="the peers' threshold, least silence and padding (default: the best of four)",
+    )
     which = parser.add_mutually_exclusive_group()
     which.add_argument(
         "--peer",
@@ -245,7 +254,9 @@ def main() -> bool:
 
     with only_cores(arguments.cores):
         ours = our_contestant(voxmill, model, task)
-        peers = [each for name in arguments.peer for each in peer_contestants(name, model, task, batches)]
+        peers = [
+            each for name in arguments.peer for each in peer_contestants(name, model, task, batches, arguments.silero)
+        ]
         take_turns(ours, peers, arguments.repeat)
 
         cores = describe_cores()

@@ -21,6 +21,9 @@ constexpr int kEarliestCut = 15 * kSecond;
 constexpr int kShortestTail = 5 * kSecond;  // less gives the model too little context
 constexpr int kOverlap = static_cast<int>(kOverlapSeconds * kSecond);
 
+// Given less, Whisper invents a word.
+constexpr double kShortestSpeechSeconds = 0.09;
+
 // Float files may hold anything. This is far above any real level, and far below an overflow in the features.
 constexpr float kLoudestSample = 65536;
 
@@ -132,20 +135,22 @@ void Chunker::emit(int frames, bool overlaps_next) {
               .overlaps_next = overlaps_next,
               .ends_recording = frames > 0 && frames == std::ssize(kept_)};
   chunk.samples.reserve(std::size_t{SoundFrame::kSamples} * frames);
-  bool may_hold_speech = false;
+  bool is_audible = false;
   std::for_each_n(kept_.begin(), frames, [&](const SoundFrame& frame) {
     chunk.samples.insert(chunk.samples.end(), frame.samples.begin(), frame.samples.begin() + frame.count);
-    chunk.speech.push_back(frame.is_speech && (frame.is_sound || frame.is_voice));
+    // Silero's step may start a frame before the sound.
+    const bool follows_voice = !chunk.voice.empty() && chunk.voice.back();
+    chunk.speech.push_back(frame.is_speech && (frame.is_sound || (frame.is_voice && follows_voice)));
     chunk.voice.push_back(frame.is_voice);
     chunk.speech_seconds += frame.is_speech ? 1.0 / kSecond : 0;
     chunk.decibels.push_back(frame.decibels);
     chunk.times.append(seconds_at(frame.number, 0), seconds_at(frame.number, frame.count));
-    // A very short recording has no floor to judge by, so the model hears it if anyone could.
-    may_hold_speech |= frame.is_speech || (!has_shortened_ && frame.decibels > EnergyDetector::kInaudibleDecibels);
+    is_audible |= frame.decibels > EnergyDetector::kInaudibleDecibels;
   });
   if (overlaps_next) overlapped_cut_ = seconds_at(kept_[frames - kOverlap].number, 0);
   kept_.erase(kept_.begin(), kept_.begin() + frames - (overlaps_next ? 2 * kOverlap : 0));
-  if (may_hold_speech) on_chunk_(std::move(chunk));
+  // A very short recording has no floor to judge by, so the model hears it if anyone could.
+  if (has_shortened_ ? chunk.speech_seconds > kShortestSpeechSeconds : is_audible) on_chunk_(std::move(chunk));
 }
 
 }  // namespace voxmill

@@ -116,6 +116,18 @@ def test_two_sides_that_overlap_are_both_whole_and_a_mix_that_cancels_is_caught(
     assert {word["channel"] for word in row["words"]} == {0}
 
 
+def test_an_echo_that_is_clear_enough_for_words_is_left_out_and_named(voxmill, recording, tmp_path):
+    recording.say(GREETING)
+    other = Recording(tmp_path / "other.wav")
+    other.pause(0.6)
+    other.say(GREETING, effect="volume=-22dB")
+    other.pause(1)
+    other.say(f"{QUESTION} {ANSWER}")
+    (row,) = voxmill.transcribe([stereo(recording.save(), other.save(), "c0=c0|c1=c1")], "--multichannel").rows
+    assert plain_words(row["text"]) == plain_words(f"{GREETING} {QUESTION} {ANSWER}")
+    assert [(warning["code"], warning["channel"]) for warning in row["warnings"]] == [("echo", 1)]
+
+
 def test_a_language_holds_parakeet_to_its_alphabet(voxmill, recording):
     recording.say("Доброе утро, я хочу открыть новый счёт.", voice="ru")
     free, held = recording.transcribe(voxmill), recording.transcribe(voxmill, "-l", "pl")

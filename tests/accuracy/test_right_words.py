@@ -5,7 +5,7 @@ from recordings import plain_words
 
 from voxbench.conversations import digit_runs, words_astray
 from voxbench.manifest import Clip, read_manifest, read_set
-from voxbench.scoring import word_errors
+from voxbench.scoring import by_digit, word_errors
 
 pytestmark = pytest.mark.real_model
 
@@ -92,7 +92,8 @@ def test_words_stay_in_their_turns_and_an_echo_gives_none(voxmill, corpus):
     clips = bank_calls(corpus, "stereo", "010eaccb", "23b593b0")
     echoing, late = rows = voxmill.transcribe(clips, "--multichannel").rows
     assert [words_astray(clip, row) for clip, row in zip(clips, rows, strict=True)] == [[], []]
-    assert "echo" in codes_in(echoing)
+    agent = " ".join(word["word"] for word in echoing["words"] if word["channel"] == 1)
+    assert len(by_digit(agent).split()) == pytest.approx(len(by_digit(clips[0].sides[1].text).split()), abs=2)
     assert next(word["end"] for word in late["words"] if word["word"] == "today?") == pytest.approx(11.5, abs=0.3)
 
 

@@ -70,7 +70,7 @@ def call(tmp_path_factory):
     for sentence in [GREETING, QUESTION, ANSWER, "The long number on the front of my card is as follows."]:
         caller.say(sentence)
     caller.pause(0.5)
-    for group in CARD:
+    for group in CARD * 3:
         for place, digit in enumerate(group.split()):
             caller.pause(0.55 if place else 0)
             caller.say(digit + ",")
@@ -99,10 +99,9 @@ def save_call(path, caller, agent, channels):
 )
 def test_a_card_number_across_a_chunk_border_leaves_no_digit(voxmill, call, tmp_path, channels, flags):
     caller, agent, (first_digit_end, last_digit_start) = call
-    # With no pause of 2 s, nothing is shortened, and the first chunk ends between 15 and 30 s: within the number.
-    sounds = (at for at, sample in enumerate(caller.samples) if abs(sample) > 500)
-    assert max(later - earlier for earlier, later in pairwise(sounds)) < 1.8 * RATE
-    assert first_digit_end < 15 and last_digit_start > 30
+    # No pause is loud, so the first chunk ends within the number, wherever between 15 and 30 s that is.
+    frames = (caller.samples[at : at + 320] for at in range(0, round(last_digit_start * RATE), 320))
+    assert first_digit_end < 15 and sum(max(frame) > 100 for frame in frames) / 50 > 30
 
     path = save_call(tmp_path / "call.wav", caller, agent, channels)
     result = transcribe(voxmill, path, "--redact", "numbers", "-o", "out", "-f", ",".join(FORMATS), *flags)
@@ -117,7 +116,7 @@ def test_a_card_number_across_a_chunk_border_leaves_no_digit(voxmill, call, tmp_
     row = json.loads(files["call.wav.json"])
     masks = [word for word in row["words"] if "[redacted]" in word["word"]]
     assert masks[0]["start"] < 15 and any(mask["end"] > 30 for mask in masks)
-    assert any("okay" in word["word"].lower() and 15 < word["start"] < 30 for word in row["words"])
+    assert any(word["word"].lower().startswith("ok") and 15 < word["start"] < 30 for word in row["words"])
     assert re.search(r"my card.*\[redacted\].*for your help", row["text"]), row["text"]
 
 

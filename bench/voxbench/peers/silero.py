@@ -13,6 +13,10 @@ class Silero:
     least_silence: float  # in seconds, as is the padding
     padding: float
 
+    @classmethod
+    def parse(cls, text: str) -> "Silero":
+        return cls(*map(float, text.split("/")))
+
     def __str__(self) -> str:
         return f"Silero {self.threshold}/{self.least_silence}/{self.padding}"
 
