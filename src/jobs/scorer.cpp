@@ -6,8 +6,8 @@
 namespace voxmill {
 
 AlignedRow align_texts(std::string_view reference, std::string_view hypothesis, const Normalizer& normalizer) {
-  AlignedRow row{.by_character = normalizer.by_character(), .reference = normalizer.reference_words(reference)};
-  row.hypothesis = normalizer.hypothesis_words(hypothesis, row.reference);
+  AlignedRow row{.by_character = normalizer.by_character(), .reference = normalizer.words_of(reference)};
+  row.hypothesis = normalizer.words_of(hypothesis);
   row.edits = align(row.reference, row.hypothesis);
   row.counts = ErrorCounts::of(row.edits);
   return row;

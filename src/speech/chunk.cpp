@@ -28,6 +28,15 @@ TimeSpan TimeMap::stretch_around(double time) const {
   return {stretch.start_in_chunk, stretch.start_in_chunk + stretch.end - stretch.start};
 }
 
+TimeSpan TimeMap::turn_around(double time) const {
+  const auto joins_next = [](const Stretch* stretch) { return stretch[1].start - stretch->end < 1; };
+  const Stretch* first = &stretch_at(time);
+  const Stretch* last = first;
+  while (first != stretches_.data() && joins_next(first - 1)) --first;
+  while (last != &stretches_.back() && joins_next(last)) ++last;
+  return {first->start_in_chunk, last->start_in_chunk + last->end - last->start};
+}
+
 double TimeMap::removed_in(TimeSpan span) const {
   double longest = 0;
   for (const Stretch* stretch = &stretch_at(span.start); stretch < &stretch_at(span.end); ++stretch) {
@@ -37,15 +46,15 @@ double TimeMap::removed_in(TimeSpan span) const {
 }
 
 void TimeMap::place(Word& word) const {
-  if (removed_in({word.start, word.end}) < kLongPauseSeconds && is_figure(word)) {
-    word.start = in_recording(word.start);
-    word.end = in_recording(word.end);
-    return;
-  }
-  const Stretch& stretch = stretch_at(word.middle());
-  for (double* time : {&word.start, &word.end}) {
-    *time = std::clamp(stretch.start + (*time - stretch.start_in_chunk), stretch.start, stretch.end);
-  }
+  constexpr double kShortestGroup = 0.2;
+  const TimeSpan core{word.start + kShortestGroup, word.end - kShortestGroup};
+  const bool may_span = is_figure(word) && core.length() > 0 && removed_in(core) < kLongPauseSeconds;
+  const auto held_to = [](const Stretch& stretch, double time) {
+    return std::clamp(stretch.start + (time - stretch.start_in_chunk), stretch.start, stretch.end);
+  };
+  const double middle = word.middle();
+  word.start = held_to(stretch_at(may_span ? core.start : middle), word.start);
+  word.end = held_to(stretch_at(may_span ? core.end : middle), word.end);
 }
 
 }  // namespace voxmill

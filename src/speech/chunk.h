@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <vector>
 
@@ -17,8 +18,12 @@ struct TimeSpan {
 
 inline constexpr int kLongPauseSeconds = 2;
 
+inline int digits_in(const Word& word) {
+  return static_cast<int>(std::ranges::count_if(word.text, [](char byte) { return byte >= '0' && byte <= '9'; }));
+}
+
 // A telephone number is one word, and is read in groups.
-inline bool is_figure(const Word& word) { return word.text.find_first_of("0123456789") != std::string::npos; }
+inline bool is_figure(const Word& word) { return digits_in(word) >= 3; }
 
 // Leads from a chunk's times back to the recording's. A chunk is stretches of the recording, end to end.
 class TimeMap {
@@ -37,6 +42,9 @@ class TimeMap {
 
   // The part of the chunk around a time that has no join.
   TimeSpan stretch_around(double time) const;
+
+  // The same, up to the pauses of which a second or more was taken out.
+  TimeSpan turn_around(double time) const;
 
   // The most seconds that were taken out at one place within it.
   double removed_in(TimeSpan span) const;

@@ -8,6 +8,7 @@
 #include "models/known_models.h"
 #include "speech/cut_ending.h"
 #include "speech/sample_source.h"
+#include "speech/sound_frame.h"
 #include "speech/word_times.h"
 #include "transcript/segments.h"
 
@@ -15,9 +16,10 @@ namespace voxmill {
 namespace {
 
 // In seconds. The first round hears the words around a gap, which keep the model in their language, and the second not.
-constexpr double kContext = 1.5;
+constexpr double kContext = 1.2;
 constexpr double kAroundVoice = 0.35;
 constexpr double kLongestRetry = 12;
+constexpr double kHair = 0.01;  // to one side of a join
 
 // So much speech without words may be in another language, which the words around it would hide.
 constexpr double kOwnLanguage = 1.5;
@@ -38,11 +40,35 @@ void allow_time_for_figures(std::span<Word> words, double seconds) {
   constexpr double kSecondsPerFigure = 0.5;
   for (std::size_t at = 0; at < words.size(); ++at) {
     Word& word = words[at];
-    const auto digits = std::ranges::count_if(word.text, [](char byte) { return byte >= '0' && byte <= '9'; });
+    const int digits = digits_in(word);
     if (digits == 0) continue;
     const double said_by = word.start + kSecondsPerFigure * static_cast<double>(digits + 1);
     word.end = std::max(word.end, std::min(said_by, at + 1 < words.size() ? words[at + 1].start : seconds));
   }
+}
+
+// A longer figure is a string of digits, which a pause does not end.
+bool is_quantity(const Word& word) {
+  return (digits_in(word) >= 2 && digits_in(word) <= 4) || word.text.find("ty-") != std::string::npos;
+}
+
+bool is_number(const Word& word) {
+  const std::string text = ascii_lower_case(word.text.substr(0, word.text.find_first_of("-.,?!")));
+  return digits_in(word) > 0 || text.ends_with("ty") || text.ends_with("teen") ||
+         is_among(text, "one two three four five six seven eight nine ten eleven twelve hundred thousand");
+}
+
+// One number may be written in two ways.
+bool is_same_speech(const Word& first, const Word& second) {
+  return are_same_word(first, second) ||
+         (is_number(first) && is_number(second) && (digits_in(first) > 0) != (digits_in(second) > 0));
+}
+
+// Such as a note of music that the detector let through.
+bool is_noise_taken_for_word(std::span<const Word> words, const Chunk& chunk) {
+  constexpr float kGuess = 0.3F;
+  return words.size() == 1 && words[0].confidence < kGuess &&
+         std::ranges::count(chunk.voice, true) < SoundFrame::kPerSecond / 5;
 }
 
 std::size_t samples_in(double seconds) { return static_cast<std::size_t>(seconds * SampleSource::kSampleRate); }
@@ -101,7 +127,12 @@ bool ChunkAttempts::take(Recognized result) {
     effort_.pauses = heard - effort_.speech;
     text_ = std::move(result);
     if (has_changed && !text_.words.empty()) later_languages_.push_back(text_.language);
-    if (!policy_.has_rough_times) allow_time_for_figures(text_.words, seconds());
+    if (is_noise_taken_for_word(text_.words, chunk_)) text_.words.clear();
+    if (!policy_.has_rough_times) {
+      allow_time_for_figures(text_.words, seconds());
+      plan_divisions();
+      hold_to_turns(text_.words, chunk_);
+    }
     // The model would be sure of an echo of the prompt, and so unsure of a term that its words would be dropped.
     options_.prompt.clear();
     options_.key_terms.clear();
@@ -109,19 +140,61 @@ bool ChunkAttempts::take(Recognized result) {
   } else {
     effort_.retries += heard;
     if (text_.words.empty()) text_.language = result.language;
-    const bool has_added = result.doubt == Doubt::none && insert(std::move(result.words), retries_.front());
+    const bool has_added = take_retry(result.doubt == Doubt::none ? std::move(result.words) : std::vector<Word>());
     if (has_changed && has_added) later_languages_.push_back(result.language);
-    retries_.pop_front();
   }
   if (retries_.empty() && rounds_ < policy_.rounds) plan_retries();
   return !retries_.empty();
 }
 
+bool ChunkAttempts::take_retry(std::vector<Word> found) {
+  const Retry retry = retries_.front();
+  retries_.pop_front();
+  std::vector<Word>& words = text_.words;
+  if (!retry.follows_number) {
+    const bool has_added = insert(std::move(found), retry);
+    if (std::vector<Word> earlier = std::exchange(undivided_, {}); !has_added && !earlier.empty())
+      words = std::move(earlier);
+    return has_added;
+  }
+  const double join = retry.wanted.start;
+  const auto after = std::ranges::lower_bound(words, join, {}, &Word::start);
+  if (after == words.begin() || !is_quantity(after[-1]) || found.empty() || !is_number(found.front())) return false;
+  const auto number = after - 1;
+  const double start = number == words.begin() ? 0 : number[-1].end;
+  undivided_ = words;
+  words.erase(number);
+  if (insert(std::move(found), retry)) {
+    retries_.push_front(
+        {{std::max(chunk_.times.turn_around(join - kHair).start, start - kContext), join}, {start, join}});
+  } else {
+    words = std::exchange(undivided_, {});
+  }
+  return false;
+}
+
+// With little left of the pause in "I was twenty. Five people came", the model writes 25. So each side is heard alone.
+void ChunkAttempts::plan_divisions() {
+  constexpr double kShortestHalf = 0.15;
+  constexpr double kShortestRest = 0.3;
+  const std::span<const Word> words = text_.words;
+  for (std::size_t at = 0; at < words.size(); ++at) {
+    if (!is_quantity(words[at])) continue;
+    const double join = chunk_.times.turn_around(words[at].start + kShortestHalf).end;
+    const double next = at + 1 < words.size() ? words[at + 1].start : seconds();
+    if (next < join + kShortestRest) continue;
+    retries_.push_back(
+        {{join, std::min(chunk_.times.turn_around(join + kHair).end, next + kContext)}, {join, next}, false, true});
+  }
+}
+
 void ChunkAttempts::plan_retries() {
   const bool is_first = rounds_++ == 0;
-  for (const auto& [gap, voice] : wordless_speech()) {
+  for (const auto& [gap, voice, is_lone_turn, is_sure] : wordless_speech()) {
     const TimeSpan close{std::max(gap.start, voice.start - kAroundVoice), std::min(gap.end, voice.end + kAroundVoice)};
-    if (close.length() <= kLongestRetry) {
+    if (is_lone_turn) {
+      if (is_first) plan_retry(gap, gap, true);
+    } else if (close.length() <= kLongestRetry) {
       const bool needs_context = !options_.may_change_language || voice.length() < kOwnLanguage;
       const double context = is_first && needs_context && !text_.words.empty() ? kContext : 0;
       if (is_first || !text_.words.empty()) plan_retry({close.start - context, close.end + context}, gap);
@@ -133,12 +206,12 @@ void ChunkAttempts::plan_retries() {
   }
 }
 
-void ChunkAttempts::plan_retry(TimeSpan heard, TimeSpan wanted) {
+void ChunkAttempts::plan_retry(TimeSpan heard, TimeSpan wanted, bool is_lone_turn) {
   constexpr double kShift = 0.04;  // half of a row of Parakeet's, which changes all its features
   if (++retries_planned_ > policy_.most_retries) return;
   heard = {std::max(0.0, heard.start), std::min(seconds(), heard.end)};
   if (heard.length() == seconds()) heard.start = kShift;
-  retries_.push_back({heard, wanted});
+  retries_.push_back({heard, wanted, is_lone_turn});
 }
 
 bool ChunkAttempts::insert(std::vector<Word> found, const Retry& retry) {
@@ -161,10 +234,22 @@ bool ChunkAttempts::insert(std::vector<Word> found, const Retry& retry) {
     word.start = std::clamp(word.start, room.start, room.end);
     word.end = std::clamp(word.end, room.start, room.end);
   }
-  if (found.empty() || mean_confidence(found) < policy_.least_confidence) return false;
+  if (found.empty()) return false;
+  // A number's confidence is shared among its spellings.
+  const bool is_first_half = !undivided_.empty() && !retry.follows_number;
+  if (is_first_half ? !is_number(found.back()) : mean_confidence(found) < policy_.least_confidence) return false;
   if (place != words.begin() && is_rest_of_vowel(place[-1], found)) {
     place[-1].end = found.back().end;
     return false;
+  }
+  if (retry.is_lone_turn && found.size() == 1) {
+    // The model may have written it after all, at the time of the turn beside it.
+    for (auto near = place - (place == words.begin() ? 0 : 1); near != words.end() && near <= place; ++near) {
+      if (!is_same_speech(*near, found[0])) continue;
+      near->start = found[0].start;
+      near->end = found[0].end;
+      return false;
+    }
   }
   words.insert(place, found.begin(), found.end());
   return true;
@@ -196,6 +281,7 @@ std::vector<Warning> ChunkAttempts::doubts() const {
   }
   std::vector<Warning> warnings;
   for (const WordlessSpeech& missed : wordless_speech()) {
+    if (!missed.is_sure) continue;
     warnings.push_back({"missed_speech",
                         "a voice gave no words" + (names_no_language && text_.words.empty() ? "; " + cure : ""),
                         times.in_recording(missed.voice.start), times.in_recording(missed.voice.end)});

@@ -36,21 +36,26 @@ class ChunkAttempts {
   struct Retry {
     TimeSpan heard;
     TimeSpan wanted;
+    bool is_lone_turn = false;
+    bool follows_number = false;  // and may be its second half
   };
 
   double seconds() const;
   std::vector<WordlessSpeech> wordless_speech() const;
   bool is_all_in_doubt() const;
   std::vector<Warning> doubts() const;
+  void plan_divisions();
   void plan_retries();
-  void plan_retry(TimeSpan heard, TimeSpan wanted);
+  void plan_retry(TimeSpan heard, TimeSpan wanted, bool is_lone_turn = false);
   bool insert(std::vector<Word> found, const Retry& retry);
+  bool take_retry(std::vector<Word> found);
 
   Chunk chunk_;
   RecognitionOptions options_;
   RetryPolicy policy_;
   Recognized text_;
-  std::deque<Retry> retries_;  // the first is being heard
+  std::deque<Retry> retries_;    // the first is being heard
+  std::vector<Word> undivided_;  // the words, while the first half of a number is being heard
   std::vector<std::string> later_languages_;
   Effort effort_;
   int rounds_ = 0;

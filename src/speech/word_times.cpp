@@ -107,6 +107,20 @@ void fit_between(std::span<Word> words, TimeSpan sound, double most_lateness, bo
 
 }  // namespace
 
+void hold_to_turns(std::span<Word> words, const Chunk& chunk) {
+  std::vector<Word> fitted(words.begin(), words.end());
+  fit_to_sound(fitted, chunk, false);
+  for (std::size_t at = 0; at < words.size(); ++at) {
+    // The sound of a number may go on in the next turn.
+    if (digits_in(words[at]) > 1) continue;
+    const TimeSpan turn = chunk.times.turn_around(fitted[at].middle());
+    if (words[at].start >= turn.start && words[at].end <= turn.end) continue;
+    words[at].start =
+        std::max(std::clamp(words[at].start, turn.start, fitted[at].middle()), at > 0 ? words[at - 1].start : 0);
+    words[at].end = std::max(words[at].start, std::clamp(words[at].end, fitted[at].middle(), turn.end));
+  }
+}
+
 void fit_to_sound(std::span<Word> words, const Chunk& chunk, bool times_are_rough) {
   const double seconds = static_cast<double>(chunk.samples.size()) / SampleSource::kSampleRate;
   std::vector<std::pair<TimeSpan, std::size_t>> placed;

@@ -35,6 +35,27 @@ bool has_pitch(std::span<const float> samples) {
   return false;
 }
 
+// A faint "yes" is too short to tell by its pitch, and a whisper has none.
+void add_lone_turns(const Chunk& chunk, TimeSpan gap, std::vector<WordlessSpeech>& found) {
+  constexpr double kLeastVoice = 0.1;
+  constexpr double kVoiceToWarnOf = 0.3;
+  constexpr double kLeastWhisper = 0.8;
+  for (double time = gap.start + kFrameSeconds / 2; time < gap.end;) {
+    const TimeSpan turn = chunk.times.turn_around(time);
+    time = std::max(time, turn.end) + kFrameSeconds / 2;
+    if (turn.start + kFrameSeconds < gap.start || turn.end - kFrameSeconds > gap.end) continue;
+    const auto seconds_of = [&](const std::vector<bool>& frames) {
+      const auto at = [&](double when) {
+        return frames.begin() + std::min(std::ssize(frames), std::lround(when / kFrameSeconds));
+      };
+      return static_cast<double>(std::count(at(turn.start), at(turn.end), true)) * kFrameSeconds;
+    };
+    const double voice = seconds_of(chunk.voice);
+    if (voice >= kLeastVoice || seconds_of(chunk.speech) >= kLeastWhisper)
+      found.push_back({turn, turn, true, voice >= kVoiceToWarnOf});
+  }
+}
+
 }  // namespace
 
 std::vector<WordlessSpeech> find_wordless_speech(const Chunk& chunk, std::span<const Word> words,
@@ -52,7 +73,6 @@ std::vector<WordlessSpeech> find_wordless_speech(const Chunk& chunk, std::span<c
     const double from = std::max(gap.start + (next > 0 ? slack : 0), chunk.overlapped_cut ? kOverlapSeconds : 0);
     const double to =
         std::min(gap.end - (next < words.size() ? slack : 0), seconds - (chunk.overlaps_next ? kOverlapSeconds : 0));
-    if (to - from < least_voice) continue;
 
     TimeSpan voice;
     int voiced = 0;
@@ -63,7 +83,14 @@ std::vector<WordlessSpeech> find_wordless_speech(const Chunk& chunk, std::span<c
       if (voiced++ == 0) voice.start = frame * kFrameSeconds;
       voice.end = (frame + 1) * kFrameSeconds;
     }
-    if (voiced * kFrameSeconds >= least_voice) found.push_back({gap, voice});
+    if (voiced * kFrameSeconds >= least_voice) {
+      found.push_back({gap, voice});
+    } else if (!times_are_rough) {
+      add_lone_turns(chunk,
+                     {std::max(gap.start, chunk.overlapped_cut ? kOverlapSeconds : 0),
+                      std::min(gap.end, seconds - (chunk.overlaps_next ? kOverlapSeconds : 0))},
+                     found);
+    }
   }
   return found;
 }

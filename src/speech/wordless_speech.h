@@ -9,8 +9,10 @@ namespace voxmill {
 
 // Times count from the chunk's start.
 struct WordlessSpeech {
-  TimeSpan gap;    // between the words around it, or the chunk's ends
-  TimeSpan voice;  // from the first to the last sound of a voice in it
+  TimeSpan gap;               // between the words around it, or the chunk's ends
+  TimeSpan voice;             // from the first to the last sound of a voice in it
+  bool is_lone_turn = false;  // the model skipped all that lies between two long pauses
+  bool is_sure = true;
 };
 
 // The gaps between a chunk's words in which a voice sounds. It counts where the detector is sure and there is a

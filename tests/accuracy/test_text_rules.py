@@ -5,7 +5,7 @@ import re
 import subprocess
 import wave
 from array import array
-from itertools import chain, pairwise, zip_longest
+from itertools import chain, zip_longest
 
 import pytest
 from recordings import ANSWER, GREETING, QUESTION, RATE, Recording

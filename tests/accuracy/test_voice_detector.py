@@ -12,6 +12,7 @@ from recordings import GREETING, QUESTION, STORY, Recording, plain_words
 from voxbench.manifest import Clip, read_manifest
 from voxbench.montage import Montage, silence
 from voxbench.program import Voxmill
+from voxbench.scoring import by_digit
 
 STEP, CONTEXT, PERIOD, WARM_UP = 512, 64, 256, 32
 
@@ -94,6 +95,26 @@ def test_a_faint_voice_between_loud_turns_keeps_its_words(voxmill, recording, vo
     heard = set(plain_words(recording.transcribe(voxmill)["text"]))
     for sentence in STORY[:6]:
         assert len(set(plain_words(sentence)) - heard) <= 2, sentence
+
+
+@pytest.mark.real_model
+@pytest.mark.parametrize(
+    "phrases",
+    [
+        ["I was twenty", "five people came"],
+        ["four", "one", "seven", "seven", "two", "nine"],
+        ["The total is ninety two", "Goodbye"],
+    ],
+    ids=lambda phrases: phrases[0],
+)
+def test_a_shortened_pause_joins_no_numbers_and_moves_none(voxmill, recording, phrases):
+    for phrase, pause in zip(phrases, [2.5, *[1.5] * 5], strict=False):
+        recording.pause(pause)
+        recording.say(phrase)
+    words = recording.transcribe(voxmill)["words"]
+    for text, start, end in recording.phrases:
+        inside = " ".join(word["word"] for word in words if start - 0.3 <= word["start"] and word["end"] <= end + 0.3)
+        assert by_digit(inside) == by_digit(text)
 
 
 @pytest.mark.real_model

@@ -31,8 +31,8 @@ class SkippedSpeech : public testing::Test {
 
 TEST_F(SkippedSpeech, IsHeardAgainAndOnlyTheNewWordsAreAdded) {
   const double heard = static_cast<double>(hearing_.samples().size()) / 16000;
-  EXPECT_NEAR(heard, 6, 0.1);
-  EXPECT_FALSE(hearing_.take(saying({{"one", 0, 1.5, 1}, {"two", 1.5, 4.5, 0.9F}, {"three", 4.5, 6, 1}})));
+  EXPECT_NEAR(heard, 5.4, 0.1);
+  EXPECT_FALSE(hearing_.take(saying({{"one", 0, 1.2, 1}, {"two", 1.2, 4.2, 0.9F}, {"three", 4.2, 5.4, 1}})));
   const ChunkText text = std::move(hearing_).finish();
   EXPECT_EQ(text_of(text.words), "one two three");
   EXPECT_NEAR(text.words[1].start, 103, 0.1);
@@ -83,6 +83,37 @@ TEST(ChunkAttempts, NamesAModelForWordsThatAreAllUnsure) {
       finished({{"Chong", 0, 2, 0.3F}, {"we", 2, 4, 0.6F}, {"di", 4, 6, 0.4F}, {"feng", 6, 9, 0.5F}});
   ASSERT_THAT(text.warnings, testing::ElementsAre(testing::Field(&Warning::code, "unknown_language")));
   EXPECT_THAT(text.warnings[0].message, testing::HasSubstr("-m openai/whisper"));
+}
+
+// Three turns that lay far apart. The second lasts 0.4 s.
+ChunkAttempts three_turns() {
+  Chunk chunk{.samples = std::vector<float>(std::size_t{220} * SoundFrame::kSamples),
+              .speech = std::vector<bool>(220, true)};
+  chunk.voice = chunk.speech;
+  chunk.decibels.resize(chunk.speech.size());
+  chunk.times.append(0, 2);
+  chunk.times.append(10, 10.4);
+  chunk.times.append(20, 22);
+  for (const int join : {100, 120}) std::fill_n(chunk.speech.begin() + join - 2, 5, false);
+  return {std::move(chunk), {}, {}};
+}
+
+TEST(ChunkAttempts, HearsAShortAnswerAloneThoughItsNeighboursTimesCoverIt) {
+  ChunkAttempts attempts = three_turns();
+  ASSERT_TRUE(attempts.take(saying({{"Ready?", 0, 2.2, 1}, {"Good.", 2.35, 4.4, 1}})));
+  EXPECT_NEAR(static_cast<double>(attempts.samples().size()), 6400, 2);
+  ASSERT_FALSE(attempts.take(saying({{"Yes.", 0.05, 0.35, 1}})));
+  const ChunkText text = std::move(attempts).finish();
+  ASSERT_EQ(text_of(text.words), "Ready? Yes. Good.");
+  EXPECT_NEAR(text.words[1].start, 10, 0.1);
+}
+
+TEST(ChunkAttempts, NamesAShortAnswerThatGivesNoWordsAlone) {
+  ChunkAttempts attempts = three_turns();
+  ASSERT_TRUE(attempts.take(saying({{"Ready?", 0, 2.2, 1}, {"Good.", 2.35, 4.4, 1}})));
+  ASSERT_FALSE(attempts.take({}));
+  EXPECT_THAT(std::move(attempts).finish().warnings,
+              testing::ElementsAre(testing::Field(&Warning::code, "missed_speech")));
 }
 
 TEST(ChunkAttempts, RecordsAChangeOfLanguageSoThatRedactionCanRefuseIt) {

@@ -41,15 +41,14 @@ TEST(JsonRow, PrefersTheModelsLanguageToTheStatedOne) {
 
 TEST(JsonRow, LosesNoKeyThatClashesWithItsOwn) {
   const RowOrigin origin{
-      .other_keys = {
-          {"text", "1"}, {"reference_text", "2"}, {"segments", "3"}, {"error", "4"}, {"reference_words", "5"}}};
+      .other_keys = {{"text", "1"}, {"reference_text", "2"}, {"segments", "3"}, {"error", "4"}, {"words_of", "5"}}};
   const json row = json::parse(json_row(origin, Transcript{}));
   EXPECT_EQ(row["text"], "");
   EXPECT_EQ(row["reference_text"], 1);
   EXPECT_EQ(row["reference_reference_text"], 2);
   EXPECT_EQ(row["reference_segments"], 3);
   EXPECT_EQ(row["reference_error"], 4);
-  EXPECT_EQ(row["reference_words"], 5);
+  EXPECT_EQ(row["words_of"], 5);
   EXPECT_FALSE(row.contains("error"));
 }
 

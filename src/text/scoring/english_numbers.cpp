@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <map>
 #include <optional>
-#include <set>
 #include <span>
 #include <string_view>
 
@@ -19,8 +17,6 @@ using numbers::Currency;
 using numbers::Form;
 using numbers::kCurrencies;
 using numbers::kLargestScale;
-
-constexpr std::size_t kShortestDigitString = 3;
 
 // A number, and how many words it took.
 struct Reading {
@@ -128,10 +124,6 @@ std::string take_number(WordSpan& words) {
 
 void append_number(const std::string& digits, Words& result) { result.push_back(digits == "1" ? "one" : digits); }
 
-void append_digits(std::string_view digits, Words& result) {
-  for (const char digit : digits) append_number({digit}, result);
-}
-
 void append_amount(const std::string& digits, const Currency& currency, Words& result) {
   const auto append = [&](const std::string& count, std::string_view one, std::string_view many) {
     append_number(count, result);
@@ -155,54 +147,9 @@ bool joins_an_amount(std::string_view before, WordSpan words) {
   });
 }
 
-struct DigitRun {
-  std::string digits;
-  std::size_t length = 0;
-};
+bool is_letter_o(std::string_view word) { return word == "oh" || word == "o"; }
 
-std::optional<char> digit_in(std::string_view word) {
-  if (word == "oh" || word == "o") return '0';
-  if (word == "one") return '1';
-  return word.size() == 1 && is_ascii_digit(word[0]) ? std::optional(word[0]) : std::nullopt;
-}
-
-bool is_all_digits(std::string_view text) { return std::ranges::all_of(text, is_ascii_digit); }
-
-// Such as 500 or 2500000, which is an amount and no string of digits.
-bool is_round(std::string_view digits) {
-  return digits[0] != '0' && digits.ends_with("00") && digits.find_last_not_of('0') < 2;
-}
-
-DigitRun read_run(WordSpan words) {
-  DigitRun run;
-  for (const std::string& word : words) {
-    const std::string_view next = word_at(words, run.length + 1);
-    const bool precedes_digit = digit_in(next).has_value();
-    if (digit_in(word) && (is_ascii_digit(word[0]) || word == "one" || run.length > 0 ||
-                           (precedes_digit && digit_in(word_at(words, 2))))) {
-      run.digits += digit_in(word).value_or('0');
-    } else if (precedes_digit && (word == "double" || word == "triple")) {
-      run.digits.append(word == "double" ? 1 : 2, digit_in(next).value_or('0'));
-    } else if (is_ascii_digit(word[0])) {
-      run.digits += word;
-    } else {
-      break;
-    }
-    ++run.length;
-  }
-  return run;
-}
-
-// Calls `visit` with each run of numbers and its digits, and with each other word and no digits.
-template <typename Visit>
-void visit_runs(WordSpan words, const Visit& visit) {
-  while (!words.empty()) {
-    const DigitRun run = read_run(words);
-    const WordSpan part = words.first(std::max<std::size_t>(run.length, 1));
-    visit(part, run.digits);
-    words = words.subspan(part.size());
-  }
-}
+bool is_digit_word(std::string_view word) { return word == "one" || (word.size() == 1 && is_ascii_digit(word[0])); }
 
 }  // namespace
 
@@ -234,41 +181,24 @@ Words with_numbers_in_digits(const Words& words) {
 
 Words with_digits_apart(const Words& words) {
   Words result;
-  visit_runs(words, [&](WordSpan part, const std::string& digits) {
-    if (digits.size() < kShortestDigitString || !is_all_digits(digits)) {
-      result.insert(result.end(), part.begin(), part.end());
-    } else if (is_round(digits)) {
-      result.push_back(digits);
+  for (std::size_t at = 0; at < words.size(); ++at) {
+    std::string_view word = words[at];
+    const std::string_view next = word_at(words, at + 1);
+    if ((word == "double" || word == "triple") && (is_digit_word(next) || is_letter_o(next))) {
+      result.insert(result.end(), word == "double" ? 1 : 2, is_letter_o(next) ? "0" : std::string(next));
+    } else if (is_letter_o(word)) {
+      const bool is_zero = (!result.empty() && is_digit_word(result.back())) || is_digit_word(next) ||
+                           (is_letter_o(next) && is_digit_word(word_at(words, at + 2)));
+      result.emplace_back(is_zero ? "0" : word);
     } else {
-      append_digits(digits, result);
+      // The last digit of "1920s" keeps its ending.
+      const std::string_view ending = word.substr(std::min(word.size(), word.find_first_not_of("0123456789")));
+      for (; (ending.empty() || ending == "s") && word.size() > ending.size() + 1; word.remove_prefix(1)) {
+        append_number({word[0]}, result);
+      }
+      append_number(std::string(word), result);
     }
-  });
-  return result;
-}
-
-Words with_digits_grouped_like(const Words& model, const Words& words) {
-  // The nth run with certain digits follows the model's nth, so equal texts stay equal.
-  struct Groupings {
-    std::vector<WordSpan> in_order;
-    std::size_t used = 0;
-  };
-  std::map<std::string, Groupings> by_digits;
-  std::set<std::string> pairs_in_strings;  // what is left of a string whose other digits were lost
-  visit_runs(model, [&](WordSpan part, const std::string& digits) {
-    for (std::size_t at = 0; part.size() >= kShortestDigitString && at + 2 <= digits.size(); ++at)
-      pairs_in_strings.insert(digits.substr(at, 2));
-    if (!digits.empty()) by_digits[digits].in_order.push_back(part);
-  });
-  Words result;
-  visit_runs(words, [&](WordSpan part, const std::string& digits) {
-    if (const auto found = by_digits.find(digits); found != by_digits.end()) {
-      auto& [in_order, used] = found->second;
-      part = in_order[std::min(used++, in_order.size() - 1)];
-    } else if (digits.size() == 2 && pairs_in_strings.contains(digits)) {
-      return append_digits(digits, result);
-    }
-    result.insert(result.end(), part.begin(), part.end());
-  });
+  }
   return result;
 }
 

@@ -10,12 +10,8 @@ namespace voxmill {
 // Writes spoken numbers in digits, and "$ 5" as "5 dollars". 1 is written "one", which is seldom meant as a number.
 std::vector<std::string> with_numbers_in_digits(const std::vector<std::string>& words);
 
-// Makes a word of each digit in a string of three or more, so that one wrong digit is one error in any spelling.
+// Makes a word of each digit of a whole number. Speech does not say whether "nineteen eighty four" is 1984 or 19 84,
+// and one wrong digit is then one error in any spelling.
 std::vector<std::string> with_digits_apart(const std::vector<std::string>& words);
-
-// Respaces each run of numbers in `words` that has the digits of a run in `model`. Speech does not say whether
-// "nineteen eighty four" is 1984 or 19 84, nor where a card's number has its spaces.
-std::vector<std::string> with_digits_grouped_like(const std::vector<std::string>& model,
-                                                  const std::vector<std::string>& words);
 
 }  // namespace voxmill

@@ -126,7 +126,7 @@ Normalizer::Normalizer(std::string_view language, bool rewrites)
       english_(rewrites && language == "en"),
       rewrites_(rewrites) {}
 
-std::vector<std::string> Normalizer::reference_words(std::string_view text) const {
+std::vector<std::string> Normalizer::words_of(std::string_view text) const {
   std::u32string characters = decode_utf8(text);
   if (rewrites_) {
     characters = without_punctuation(folded(std::move(characters), english_ ? Accents::strip : Accents::keep), english_,
@@ -134,12 +134,6 @@ std::vector<std::string> Normalizer::reference_words(std::string_view text) cons
   }
   std::vector<std::string> words = split(characters, by_character_);
   return english_ ? with_digits_apart(with_numbers_in_digits(in_standard_english(words))) : words;
-}
-
-std::vector<std::string> Normalizer::hypothesis_words(std::string_view text,
-                                                      const std::vector<std::string>& reference) const {
-  std::vector<std::string> words = reference_words(text);
-  return english_ ? with_digits_grouped_like(reference, words) : words;
 }
 
 std::string_view assumed_language(std::string_view text) {

@@ -15,10 +15,7 @@ class Normalizer {
   // Whether each character counts as a word.
   bool by_character() const { return by_character_; }
 
-  std::vector<std::string> reference_words(std::string_view text) const;
-
-  // Its digits are grouped like those of the reference.
-  std::vector<std::string> hypothesis_words(std::string_view text, const std::vector<std::string>& reference) const;
+  std::vector<std::string> words_of(std::string_view text) const;
 
  private:
   bool by_character_;
