@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "speech/number_words.h"
+
 namespace voxmill {
 
 void TimeMap::append(double start, double end) {

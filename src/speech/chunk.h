@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <optional>
 #include <vector>
 
@@ -17,13 +16,6 @@ struct TimeSpan {
 };
 
 inline constexpr int kLongPauseSeconds = 2;
-
-inline int digits_in(const Word& word) {
-  return static_cast<int>(std::ranges::count_if(word.text, [](char byte) { return byte >= '0' && byte <= '9'; }));
-}
-
-// A telephone number is one word, and is read in groups.
-inline bool is_figure(const Word& word) { return digits_in(word) >= 3; }
 
 // Leads from a chunk's times back to the recording's. A chunk is stretches of the recording, end to end.
 class TimeMap {

@@ -7,6 +7,7 @@
 #include "base/ascii.h"
 #include "models/known_models.h"
 #include "speech/cut_ending.h"
+#include "speech/number_words.h"
 #include "speech/sample_source.h"
 #include "speech/sound_frame.h"
 #include "speech/word_times.h"
@@ -33,35 +34,6 @@ double mean_confidence(std::span<const Word> words) {
   double sum = 0;
   for (const Word& word : words) sum += word.confidence;
   return sum / static_cast<double>(words.size());
-}
-
-// "$134" is written sooner than it is said, and the rest of its sound must not pass for skipped speech.
-void allow_time_for_figures(std::span<Word> words, double seconds) {
-  constexpr double kSecondsPerFigure = 0.5;
-  for (std::size_t at = 0; at < words.size(); ++at) {
-    Word& word = words[at];
-    const int digits = digits_in(word);
-    if (digits == 0) continue;
-    const double said_by = word.start + kSecondsPerFigure * static_cast<double>(digits + 1);
-    word.end = std::max(word.end, std::min(said_by, at + 1 < words.size() ? words[at + 1].start : seconds));
-  }
-}
-
-// A longer figure is a string of digits, which a pause does not end.
-bool is_quantity(const Word& word) {
-  return (digits_in(word) >= 2 && digits_in(word) <= 4) || word.text.find("ty-") != std::string::npos;
-}
-
-bool is_number(const Word& word) {
-  const std::string text = ascii_lower_case(word.text.substr(0, word.text.find_first_of("-.,?!")));
-  return digits_in(word) > 0 || text.ends_with("ty") || text.ends_with("teen") ||
-         is_among(text, "one two three four five six seven eight nine ten eleven twelve hundred thousand");
-}
-
-// One number may be written in two ways.
-bool is_same_speech(const Word& first, const Word& second) {
-  return are_same_word(first, second) ||
-         (is_number(first) && is_number(second) && (digits_in(first) > 0) != (digits_in(second) > 0));
 }
 
 // Such as a note of music that the detector let through.

@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "speech/number_words.h"
 #include "speech/sample_source.h"
 #include "speech/sound_frame.h"
 #include "transcript/segments.h"

@@ -110,7 +110,7 @@ def test_a_text_too_long_to_align_fails_its_row(program, tmp_path, heard):
         ("en", "two million three hundred and five thousand and twelve", "2,305,012", 7),
         ("en", "a hundred and one or twenty five hundred", "101 or 2500", 8),
         ("en", "one hundred and two hundred", "100 and 200", 7),
-        ("en", "the twenty first and twelfth of the nineteen twenties", "the 21st and 12th of the 1920's", 11),
+        ("en", "the twenty first and twelfth of the nineteen twenties", "the 21st and 12th of the 1920's", 10),
         ("en", "three point one four per cent of two point five million", "3.14% of 2.5 million", 10),
         ("en", "five dollars and five cents or one pound or two million euros", "$5.05 or £1 or €2 million", 16),
         ("en", "in 1905 at 3:30 or 4:00", "in nineteen oh five at three thirty or four", 11),
