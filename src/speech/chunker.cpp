@@ -50,6 +50,11 @@ void Chunker::finish() {
   if (filling_.count > 0) detect();
   detector_->finish();
   while (const std::optional<SoundFrame> frame = detector_->pop()) take(*frame);
+  const auto is_marked = [](const SoundFrame& frame, bool is_speech) { return frame.is_speech == is_speech; };
+  if (std::search_n(opening_.begin(), opening_.end(), kLongPause + 1, false, is_marked) != opening_.end()) {
+    pauses_ = kRoomyPauses;  // a few words are heard better with some quiet around them
+    shorten_opening();
+  }
   kept_.insert(kept_.end(), opening_.begin(), opening_.end());
   end_pause();
   while (std::ssize(kept_) > kMaxChunk) cut_by(std::min(kMaxChunk, static_cast<int>(kept_.size()) - kShortestTail));
@@ -66,10 +71,11 @@ void Chunker::detect() {
 void Chunker::take(const SoundFrame& frame) {
   if (has_shortened_) return shorten(frame);
   opening_.push_back(frame);
-  pause_frames_ = frame.is_speech ? 0 : pause_frames_ + 1;
-  has_shortened_ = pause_frames_ > kLongPause || std::ssize(opening_) > kMaxChunk;
-  if (!has_shortened_) return;
-  pause_frames_ = 0;
+  if (std::ssize(opening_) > kMaxChunk) shorten_opening();
+}
+
+void Chunker::shorten_opening() {
+  has_shortened_ = true;
   for (const SoundFrame& early : std::exchange(opening_, {})) shorten(early);
 }
 

@@ -17,7 +17,7 @@ struct KeptPauses {
   int before_speech;
 };
 
-// With more, Parakeet's words and punctuation are no better.
+// With more, Parakeet's words and punctuation on calls are no better.
 inline constexpr KeptPauses kShortPauses{2, 3};
 
 // For a detector that finds only the loud part of a word, or a model whose rough times could put one across a join.
@@ -43,6 +43,7 @@ class Chunker {
  private:
   void detect();
   void take(const SoundFrame& frame);
+  void shorten_opening();
   void shorten(const SoundFrame& frame);
   void end_pause();
   int best_cut(int earliest, int latest) const;

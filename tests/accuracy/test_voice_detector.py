@@ -111,6 +111,7 @@ def test_a_shortened_pause_joins_no_numbers_and_moves_none(voxmill, recording, p
     for phrase, pause in zip(phrases, [2.5, *[1.5] * 5], strict=False):
         recording.pause(pause)
         recording.say(phrase)
+    recording.pause(30)  # a short recording would keep more of its pauses
     words = recording.transcribe(voxmill)["words"]
     for text, start, end in recording.phrases:
         inside = " ".join(word["word"] for word in words if start - 0.3 <= word["start"] and word["end"] <= end + 0.3)
