@@ -54,9 +54,9 @@ const char* voxmill_last_error(void);
 
 /* Options are named as the command's flags are, with underscores.
  *
- * For an engine:    device, precision, replicas, threads, batch_size
+ * For an engine:    device, precision, replicas, threads, batch_size, speaker_model
  * For a recording:  language, translate, prompt, beam_size, keyterm, numerals, dictation, redact,
- *                   multichannel, channel_name, track, encoding, sample_rate, channels
+ *                   multichannel, channel_name, track, encoding, sample_rate, channels, diarize, speakers
  *
  * A flag's value is "true" or "false". keyterm and channel_name add to a list, and the others replace their value.
  * Whatever takes options copies them, and takes null for the defaults.
@@ -129,6 +129,7 @@ typedef struct voxmill_word {
   double confidence;
   int channel;
   const char* replaced; /* what the model had written where this key term now stands, or null */
+  const char* speaker;  /* such as "speaker 0", or null unless speakers were asked for */
 } voxmill_word;
 
 typedef struct voxmill_warning {
@@ -150,7 +151,7 @@ typedef struct voxmill_transcript {
 /* Neither waits: each gives the task's status, and a result with VOXMILL_OK. That lasts until the task is closed. */
 voxmill_status voxmill_task_transcript(voxmill_task* task, const voxmill_transcript** transcript);
 
-/* `format` is "txt", "json", "jsonl" (the same), "csv", "srt" or "vtt". The JSON also has the segments. */
+/* `format` is "txt", "json", "jsonl" (the same), "csv", "srt", "vtt" or "rttm". The JSON also has the segments. */
 voxmill_status voxmill_task_render(voxmill_task* task, const char* format, const char** text);
 
 #pragma GCC visibility pop

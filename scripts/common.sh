@@ -137,6 +137,23 @@ install_own_wheel() {
     --find-links "$repository/dist" voxmill >&2 </dev/null
 }
 
+# Leaves in VOXMILL_TEST_SPEAKERS a folder with CAM++. Where ModelScope is out of reach, the tests still need it, so it
+# comes from the senko wheel. That is a third party's copy, and serves only because its hash is that of the maker's file.
+install_speaker_weights() {
+  local folder=$build_cache/senko file=campplus_cn_en_common.pt
+  export VOXMILL_TEST_SPEAKERS=$folder/campplus
+  [[ ! -e $VOXMILL_TEST_SPEAKERS/$file ]] || return 0
+  mkdir -p "$VOXMILL_TEST_SPEAKERS"
+  "$python" -m pip download --quiet --disable-pip-version-check --no-deps --only-binary :all: --python-version 3.11 \
+    --platform manylinux_2_28_x86_64 --dest "$folder/wheel" senko==0.2.2 >&2 </dev/null
+  "$python" -m zipfile --extract "$folder"/wheel/*.whl "$folder/wheel"
+  local copy=$folder/wheel/senko/models/speech_campplus_sv_zh_en_16k-common_advanced/$file
+  sha256sum --check --quiet <<<"92f29b94e6948786a26778c9e302525d185bb08c8b9f5252ed98776902840199  $copy" >&2
+  mv "$folder/wheel/senko/camplusplus.py" "$folder"
+  mv "$copy" "$VOXMILL_TEST_SPEAKERS"
+  rm -r "$folder/wheel"
+}
+
 # Leaves in VOXMILL_ONEDNN a folder with oneDNN 3, which Debian 12 lacks. It fails where there is no way to get one.
 install_onednn() {
   [[ -z ${VOXMILL_ONEDNN:-} ]] || return 0

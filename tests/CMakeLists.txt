@@ -26,7 +26,8 @@ endif()
 
 find_package(rapidcheck REQUIRED)
 
-add_library(tiny_checkpoint STATIC support/tiny_checkpoint.cpp support/tiny_whisper.cpp support/tiny_bert.cpp)
+add_library(tiny_checkpoint STATIC support/tiny_checkpoint.cpp support/tiny_whisper.cpp support/tiny_bert.cpp
+  support/tiny_campplus.cpp)
 target_link_libraries(tiny_checkpoint PUBLIC voxmill_base)
 set_target_properties(tiny_checkpoint PROPERTIES UNITY_BUILD OFF)  # the models name their sizes alike
 add_executable(make_tiny_checkpoint support/make_tiny_checkpoint.cpp)

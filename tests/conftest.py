@@ -71,6 +71,14 @@ def tiny_checkpoint(checkpoint_maker, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def tiny_speakers(checkpoint_maker, tmp_path_factory):
+    """A small CAM++ with random weights, which tells speakers apart only when it is given their count."""
+    folder = tmp_path_factory.mktemp("tiny-speakers")
+    subprocess.run([checkpoint_maker, folder, "campplus"], check=True)
+    return folder
+
+
+@pytest.fixture(scope="session")
 def corpus():
     if not (setting := os.environ.get("VOXMILL_CORPUS")):
         pytest.skip("VOXMILL_CORPUS is not set")

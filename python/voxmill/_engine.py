@@ -117,6 +117,7 @@ class Engine:
         replicas: int | None = None,
         threads: int | None = None,
         batch_size: int | None = None,
+        speaker_model: str | os.PathLike[str] | None = None,
     ) -> None:
         options = native_options(
             {
@@ -125,6 +126,7 @@ class Engine:
                 "replicas": replicas,
                 "threads": threads,
                 "batch_size": batch_size,
+                "speaker_model": speaker_model,
             }
         )
         name = None if model is None else c_string("the model", model, os.fsencode)

@@ -1,5 +1,6 @@
 """Keyword arguments as the C API's options."""
 
+import os
 from collections.abc import Callable, Iterable, Mapping
 from numbers import Integral
 from typing import Any, Literal, TypedDict
@@ -26,6 +27,8 @@ class Options(TypedDict, total=False):
     encoding: str | None
     sample_rate: int | None
     channels: int | None
+    diarize: bool | None
+    speakers: int | str | tuple[int, int] | None
 
 
 LIST_ITEMS = {"keyterms": "keyterm", "channel_names": "channel_name"}
@@ -58,6 +61,10 @@ def native_options(values: Mapping[str, Any]) -> _native.Options:
                 raise BadTypeError(f"{name} takes a list of texts, not one {type(value).__name__}")
             for item in value:
                 options.set(LIST_ITEMS[name], c_string(name, item))
+        elif name == "speakers" and isinstance(value, tuple | list):
+            options.set(name, c_string(name, "-".join(map(str, value))))
+        elif name == "speaker_model":
+            options.set(name, c_string(name, value, os.fsencode))
         else:
             options.set(name, c_string(name, str(value) if isinstance(value, Integral) else value))
     return options

@@ -15,17 +15,18 @@ class Word:
     confidence: float
     channel: int
     replaced: str | None = None  # what the model had written where this key term now stands
+    speaker: str | None = None  # from diarize
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Segment:
-    """A sentence, or the part of one between long pauses."""
+    """A sentence, or the part of one between long pauses or changes of speaker."""
 
     text: str
     start: float
     end: float
     channel: int
-    speaker: str | None = None  # from channel_names
+    speaker: str | None = None  # from diarize or channel_names
     words: list[Word] = field(default_factory=list, repr=False, hash=False)
 
 

@@ -22,6 +22,7 @@ _DOWNLOAD_WAITS = (2, 10, 30)
 
 _TIMES = [("start", pa.float64()), ("end", pa.float64())]
 _SPAN = [("text", pa.string()), *_TIMES, ("channel", pa.int32())]
+_SPEAKER = ("speaker", pa.string())
 _NOTE = [("code", pa.string()), ("message", pa.string())]
 # It is stated, so that a block with no error, or nothing else, has the same schema as any other.
 _RESULTS = pa.schema(
@@ -30,8 +31,8 @@ _RESULTS = pa.schema(
         ("duration", pa.float64()),
         ("language", pa.string()),
         ("model", pa.string()),
-        ("words", pa.list_(pa.struct([*_SPAN, ("confidence", pa.float64()), ("replaced", pa.string())]))),
-        ("segments", pa.list_(pa.struct([*_SPAN, ("speaker", pa.string())]))),
+        ("words", pa.list_(pa.struct([*_SPAN, ("confidence", pa.float64()), ("replaced", pa.string()), _SPEAKER]))),
+        ("segments", pa.list_(pa.struct([*_SPAN, _SPEAKER]))),
         ("warnings", pa.list_(pa.struct([*_NOTE, *_TIMES, ("channel", pa.int32())]))),
         ("error", pa.struct(_NOTE)),
     ]
@@ -105,6 +106,7 @@ def transcribe(
     num_gpus: float = 0,
     precision: str | None = None,
     rows_per_batch: int | None = None,
+    speaker_model: str | os.PathLike[str] | None = None,
     **options: Unpack[Options],
 ) -> ray.data.Dataset:
     """Gives one row for each of the dataset's, with its transcript or its `error`. Rows may change their order.
@@ -124,9 +126,12 @@ def transcribe(
     size = {"device": "cuda"} if num_gpus else {"replicas": num_cpus, "threads": 1}
     if model is not None and os.path.exists(model):
         model = os.path.abspath(model)
+    if speaker_model is not None and os.path.exists(speaker_model):
+        speaker_model = os.path.abspath(speaker_model)
+    engine = {"model": model, "precision": precision, "speaker_model": speaker_model, **size}
     return _in_small_blocks(dataset, rows_per_batch).map_batches(
         _Transcribe,
-        fn_constructor_args=(column, {"model": model, "precision": precision, **size}, options),
+        fn_constructor_args=(column, engine, options),
         batch_format="pyarrow",
         batch_size=rows_per_batch,
         compute=ray.data.ActorPoolStrategy(size=actors) if actors else ray.data.ActorPoolStrategy(),

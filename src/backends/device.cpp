@@ -44,7 +44,7 @@ NumberFormats Device::formats(const Program& program, Precision precision) const
     for (const Node& node : graph.nodes) {
       if (!may_narrow(program, node)) continue;
       formats.narrowed.insert(&node);
-      if (is_among(name_of(node.op), "linear attention")) formats.quantized.insert(&node);
+      if (is_among(name_of(node.op), "linear attention conv2d")) formats.quantized.insert(&node);
     }
   }
   return formats;

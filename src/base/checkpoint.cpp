@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/json_text.h"
+#include "base/pytorch_file.h"
 
 namespace voxmill {
 namespace {
@@ -46,10 +47,32 @@ std::vector<std::string> files_of(const std::map<std::string, std::string>& shar
 
 }  // namespace
 
-std::vector<std::string> weight_files(const std::filesystem::path& folder) { return files_of(read_index(folder)); }
+std::string bare_weights_in(const std::filesystem::path& folder) {
+  std::error_code ignored;
+  if (exists(folder / kCheckpointConfig, ignored)) return "";
+  std::string found;
+  for (const std::filesystem::path& file : std::filesystem::directory_iterator(folder, ignored)) {
+    const std::string name = file.filename();
+    if (!name.starts_with("campplus") || !(name.ends_with(".pt") || name.ends_with(".bin"))) continue;
+    if (!found.empty()) throw Error(ErrorCode::bad_model, "it has both {} and {}; keep one", found, name);
+    found = name;
+  }
+  return found;
+}
+
+std::vector<std::string> weight_files(const std::filesystem::path& folder) {
+  const std::string bare = bare_weights_in(folder);
+  return bare.empty() ? files_of(read_index(folder)) : std::vector{bare};
+}
 
 Checkpoint::Checkpoint(const std::filesystem::path& folder) : shards_(read_index(folder)) {
-  for (const std::string& name : files_of(shards_)) files_.try_emplace(name, folder / name);
+  for (const std::string& name : weight_files(folder)) {
+    if (name.ends_with(".safetensors")) {
+      files_.try_emplace(name, Safetensors(folder / name));
+    } else {
+      files_.try_emplace(name, read_pytorch(ModelFile(folder / name)));
+    }
+  }
   for (const auto& [tensor, shard] : shards_) {
     if (!files_.at(shard).contains(tensor)) {
       throw Error(ErrorCode::bad_model, "{} has no tensor {:.200}, though {} puts it there", shard, tensor,
@@ -62,7 +85,7 @@ bool Checkpoint::contains(const std::string& tensor) const {
   return shards_.empty() ? file_of(tensor).contains(tensor) : shards_.contains(tensor);
 }
 
-const Safetensors& Checkpoint::file_of(const std::string& tensor) const {
+const TensorFile& Checkpoint::file_of(const std::string& tensor) const {
   if (shards_.empty()) return files_.begin()->second;
   const auto found = shards_.find(tensor);
   if (found == shards_.end()) throw Error(ErrorCode::bad_model, "{} has no tensor {}", kCheckpointIndex, tensor);

@@ -25,7 +25,10 @@ inline constexpr std::array kCheckpointSmallFiles = {kCheckpointConfig,    kChec
                                                      kCheckpointProcessor, kCheckpointOlderProcessor,
                                                      kCheckpointTokenizer, kCheckpointIndex};
 
-// model.safetensors, or else the shards that the index names, in order. They need not exist.
+// CAM++ is published as one PyTorch file, with no config.json. Its name, or nothing if the folder is of another kind.
+std::string bare_weights_in(const std::filesystem::path& folder);
+
+// That file, or model.safetensors, or else the shards that the index names, in order. They need not exist.
 std::vector<std::string> weight_files(const std::filesystem::path& folder);
 
 // The tensors of a checkpoint folder, in one file or in shards. Opening it reads only the headers, and checks them
@@ -35,10 +38,10 @@ class Checkpoint {
   explicit Checkpoint(const std::filesystem::path& folder);
 
   bool contains(const std::string& tensor) const;
-  const Safetensors& file_of(const std::string& tensor) const;
+  const TensorFile& file_of(const std::string& tensor) const;
 
  private:
-  std::map<std::string, Safetensors> files_;
+  std::map<std::string, TensorFile> files_;
   std::map<std::string, std::string> shards_;  // by tensor; empty if there is one file
 };
 

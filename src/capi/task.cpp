@@ -72,10 +72,12 @@ const voxmill_transcript& Task::transcript() {
   if (view_) return *view_;
   const auto& whole = std::get<Transcript>(*outcome_);
   text_ = text_of(whole.words);
+  speakers_ = speaker_names(whole, channel_names_);
   words_.clear();
   for (const Word& word : whole.words) {
     words_.push_back({word.text.c_str(), word.start, word.end, word.confidence, word.channel,
-                      word.replaced.empty() ? nullptr : word.replaced.c_str()});
+                      word.replaced.empty() ? nullptr : word.replaced.c_str(),
+                      word.speaker >= 0 ? speakers_[word.speaker].c_str() : nullptr});
   }
   warnings_.clear();
   for (const Warning& warning : whole.warnings) {

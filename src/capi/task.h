@@ -49,6 +49,7 @@ class Task {
   std::map<OutputFormat, std::string> rendered_;
 
   std::string text_;
+  std::vector<std::string> speakers_;
   std::vector<voxmill_word> words_;
   std::vector<voxmill_warning> warnings_;
   std::vector<const voxmill_word*> word_list_;

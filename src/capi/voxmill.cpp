@@ -226,7 +226,8 @@ voxmill_status voxmill_task_render(voxmill_task* task, const char* format, const
   return guarded([&] {
     const char*& result = cleared(text, "the place for the text");
     const std::optional<OutputFormat> known = format_named(given(format, "the format"));
-    if (!known) throw Error(ErrorCode::usage, "there is no format '{:.40}'; use txt, json, csv, srt or vtt", format);
+    if (!known)
+      throw Error(ErrorCode::usage, "there is no format '{:.40}'; use txt, json, csv, srt, vtt or rttm", format);
     const std::shared_ptr<Task> open = handles().tasks.find(task);
     const voxmill_status status = status_after(*open, 0);
     if (status == VOXMILL_OK) result = open->rendered(*known).c_str();

@@ -18,6 +18,7 @@ constexpr const char* kTranscribeFooter = R"(Examples:
   voxmill transcribe recordings -o transcripts
   voxmill transcribe manifest.jsonl -f jsonl > results.jsonl
   voxmill transcribe calls -o transcripts -f txt,srt --channel-names caller,agent
+  voxmill transcribe consultation.mp3 --diarize
   voxmill transcribe - < call.wav
 
 Exit status: 0 all done, 1 an input failed, 2 nothing could run.)";
@@ -61,6 +62,7 @@ const CLI::App* add_transcribe(CLI::App& app, Job& job) {
   add_audio_options(command, job.options);
   add_target_options(command, job.model);
   add_recognition_options(command, job.options);
+  add_speaker_options(command, job.options, job.model);
   add_text_rules(command, job.options);
   add_section(command, Option::Section::redaction, job.options, "Text");
   add_speed_options(command, job.engine);
@@ -106,6 +108,7 @@ const CLI::App* add_eval(CLI::App& app, EvalCommand& eval) {
   add_audio_options(command, job.options);
   add_target_options(command, job.model);
   add_recognition_options(command, job.options);
+  add_speaker_options(command, job.options, job.model);
   add_text_rules(command, job.options);
   add_speed_options(command, job.engine);
   command.footer(kEvalFooter);
@@ -233,7 +236,8 @@ const CLI::App* add_models(CLI::App& app, ModelsCommand& models) {
   command.add_subcommand("list", "List the known models and the cached ones (default)");
 
   CLI::App& pull = *command.add_subcommand("pull", "Download and compile a model ahead of its first use");
-  pull.add_option("MODEL", models.model.model, fmt::format("Hub NAME or NAME@REVISION (default: {})", kDefaultModel))
+  pull.add_option("MODEL", models.model.model,
+                  fmt::format("Hub NAME or NAME@REVISION, or campplus for speakers\n(default: {})", kDefaultModel))
       ->option_text("(optional)")
       ->check(refuse_empty);
   add_target_options(pull, models.model);
@@ -303,6 +307,8 @@ Command parse_command_line(int argc, const char* const* argv) {
                 words_parsed(app));
   }
   if (wants_version) return PrintCommand{version_text()};
+  const bool needs_labels = std::ranges::count(job.formats, OutputFormat::rttm) > 0;
+  job.options.diarizes |= needs_labels && !job.options.audio.keeps_channels_apart && !job.options.speakers;
   if (transcribe_command->parsed()) return job;
   if (serve_command->parsed()) return server;
   if (eval_command->parsed()) return eval;

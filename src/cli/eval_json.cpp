@@ -91,6 +91,13 @@ std::string eval_json(const EvalReport& report) {
   json.update(json_of(report.accuracy));
   json["failed"] = json_of(report.failed);
   json["unscored"] = report.unscored;
+  if (const SpeakerErrors& speakers = report.speakers; speakers.rows > 0) {
+    json["speakers"] = {{"error_rate", or_null(estimate_rate({{speakers.wrong, speakers.words}}).value)},
+                        {"words", speakers.words},
+                        {"wrong", speakers.wrong},
+                        {"rows", speakers.rows},
+                        {"rows_with_right_count", speakers.rows_with_right_count}};
+  }
   if (report.comparison) json["comparison"] = json_of(*report.comparison);
   // In ASCII, nothing in a text can steer a terminal.
   return json_text(json, Escapes::all_but_ascii) + '\n';

@@ -167,6 +167,12 @@ std::string worst_text(std::string_view heading, const Scores& scores, std::stri
 std::string eval_text(const EvalReport& report) {
   std::string text = fmt::format("Model: {}\n", printable(report.model.value_or("not run")));
   if (report.accuracy.overall.rows > 0) text += "\nAgainst the reference:\n" + scores_table(report.accuracy, "WER");
+  if (const SpeakerErrors& speakers = report.speakers; speakers.rows > 0) {
+    text += fmt::format("\nWrong speaker: {} ({} of the {} heard right). The count of speakers is right in {} of {}.\n",
+                        percent_text(estimate_rate({{speakers.wrong, speakers.words}}).value), speakers.wrong,
+                        count_text(speakers.words, "word"), speakers.rows_with_right_count,
+                        count_text(speakers.rows, "row"));
+  }
   if (report.unscored > 0) text += fmt::format("\nNot scored: {} without text\n", count_text(report.unscored, "row"));
   text += list_text("Failed, so any reference words count as deleted", report.failed);
   if (const std::optional<Comparison>& comparison = report.comparison) {

@@ -39,6 +39,14 @@ inline void add_model_option(CLI::App& command, ModelOptions& model) {
       ->check(refuse_empty);
 }
 
+inline CLI::Option* add_speaker_model_option(CLI::App& command, ModelOptions& model) {
+  return command
+      .add_option("--speaker-model", model.speaker_model,
+                  "A folder with CAM++, or its compiled file (default: fetch it)")
+      ->option_text("PATH")
+      ->check(refuse_empty);
+}
+
 inline void add_json_flag(CLI::App& command, bool& json) {
   command.add_flag("--json", json, "Print one JSON object, not tables");
 }

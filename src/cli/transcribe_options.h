@@ -15,7 +15,7 @@ inline std::vector<OutputFormat> parse_formats(const std::vector<std::string>& l
   for (const std::string& name : split_list(CLI::detail::join(lists))) {
     const std::optional<OutputFormat> format = format_named(CLI::detail::to_lower(name));
     if (!format)
-      throw CLI::ValidationError("--format", fmt::format("'{}' is not txt, jsonl, json, csv, srt or vtt", name));
+      throw CLI::ValidationError("--format", fmt::format("'{}' is not txt, jsonl, json, csv, srt, vtt or rttm", name));
     if (std::ranges::count(formats, *format) == 0) formats.push_back(*format);
   }
   return formats;
@@ -70,6 +70,11 @@ inline void add_text_rules(CLI::App& command, TranscribeOptions& options) {
       ->group("Text");
 }
 
+inline void add_speaker_options(CLI::App& command, TranscribeOptions& options, ModelOptions& model) {
+  add_section(command, Option::Section::speakers, options, "Speakers");
+  add_speaker_model_option(command, model)->group("Speakers");
+}
+
 inline std::string refuse_address(const std::string& path) {
   return is_url(path) ? "results go to a folder, not to an address; copy that afterwards, as 'aws s3 sync' does" : "";
 }
@@ -78,7 +83,7 @@ inline void add_output_options(CLI::App& command, Job& job) {
   command
       .add_option_function<std::vector<std::string>>(
           "-f,--format", [&job](const auto& lists) { job.formats = parse_formats(lists); },
-          "txt (default), jsonl, json, csv, srt or vtt; several as txt,srt")
+          "txt (default), jsonl, json, csv, srt, vtt or rttm; several as txt,srt")
       ->option_text("FORMAT")
       ->allow_extra_args(false);
   CLI::Option* folder = command

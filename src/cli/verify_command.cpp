@@ -117,8 +117,11 @@ int run(const VerifyCommand& command, Console& console) {
   report.model = model.loaded.identity.label();
   report.instruction_set = instruction_set_in_use();
   try {
-    const Probe probe = text.empty() ? speech_probe(report.excerpt.samples, checked_options(model.loaded, recognition))
-                                     : text_probe(text);
+    const std::vector<float>& samples = report.excerpt.samples;
+    const Probe probe = !text.empty() ? text_probe(text)
+                        : model.loaded.network->is<SpeakerModel>()
+                            ? speaker_probe(samples)
+                            : speech_probe(samples, checked_options(model.loaded, recognition));
     report.result = verify(model.loaded, model.checkpoint, probe, options);
   } catch (const Error& error) {
     throw naming_model(error, model.checkpoint.string());

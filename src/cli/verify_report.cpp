@@ -71,7 +71,7 @@ std::string dump_coverage(const std::vector<LayerCheck>& layers) {
 }
 
 std::string token_lines(const Verification& result) {
-  if (!result.device) return "";
+  if (!result.device || (result.device->tokens.empty() && result.reference.tokens.empty())) return "";
   const std::vector<int>& expected = result.reference.tokens;
   const std::vector<int>& found = result.device->tokens;
   if (found == expected) return fmt::format("Tokens: the same {} as the reference's\n", expected.size());

@@ -230,4 +230,44 @@ Value Builder::select(std::string name, Value logits, const SelectOptions& optio
                   2 * count);
 }
 
+Value Builder::conv2d(Value input, Affine layer, const op::Conv2d::Shape& shape, Value residual) {
+  constexpr int kChannelUnit = 32;  // of the int8 kernel
+  const int channels = input.columns / shape.bins;
+  const int outputs = layer.weight.rows;
+  const int columns = divide_up(shape.bins, shape.stride) * outputs;
+  require(input.columns % shape.bins == 0 && (shape.size == 1 || shape.size == 3) &&
+              layer.weight.columns == shape.size * shape.size * channels &&
+              (shape.keep_float || (channels % kChannelUnit == 0 && outputs % kChannelUnit == 0)),
+          layer.name, input, layer.weight);
+  require(!residual || (residual.columns == columns && same_rows(input, residual)), layer.name, residual, columns);
+  const op::Conv2d op{input, add_weight(std::move(layer.weight), TensorKind::float_matrix),
+                      add_vector(layer.name, std::move(layer.bias), outputs), residual, shape};
+  return add_node(std::move(layer.name), op, {input, residual}, space_of(input), columns);
+}
+
+Value Builder::batch_norm_relu(const std::vector<Value>& parts, Affine layer) {
+  int columns = 0;
+  for (const Value part : parts) {
+    require(same_rows(part, parts.front()), layer.name, part, parts.front());
+    columns += part.columns;
+  }
+  op::BatchNormRelu op{parts, add_vector(layer.name, std::move(layer.weight), columns),
+                       add_vector(layer.name, std::move(layer.bias), columns)};
+  return add_node(std::move(layer.name), std::move(op), parts, space_of(parts.front()), columns);
+}
+
+Value Builder::center(std::string name, Value input) {
+  return add_node(std::move(name), op::Center{input}, {input}, space_of(input), input.columns);
+}
+
+Value Builder::pool(std::string name, Value input, Space sequences, bool has_deviations) {
+  return add_node(std::move(name), op::Pool{input}, {input}, sequences, (has_deviations ? 2 : 1) * input.columns);
+}
+
+Value Builder::gated_taps(std::string name, Value input, Value gates, int dilation) {
+  require(input.columns % (2 * gates.columns) == gates.columns, name, input, gates);
+  return add_node(std::move(name), op::GatedTaps{input, gates, dilation}, {input, gates}, space_of(input),
+                  gates.columns);
+}
+
 }  // namespace voxmill

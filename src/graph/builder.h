@@ -76,6 +76,11 @@ class Builder {
   Value lstm_cell(std::string name, Value gates, Value cell);
   Value add_relu(std::string name, Value left, Value right);
   Value select(std::string name, Value logits, const SelectOptions& options = {});
+  Value conv2d(Value input, Affine layer, const op::Conv2d::Shape& shape, Value residual = {});
+  Value batch_norm_relu(const std::vector<Value>& parts, Affine layer);
+  Value center(std::string name, Value input);
+  Value pool(std::string name, Value input, Space sequences, bool has_deviations);
+  Value gated_taps(std::string name, Value input, Value gates, int dilation);
 
  private:
   void require(bool fits, const std::string& node, const auto&... operands) const;

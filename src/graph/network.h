@@ -39,6 +39,11 @@ class Network {
   virtual std::vector<ChunkShape> shapes() const = 0;
 
   template <typename Kind>
+  bool is() const {
+    return dynamic_cast<const Kind*>(this) != nullptr;
+  }
+
+  template <typename Kind>
   const Kind& as() const {
     if (const auto* kind = dynamic_cast<const Kind*>(this)) return *kind;
     throw Error(ErrorCode::unsupported, "this needs {}, and the model is of another kind", Kind::kKind);

@@ -4,6 +4,7 @@
 // each sequence of their input's row space.
 
 #include <array>
+#include <concepts>
 #include <string_view>
 #include <variant>
 #include <vector>
@@ -130,11 +131,55 @@ struct Select {
   Value logits, masks, mask_rows;
 };
 
+// relu(residual + convolution + bias) over time and bins, or the same without ReLU. A row is [bins][channels], and
+// zeros lie around the image. The weight has a row for each output channel, as [bin][time][input channel].
+struct Conv2d {
+  struct Shape {
+    int bins = 0;    // of the input
+    int size = 3;    // 1 or 3, in both directions
+    int stride = 1;  // over bins
+    bool has_relu = true;
+    bool keep_float = false;  // otherwise no input may be negative
+  };
+  Value input, weight, bias, residual;
+  Shape shape;
+};
+
+// relu(x * gain + bias), where x is the parts side by side.
+struct BatchNormRelu {
+  std::vector<Value> parts;
+  Value gain, bias;
+};
+
+// Each column less its mean over the sequence.
+struct Center {
+  Value input;
+};
+
+// A row for each sequence: its columns' means and, if the result is twice as wide, their sample deviations.
+struct Pool {
+  Value input;
+};
+
+// Ends a centred convolution whose taps' products lie side by side in the input, by adding each from its own row.
+// The sum is multiplied by the sigmoid of `gates`, which has a row for each sequence.
+struct GatedTaps {
+  Value input, gates;
+  int dilation;
+};
+
+// Only the speaker model has these, and it stays on the CPU.
+template <typename Kind>
+concept HostOnly = std::same_as<Kind, Conv2d> || std::same_as<Kind, BatchNormRelu> || std::same_as<Kind, Center> ||
+    std::same_as<Kind, Pool> || std::same_as<Kind, GatedTaps>;
+inline constexpr std::string_view kHostOnlyNames = "conv2d batch_norm_relu center pool gated_taps";
+
 }  // namespace op
 
-using Op = std::variant<op::Frame, op::Linear, op::Normalize, op::Floor, op::Subsample, op::LayerNorm, op::Attention,
-                        op::CachedAttention, op::AttentionScores, op::DepthwiseConv1d, op::Gather, op::Store,
-                        op::LstmCell, op::AddRelu, op::Select>;
+using Op =
+    std::variant<op::Frame, op::Linear, op::Normalize, op::Floor, op::Subsample, op::LayerNorm, op::Attention,
+                 op::CachedAttention, op::AttentionScores, op::DepthwiseConv1d, op::Gather, op::Store, op::LstmCell,
+                 op::AddRelu, op::Select, op::Conv2d, op::BatchNormRelu, op::Center, op::Pool, op::GatedTaps>;
 
 inline std::string_view name_of(const Op& op) {
   constexpr std::string_view kNames[]{
@@ -153,6 +198,11 @@ inline std::string_view name_of(const Op& op) {
       "lstm_cell",
       "add_relu",
       "select",
+      "conv2d",
+      "batch_norm_relu",
+      "center",
+      "pool",
+      "gated_taps",
   };
   static_assert(std::size(kNames) == std::variant_size_v<Op>);
   return kNames[op.index()];

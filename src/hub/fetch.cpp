@@ -78,6 +78,7 @@ class Download {
       throw Error(ErrorCode::limit_exceeded, "is over {:g} GB, the limit for a URL",
                   static_cast<double>(limits_.most_bytes) / 1e9);
     }
+    if (limits_.on_progress) limits_.on_progress(size_);
   }
 
   void clear() {

@@ -11,6 +11,7 @@ namespace voxmill {
 struct FetchLimits {
   AddressCheck may_connect;  // empty for any address
   std::uint64_t most_bytes = kMaxUnnamedGigabytes * 1'000'000'000;
+  std::function<void(std::uint64_t)> on_progress;  // hears the bytes so far, and may throw
 };
 
 // Downloads an HTTP or HTTPS address into an unnamed file. A broken transfer is resumed. No error quotes the address.

@@ -84,6 +84,7 @@ std::vector<std::string> files_of(const fs::path& checkpoint, const FilesNeeded&
 bool is_whole(const fs::path& checkpoint, const FilesNeeded& needed = {}) {
   const auto has = [&](const std::string& name) { return has_file(checkpoint, name); };
   try {
+    if (!bare_weights_in(checkpoint).empty()) return true;
     return has(kCheckpointConfig) && std::ranges::all_of(files_of(checkpoint, needed), has);
   } catch (const Error&) {
     return false;
@@ -263,6 +264,19 @@ Snapshot ModelCache::fetch(std::string_view hub_name, const FilesNeeded& needed,
     throw;
   }
   note_commit(ref, model, config.commit);
+  return snapshot;
+}
+
+std::optional<Snapshot> ModelCache::find(const PinnedFile& file) const {
+  const Snapshot snapshot = ModelFolder(root_, std::string(file.model)).snapshot(file.commit());
+  return is_file(snapshot.checkpoint_folder / file.name) ? std::optional(snapshot) : std::nullopt;
+}
+
+Snapshot ModelCache::fetch(const PinnedFile& file, const StepObserver& observer, const std::stop_token& stop) const {
+  Snapshot snapshot = ModelFolder(root_, std::string(file.model)).snapshot(file.commit());
+  if (find(file)) return snapshot;
+  const FileLock lock(root_ / kLayout / "locks" / file.model, observer);
+  if (!find(file)) download_pinned(file, snapshot.checkpoint_folder, observer, stop);
   return snapshot;
 }
 

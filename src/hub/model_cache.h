@@ -3,11 +3,13 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/step_progress.h"
+#include "hub/model_scope.h"
 
 namespace voxmill {
 
@@ -45,6 +47,10 @@ class ModelCache {
 
   // The cached snapshot, fetched first if there is none. A cached one opens no connection and writes nothing.
   Snapshot fetch(std::string_view hub_name, const FilesNeeded& needed, const StepObserver& observer) const;
+
+  // The same for a model that is one file on ModelScope. The first never fetches.
+  std::optional<Snapshot> find(const PinnedFile& file) const;
+  Snapshot fetch(const PinnedFile& file, const StepObserver& observer, const std::stop_token& stop) const;
 
   // Where the compiled files of a checkpoint folder outside the cache belong.
   std::filesystem::path compiled_folder_for(const std::filesystem::path& checkpoint_folder) const;

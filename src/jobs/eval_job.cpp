@@ -18,16 +18,29 @@ RowName name_of(const Input& input) {
   return name;
 }
 
+std::vector<Turn> turns_of(std::span<const Word> words) {
+  std::vector<Turn> turns;
+  for (const Segment& segment : segments_of(words)) {
+    const std::string speaker = std::to_string(segment.label());
+    if (turns.empty() || turns.back().speaker != speaker) turns.push_back({speaker});
+    turns.back().text += segment.text + ' ';
+  }
+  return turns;
+}
+
 bool has_reference(const EvalRow& row) { return row.reference.has_value(); }
 bool has_hypothesis(const EvalRow& row) { return row.hypothesis.has_value(); }
 
 class EvalRun {
  public:
   EvalRun(const EvalJob& job, JobObserver& observer)
-      : job_(job), observer_(observer), rows_(read_eval_rows(job.manifest)) {}
+      : job_(job), observer_(observer), rows_(read_eval_rows(job.manifest, job.options.wants_speakers())) {}
 
   EvalOutcome run(ProgressMeter& meter) {
     require_references();
+    if (job_.options.wants_speakers() &&
+        std::ranges::all_of(rows_, [](const EvalRow& row) { return row.turns.empty(); }))
+      observer_.on_hint(R"(no row has "turns", so the speakers are not scored)");
     if (!job_.hypotheses.empty()) join_hypotheses();
     report_.unscored = std::erase_if(
         rows_, [](const EvalRow& row) { return !row.reference && !row.hypothesis && !is_bad_row(row.input); });
@@ -89,7 +102,7 @@ class EvalRun {
     bool failed = transcript == nullptr;
     if (!failed) report_.model = transcript->model;
     try {
-      score(row, failed ? "" : text_of(transcript->words), failed);
+      score(row, failed ? std::span<const Word>() : transcript->words, failed);
     } catch (const Error& error) {
       observer_.on_failure(naming(row.input, error));
       failed = true;
@@ -97,7 +110,7 @@ class EvalRun {
     if (failed) report_.failed.push_back(name_of(row.input));
   }
 
-  void score(const EvalRow& row, const std::string& heard, bool failed) {
+  void score(const EvalRow& row, std::span<const Word> words, bool failed) {
     // Without a reference, a failure has nothing to disagree about.
     if (!row.reference && (failed || !row.hypothesis)) return;
     const std::string& standard = row.reference ? *row.reference : *row.hypothesis;
@@ -107,7 +120,7 @@ class EvalRun {
     const std::string_view written = stated.empty() ? assumed_language(standard) : std::string_view(language);
     const Normalizer normalizer(job_.options.recognition.translate ? "en" : written, !job_.exact);
 
-    AlignedRow aligned = align_texts(standard, heard, normalizer);
+    AlignedRow aligned = align_texts(standard, text_of(words), normalizer);
     aligned.name = name_of(row.input);
     Scorer& scorer = row.reference ? accuracy_ : disagreement_;
     scorer.count(language, aligned);
@@ -115,6 +128,7 @@ class EvalRun {
       theirs_.count(language, align_texts(standard, *row.hypothesis, normalizer));
       ours_.count(language, aligned);
     }
+    if (!failed && !row.turns.empty()) report_.speakers += SpeakerErrors::of(row.turns, turns_of(words), normalizer);
     if (!failed) scorer.rank(std::move(aligned));
   }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "text/scoring/error_rate.h"
+#include "text/scoring/speaker_errors.h"
 
 namespace voxmill {
 
@@ -82,6 +83,7 @@ struct EvalReport {
   std::vector<RowName> failed;
   std::size_t unscored = 0;  // rows with nothing to compare with
   std::optional<Comparison> comparison;
+  SpeakerErrors speakers;  // of the rows that have turns
 };
 
 }  // namespace voxmill

@@ -7,6 +7,28 @@
 #include "jobs/manifest.h"
 
 namespace voxmill {
+namespace {
+
+// From "turns", or else "segments". Segments without speakers are for something else.
+std::vector<Turn> turns_in(const RowOrigin& row) {
+  const bool has_turns = row.other_keys.contains("turns");
+  const auto found = row.other_keys.find(has_turns ? "turns" : "segments");
+  if (found == row.other_keys.end()) return {};
+  const nlohmann::json list = nlohmann::json::parse(found->second);
+  const auto is_turn = [](const nlohmann::json& item) {
+    return item.contains("speaker") && (item["speaker"].is_string() || item["speaker"].is_number()) &&
+           item.contains("text") && item["text"].is_string();
+  };
+  if (!list.is_array() || !std::all_of(list.begin(), list.end(), is_turn)) {
+    if (!has_turns || list.is_null()) return {};
+    throw Error(ErrorCode::bad_manifest_row, R"("turns" must be a JSON list of objects with a "speaker" and a "text")");
+  }
+  std::vector<Turn> turns;
+  for (const nlohmann::json& item : list) turns.push_back({item["speaker"].dump(), item["text"]});
+  return turns;
+}
+
+}  // namespace
 
 void visit_rows(const std::filesystem::path& manifest, const InputVisitor& visit) {
   visit_manifest(manifest, [&](Input input) {
@@ -38,12 +60,17 @@ std::optional<std::string> text_under(const RowOrigin& row, const std::string& k
   throw Error(ErrorCode::bad_manifest_row, R"("{}" must be a string, not a JSON {})", key, value.type_name());
 }
 
-std::vector<EvalRow> read_eval_rows(const std::filesystem::path& manifest) {
+std::vector<EvalRow> read_eval_rows(const std::filesystem::path& manifest, bool wants_turns) {
   std::vector<EvalRow> rows;
   visit_rows(manifest, [&](Input input) {
     EvalRow& row = rows.emplace_back(EvalRow{std::move(input)});
     try {
       row.reference = text_under(row.input.origin, "text");
+      if (wants_turns) row.turns = turns_in(row.input.origin);
+      if (!row.reference && !row.turns.empty()) {
+        std::string& joined = row.reference.emplace();
+        for (const Turn& turn : row.turns) joined += turn.text + ' ';
+      }
     } catch (const Error& error) {
       row.input.error = error;
     }

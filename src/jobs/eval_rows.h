@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "jobs/input.h"
+#include "text/scoring/speaker_errors.h"
 
 namespace voxmill {
 
@@ -15,11 +16,12 @@ struct EvalRow {
   Input input;
   std::optional<std::string> reference;
   std::optional<std::string> hypothesis;  // the other engine's
+  std::vector<Turn> turns;
 };
 
 // Every row, bad ones too. If no row's text has anything in it, none has a reference.
 // Throws if the manifest cannot be read.
-std::vector<EvalRow> read_eval_rows(const std::filesystem::path& manifest);
+std::vector<EvalRow> read_eval_rows(const std::filesystem::path& manifest, bool wants_turns = false);
 
 // Like visit_manifest, but a fault of the whole file is thrown.
 void visit_rows(const std::filesystem::path& manifest, const InputVisitor& visit);

@@ -90,7 +90,7 @@ class ResumableFolder final : public Destination {
     std::vector<std::string> left;
     for (const OutputFormat format : kOutputFormats) {
       const std::string name = name_in_format(input.output_name, format);
-      if (records_.exists(name)) left.push_back(folder_.path_of(name));
+      if (format != OutputFormat::rttm && records_.exists(name)) left.push_back(folder_.path_of(name));
     }
     if (left.empty()) return cause;
     return {cause.code(), "{}; what an earlier run left may hold numbers: {}", cause.what(), fmt::join(left, ", ")};
@@ -129,9 +129,9 @@ class ResumableFolder final : public Destination {
 
   bool redacts() const { return job_.options.rules.redacts_numbers; }
 
-  // Users keep tables of their own beside a recording's outputs.
+  // Users keep tables and turns of their own beside a recording's outputs.
   bool may_be_transcript(const std::string& name, OutputFormat format) const {
-    return records_.exists(name) &&
+    return records_.exists(name) && (format != OutputFormat::rttm || records_.known(name)) &&
            (format != OutputFormat::csv || records_.known(name) || folder_.read(name).starts_with(kCsvHeader));
   }
 

@@ -10,10 +10,11 @@
 
 namespace voxmill {
 
-enum class OutputFormat { txt, jsonl, json, srt, vtt, csv };
+enum class OutputFormat { txt, jsonl, json, srt, vtt, csv, rttm };
 
 inline constexpr std::array kOutputFormats = {OutputFormat::txt, OutputFormat::jsonl, OutputFormat::json,
-                                              OutputFormat::srt, OutputFormat::vtt,   OutputFormat::csv};
+                                              OutputFormat::srt, OutputFormat::vtt,   OutputFormat::csv,
+                                              OutputFormat::rttm};
 
 // Excel takes a file for UTF-8 only if it starts with a byte-order mark.
 inline constexpr std::string_view kCsvHeader =
@@ -26,6 +27,9 @@ std::optional<OutputFormat> format_named(std::string_view name);
 
 // Throws `usage` unless it can label a line of any format.
 void check_channel_name(const std::string& name);
+
+// By their numbers, and none if the words have no speakers. Those of a named channel take its name.
+std::vector<std::string> speaker_names(const Transcript& transcript, std::span<const std::string> channel_names);
 
 // A whole file.
 std::string render(OutputFormat format, const RowOrigin& origin, const Transcript& transcript,

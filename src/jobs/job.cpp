@@ -167,7 +167,7 @@ class JobRun {
     if (input.error) return nullptr;
     open_model();
     try {
-      return destination_.plan(input, transcriber_->model_name(), options);
+      return destination_.plan(input, model_names_, options);
     } catch (const Error& error) {
       input.error = error;
       return nullptr;
@@ -184,6 +184,8 @@ class JobRun {
     Transcriber::check_by_name(job_.model, job_.options.recognition);
     transcriber_.emplace(job_.model, job_.engine, step_observer_);
     transcriber_->check(job_.options.recognition);
+    model_names_ = transcriber_->model_name();
+    if (job_.options.wants_speakers()) model_names_ += ' ' + transcriber_->open_speaker_model(step_observer_);
     model_ready_ = Clock::now();
     summary_.device = transcriber_->device();
     observer_.on_model_ready(transcriber_->notes());
@@ -240,6 +242,7 @@ class JobRun {
   ProgressMeter& meter_;
   ResultQueue results_;
   std::optional<Transcriber> transcriber_;
+  std::string model_names_;
   std::optional<Clock::time_point> model_ready_;
   bool has_hinted_at_language_ = false;
   JobSummary summary_;

@@ -14,7 +14,9 @@ class StandardOutput final : public Destination {
 
   void expect_several() override {
     has_headings_ = format_ == OutputFormat::txt;
-    if (has_headings_ || format_ == OutputFormat::jsonl || format_ == OutputFormat::csv) return;
+    if (has_headings_ || format_ == OutputFormat::jsonl || format_ == OutputFormat::csv ||
+        format_ == OutputFormat::rttm)
+      return;
     throw Error(ErrorCode::usage, "a {} file holds one recording; give a folder with -o, or use -f jsonl or csv",
                 name_of(format_));
   }

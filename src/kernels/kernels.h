@@ -20,6 +20,22 @@ struct Conv2dRows {
   const float* bias = nullptr;
 };
 
+// One time step of a dense convolution in int8. Activations are bytes from 0 to 255 with a scale for each time step,
+// and weights lie within kConvWeightLimit, so that a pair of products fits 16 bits.
+inline constexpr int kConvWeightLimit = 63;
+struct Int8Conv2d {
+  int times = 0;                     // taps in time
+  const std::uint8_t* rows[3] = {};  // each is [bins][channels], with zero borders
+  float row_scales[3] = {};
+  int depth = 0;                         // bytes that an output reads of each row
+  int step = 0;                          // between those of neighbouring outputs
+  const std::int8_t* weights = nullptr;  // [times][depth / 4][outputs][4]
+  const float* weight_scales = nullptr;
+  const float* bias = nullptr;
+  const float* residual = nullptr;  // like the output, or null
+  bool has_relu = false;
+};
+
 // Room to spare for the widest tile and for rounding to panels.
 [[gnu::always_inline]] constexpr std::size_t attention_scratch_floats(int length, int head_size) {
   const auto rows = static_cast<std::size_t>(length) + 64;
@@ -57,6 +73,15 @@ struct Kernels {
   // `output` is [bins][channels]. The first spreads one input channel over all, and ends in ReLU.
   void (*spreading_conv2d)(const Conv2dRows& input, Matrix output);
   void (*depthwise_conv2d)(const Conv2dRows& input, Matrix output);
+
+  // Rounds values that are not negative to bytes, and returns their scale. `count` is a multiple of 32.
+  float (*quantize_unsigned)(const float* input, int count, std::uint8_t* output);
+
+  // `output` is [bins][outputs], and those are a multiple of 32.
+  void (*conv2d_int8)(const Int8Conv2d& input, Matrix output);
+
+  // The parts lie side by side in the output.
+  void (*batch_norm_relu)(const ConstMatrix* parts, int count, const float* gain, const float* bias, Matrix output);
 
   void (*layer_norm)(ConstMatrix input, const float* gain, const float* bias, float epsilon, Matrix output);
 

@@ -3,6 +3,7 @@
 #include "kernels/simd/attention.h"
 #include "kernels/simd/cached_attention.h"
 #include "kernels/simd/convolution.h"
+#include "kernels/simd/int8_conv2d.h"
 #include "kernels/simd/linear.h"
 #include "kernels/simd/normalize.h"
 #include "kernels/simd/peaks.h"
@@ -24,6 +25,9 @@ const Kernels kKernels{
     .depthwise_conv1d = depthwise_conv1d,
     .spreading_conv2d = conv2d<true>,
     .depthwise_conv2d = conv2d<false>,
+    .quantize_unsigned = quantize_unsigned,
+    .conv2d_int8 = conv2d_int8,
+    .batch_norm_relu = batch_norm_relu,
     .layer_norm = layer_norm,
     .normalize_columns = normalize_columns,
     .lstm_cell = lstm_cell,

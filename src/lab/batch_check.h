@@ -27,6 +27,9 @@ struct Probe {
 // The samples are one chunk, and must outlive it. Batches are checked on excerpts of 1 s.
 Probe speech_probe(const std::vector<float>& samples, const RecognitionOptions& options = {});
 
+// For a speaker model, which hears as much of the samples' start as it takes. They must outlive it.
+Probe speaker_probe(const std::vector<float>& samples);
+
 // Its first chunk is used. The tokens of the result are the labels, and batches are checked on the text's lines.
 Probe text_probe(const std::string& text);
 

@@ -16,6 +16,7 @@ constexpr const char* kUsage = R"(Usage: voxmill-core [COMMAND] ARGUMENT... [OPT
   compile CHECKPOINT OUTPUT      write a compiled file
   verify MODEL CHECKPOINT FILE   check every layer against the reference
   voices FILE                    give the voice detector's probability for each 32 ms
+  embeddings MODEL FILE...       give a speaker model's embedding of each file's first 2 s
   labels BERT TEXT MODEL FILE... label each line of TEXT while MODEL transcribes on the same replicas
   tokens MODEL FILE...           give the files' tokens at each batch size
   sweep MODEL FILE...            time the engine at each batch size, from samples in memory to words
@@ -45,7 +46,7 @@ constexpr Command kTranscribe{"", 2, kAny, run_transcribe};
 constexpr Command kCommands[] = {
     {"--check-ops", 0, 0, run_op_checks}, {"compile", 2, 2, run_compile}, {"verify", 3, 3, run_verify},
     {"tokens", 2, kAny, run_tokens},      {"sweep", 2, kAny, run_sweep},  {"encoder", 2, kAny, run_encoder},
-    {"labels", 4, kAny, run_labels},      {"voices", 1, 1, run_voices},
+    {"labels", 4, kAny, run_labels},      {"voices", 1, 1, run_voices},   {"embeddings", 2, kAny, run_embeddings},
 };
 
 int exit_status_of(std::span<char* const> words) {

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "backends/reference/reference_backend.h"
+#include "base/ascii.h"
 
 namespace voxmill {
 namespace {
@@ -163,6 +164,31 @@ Value select_several(OddProgram& t) {
   return t.g.select("select", t.input(rows, Columns), {7, masks, mask_rows});
 }
 
+template <int Size, int Stride, int Channels, bool HasResidual, bool HasRelu = true>
+Value conv2d(OddProgram& t) {
+  constexpr int kBins = 23;
+  const Space rows = t.space();
+  const Affine layer = t.layer(32, Size * Size * Channels, 32);
+  const Value residual = HasResidual ? t.input(rows, divide_up(kBins, Stride) * 32) : Value{};
+  const Value image = t.input(rows, kBins * Channels);
+  return t.g.conv2d(t.g.add_relu("positive", image, image), layer, {kBins, Size, Stride, HasRelu, Channels == 1},
+                    residual);
+}
+
+Value batch_norm_relu(OddProgram& t) {
+  const Space rows = t.space();
+  const Affine layer = t.layer(1, kColumns + 37, kColumns + 37);
+  return t.g.batch_norm_relu({t.input(rows), t.input(rows, 40).slice(3, 37)}, layer);
+}
+
+Value center(OddProgram& t) { return t.g.center("center", t.input(t.space())); }
+
+Value pool_and_gate(OddProgram& t) {
+  const Value taps = t.input(t.space(), 3 * kColumns);
+  const Value gates = t.g.pool("pool", taps.slice(0, kColumns / 2), t.space([](int /*length*/) { return 1; }), true);
+  return t.g.gated_taps("gated_taps", taps, gates, 2);
+}
+
 // The cases below have round sizes and several nodes. There a back end may fuse, and keep what lies between narrow.
 constexpr int kRound = 64;
 
@@ -200,7 +226,7 @@ struct Case {
   Value (*build)(OddProgram&);
 };
 
-static_assert(std::variant_size_v<Op> == 15, "a new op needs a case here");
+static_assert(std::variant_size_v<Op> == 20, "a new op needs a case here");
 constexpr Case kCases[] = {
     {"frame", frame},
     {"frame, mirrored", mirrored_frame},
@@ -232,6 +258,13 @@ constexpr Case kCases[] = {
     {"select", select},
     {"select, several", select_several<kColumns>},
     {"select, among many", select_several<8500>},
+    {"conv2d, one channel", conv2d<3, 1, 1, false>},
+    {"conv2d, residual", conv2d<3, 1, 32, true>},
+    {"conv2d, stride 2", conv2d<3, 2, 32, false>},
+    {"conv2d, pointwise", conv2d<1, 2, 32, true, false>},
+    {"batch_norm_relu", batch_norm_relu},
+    {"center", center},
+    {"pool and gated_taps", pool_and_gate},
     {"round linear, relu", round_relu},
     {"feed-forward, relu", feed_forward<Activation::relu>},
     {"feed-forward, silu", feed_forward<Activation::silu>},
@@ -262,6 +295,8 @@ std::vector<OpCheck> check_ops(const BackendMaker& make_backend, Precision preci
   for (const Case& one : kCases) {
     OddProgram odd;
     odd.g.output(one.build(odd));
+    const auto is_lacked = [&](const Node& node) { return is_among(name_of(node.op), device.lacked_ops); };
+    if (std::ranges::any_of(odd.program.graphs[0].nodes, is_lacked)) continue;
     checks.push_back(check_program(one.name, odd, make_backend, precision, device));
   }
   return checks;

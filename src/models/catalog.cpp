@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/json_text.h"
 #include "models/bert/model.h"
+#include "models/campplus/model.h"
 #include "models/parakeet/model.h"
 #include "models/settings.h"
 #include "models/whisper/model.h"
@@ -24,7 +25,7 @@ struct Family {
 constexpr Family kFamilies[] = {
     {"parakeet_ctc", parakeet::describe, parakeet::build}, {"parakeet_rnnt", parakeet::describe, parakeet::build},
     {"parakeet_tdt", parakeet::describe, parakeet::build}, {"whisper", whisper::describe, whisper::build},
-    {"bert", bert::describe, bert::build, bert::kFiles},
+    {"bert", bert::describe, bert::build, bert::kFiles},   {"campplus", campplus::describe, campplus::build, {}},
 };
 
 const Family& family_of(const nlohmann::json& config) {
@@ -38,15 +39,20 @@ const Family& family_of(const nlohmann::json& config) {
   settings.refuse("model_type", supported);
 }
 
+nlohmann::json config_in(const std::filesystem::path& folder) {
+  if (!bare_weights_in(folder).empty()) return {{"model_type", "campplus"}};
+  return read_model_json(folder / kCheckpointConfig);
+}
+
 }  // namespace
 
 std::vector<std::string> files_needed(const std::filesystem::path& config) {
-  const auto files = family_of(read_model_json(config)).files;
+  const auto files = family_of(config_in(config.parent_path())).files;
   return {files.begin(), files.end()};
 }
 
 std::string describe_checkpoint(const std::filesystem::path& folder) {
-  const nlohmann::json config = read_model_json(folder / kCheckpointConfig);
+  const nlohmann::json config = config_in(folder);
   nlohmann::json description = family_of(config).describe(folder);
   description["config"] = config;
   return json_text(description);

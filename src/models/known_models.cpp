@@ -46,6 +46,7 @@ std::string full_model_name(std::string_view name) {
   if (bare == "large") bare = "large-v3";
   if (bare == "turbo") bare = "large-v3-turbo";
   if (bare == "parakeet") return std::string(kDefault.name).append(revision);
+  if (bare == "campplus") return std::string(kDefaultSpeakerModel).append(revision);
   for (const KnownModel& model : kModels) {
     if (model.name == "openai/whisper-" + bare || model.name == "nvidia/" + bare)
       return std::string(model.name).append(revision);

@@ -18,6 +18,8 @@ struct KnownModel {
   std::string_view licence;
 };
 
+inline constexpr std::string_view kDefaultSpeakerModel = "iic/speech_campplus_sv_zh_en_16k-common_advanced";
+
 std::span<const KnownModel> known_models();
 
 // "openai/whisper-base" for "base" or "whisper-base". Any other name stays as it is.

@@ -16,7 +16,8 @@ Replica::Replica(const LoadedModel& loaded, const BatchMaker& make_batch, int la
   executor_->use_variant(options.variant);
 }
 
-void Replica::run_batch(WorkQueue& queue, const std::function<bool()>& should_yield) {
+void Replica::run_batch(WorkQueue& queue, const std::function<bool()>& should_yield,
+                        const std::function<void()>& after_search) {
   try {
     for (bool takes_more = true;; takes_more = takes_more && !should_yield()) {
       if (encode_pass(takes_more ? &queue : nullptr)) continue;
@@ -26,6 +27,7 @@ void Replica::run_batch(WorkQueue& queue, const std::function<bool()>& should_yi
       std::vector<Task*> done;
       executor_->run_stage("search", [&] { done = batch_->search(); });
       for (const Task* task : done) finish(task);
+      after_search();
     }
   } catch (...) {
     const Error error = naming_model(current_error(), model_name_);

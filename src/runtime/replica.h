@@ -22,7 +22,8 @@ class Replica {
   // Encodes waiting chunks pass by pass until the batch is full or the queue is empty, searches them together and
   // finishes them. It refills the batch until `should_yield` says otherwise, and returns when the batch is empty.
   // Taking a pass at a time leaves the rest for other replicas. An urgent chunk waits for no ordinary one to join it.
-  void run_batch(WorkQueue& queue, const std::function<bool()>& should_yield);
+  void run_batch(WorkQueue& queue, const std::function<bool()>& should_yield,
+                 const std::function<void()>& after_search);
 
   // Its device has failed, and the others have its chunks. The last replica never retires: its tasks fail instead.
   bool has_retired() const { return has_retired_; }

@@ -43,8 +43,9 @@ ReplicaSet* ReplicaPool::next_set_for(int thread) {
 
 bool ReplicaPool::has_work_beside(const ReplicaSet* set, int thread) {
   const std::lock_guard lock(mutex_);
-  return std::ranges::any_of(sets_,
-                             [&](const ReplicaSet* other) { return other != set && other->has_work_for(thread); });
+  return std::ranges::any_of(sets_, [&](const ReplicaSet* other) {
+    return other != set && other->role_ == ReplicaSet::Role::main && other->has_work_for(thread);
+  });
 }
 
 int ReplicaPool::helpers_wanted() const {
@@ -52,20 +53,38 @@ int ReplicaPool::helpers_wanted() const {
   return std::max(0, std::min(cores_ - busy, busy * (ThreadTeam::kWidest - 1)));
 }
 
+void ReplicaPool::run_batch(ReplicaSet& set, int thread, std::unique_lock<std::mutex>& lock) {
+  const bool is_main = set.role_ == ReplicaSet::Role::main;
+  ++set.busy_;
+  changed_.notify_all();
+  lock.unlock();
+  set.replicas_[thread].run_batch(
+      set.queue_, [&] { return is_main && has_work_beside(&set, thread); },
+      [&] {
+        if (is_main) run_follow_ups(thread);
+      });
+  lock.lock();
+  --set.busy_;
+  ++changes_;  // a replica that retires leaves its work to the others
+  changed_.notify_all();
+}
+
+void ReplicaPool::run_follow_ups(int thread) {
+  const auto is_due = [&](const ReplicaSet* set) {
+    return set->role_ == ReplicaSet::Role::follow_up && set->has_work_for(thread);
+  };
+  std::unique_lock lock(mutex_);
+  for (auto due = sets_.begin(); (due = std::ranges::find_if(sets_, is_due)) != sets_.end();)
+    run_batch(**due, thread, lock);
+}
+
 void ReplicaPool::work(int thread) {
   std::unique_lock lock(mutex_);
   while (!is_stopping_) {
     if (ReplicaSet* set = next_set_for(thread)) {
       ++busy_;
-      ++set->busy_;
-      changed_.notify_all();
-      lock.unlock();
-      set->replicas_[thread].run_batch(set->queue_, [&] { return has_work_beside(set, thread); });
-      lock.lock();
+      run_batch(*set, thread, lock);
       --busy_;
-      --set->busy_;
-      ++changes_;  // a replica that retires leaves its work to the others
-      changed_.notify_all();
     } else if (helping_ < helpers_wanted()) {
       ++helping_;
       const std::uint64_t changes = changes_;
@@ -92,10 +111,11 @@ void ReplicaPool::help(int thread, std::uint64_t changes) {
 }
 
 ReplicaSet::ReplicaSet(std::shared_ptr<ReplicaPool> pool, LoadedModel model, const EngineOptions& options,
-                       BatchMaker make_batch)
+                       BatchMaker make_batch, Role role)
     : pool_(std::move(pool)),
       model_(std::move(model)),
       make_batch_(std::move(make_batch)),
+      role_(role),
       queue_(pool_->replicas(), pool_->replicas() * kQueuedPassesPerReplica * model_.network->limits().pass_rows) {
   for (int lane = 0; lane < pool_->replicas(); ++lane) {
     replicas_.emplace_back(model_, make_batch_, lane, options, pool_->teams_[lane], stop_.get_token());

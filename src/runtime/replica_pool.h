@@ -30,6 +30,8 @@ class ReplicaPool {
   void work(int thread);
   void help(int thread, std::uint64_t changes);
   ReplicaSet* next_set_for(int thread);
+  void run_batch(ReplicaSet& set, int thread, std::unique_lock<std::mutex>& lock);
+  void run_follow_ups(int thread);
   bool has_work_beside(const ReplicaSet* set, int thread);
   int helpers_wanted() const;
   void announce_work();
@@ -51,8 +53,13 @@ class ReplicaPool {
 // One network in a pool: its queue, and a replica for each of the pool's. Networks that have work take turns.
 class ReplicaSet {
  public:
+  // A follow-up gets its tasks from the results of the others. A thread empties its queue after each search, which
+  // bounds that queue, though pushing never waits, and cuts no batch short.
+  enum class Role { main, follow_up };
+
   // Of the options, the batch size and the kernels' variant count.
-  ReplicaSet(std::shared_ptr<ReplicaPool> pool, LoadedModel model, const EngineOptions& options, BatchMaker make_batch);
+  ReplicaSet(std::shared_ptr<ReplicaPool> pool, LoadedModel model, const EngineOptions& options, BatchMaker make_batch,
+             Role role = Role::main);
 
   // What is running or queued fails as `cancelled`.
   ~ReplicaSet();
@@ -71,6 +78,7 @@ class ReplicaSet {
   std::shared_ptr<ReplicaPool> pool_;
   LoadedModel model_;
   BatchMaker make_batch_;
+  Role role_;
   WorkQueue queue_;
   std::stop_source stop_;
   std::deque<Replica> replicas_;

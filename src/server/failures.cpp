@@ -10,6 +10,7 @@ int status_of(ErrorCode code) {
   switch (code) {
     case ErrorCode::cancelled:
     case ErrorCode::device_failed:
+    case ErrorCode::download_failed:
     case ErrorCode::out_of_memory:
     case ErrorCode::write_failed:
       return 503;

@@ -76,7 +76,7 @@ void Router::add_api_routes() {
        [this](const Request& request, Record&) { return poll_job(id_in(request)); }},
       {"DELETE", "/v1/jobs/{id}", Guard::key,
        [this](const Request& request, Record&) { return cancel_job(id_in(request)); }}};
-  for (const char* path : {"/", "/page/page.css", "/page/page.js"}) {
+  for (const char* path : {"/", "/page/page.css", "/page/page.js", "/page/names.js"}) {
     routes_.push_back({"GET", path, Guard::open, [path](const Request&, Record&) { return page_file(path); }});
   }
 }

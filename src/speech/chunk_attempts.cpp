@@ -266,7 +266,7 @@ std::vector<Warning> ChunkAttempts::doubts() const {
   return warnings;
 }
 
-ChunkText ChunkAttempts::finish() && {
+ChunkText ChunkAttempts::finish(bool wants_pieces) && {
   const TimeMap& times = chunk_.times;
   std::vector<Warning> warnings = doubts();
   // Where all the words are in doubt, the last ones are no worse.
@@ -276,12 +276,15 @@ ChunkText ChunkAttempts::finish() && {
                         times.in_recording(*cut), times.end()});
   }
   fit_to_sound(text_.words, chunk_, policy_.has_rough_times);
+  std::vector<PieceAudio> pieces = wants_pieces ? pieces_of(text_.words, chunk_) : std::vector<PieceAudio>();
   for (Word& word : text_.words) {
     word.decibels = decibels_of(word, chunk_.samples);
     times.place(word);
   }
-  return {std::move(text_.words), std::move(text_.language), std::move(warnings),
-          chunk_.overlapped_cut,  later_languages_,          effort_};
+  return {std::move(text_.words), std::move(text_.language),
+          std::move(warnings),    chunk_.overlapped_cut,
+          later_languages_,       effort_,
+          std::move(pieces),      wants_pieces ? std::move(chunk_.samples) : std::vector<float>()};
 }
 
 }  // namespace voxmill

@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "models/speech_model.h"
+#include "speech/speech_pieces.h"
 #include "speech/wordless_speech.h"
 
 namespace voxmill {
@@ -15,6 +16,8 @@ struct ChunkText {
   std::optional<double> overlapped_cut;
   std::vector<std::string> later_languages;  // to which the model changed from the one heard so far
   Effort effort;
+  std::vector<PieceAudio> pieces;
+  std::vector<float> samples;  // to which those refer
 };
 
 // One chunk's way through the model: first whole, then again, with other borders, wherever speech came back without
@@ -30,7 +33,7 @@ class ChunkAttempts {
   // Takes the model's result for samples(), and returns whether there is more to hear.
   bool take(Recognized result);
 
-  ChunkText finish() &&;
+  ChunkText finish(bool wants_pieces = false) &&;
 
  private:
   struct Retry {

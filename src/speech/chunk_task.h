@@ -6,6 +6,7 @@
 #include <map>
 #include "runtime/task.h"
 #include "speech/open_input.h"
+#include "speech/speaker_encoder.h"
 
 namespace voxmill {
 
@@ -21,7 +22,9 @@ struct ChunkTask final : Task {
 
   int finish() override {
     if (attempts.take(std::move(result))) return rows();
-    input->finish_chunk(number, std::move(attempts).finish());
+    ChunkText text = std::move(attempts).finish(speakers != nullptr);
+    speakers != nullptr ? speakers->finish_chunk(input, number, std::move(text))
+                        : input->finish_chunk(number, std::move(text));
     return 0;
   }
 
@@ -29,6 +32,7 @@ struct ChunkTask final : Task {
   ChunkAttempts attempts;
   std::shared_ptr<OpenInput> input;
   std::size_t number;  // within its input
+  SpeakerEncoder* speakers = nullptr;
   Recognized result;
 };
 

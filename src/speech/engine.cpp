@@ -67,9 +67,11 @@ Engine::~Engine() {
 
 void Engine::check(const RecognitionOptions& options) const { checked_options(model_, options); }
 
-Canceller Engine::submit(SourceOpener open, RecognitionOptions options, Listener listener, const Intake& intake) {
+Canceller Engine::submit(SourceOpener open, RecognitionOptions options, Listener listener, const Intake& intake,
+                         SpeakerOpener open_speakers) {
   Submission submission{std::move(open), std::move(options),
-                        std::make_shared<OpenInput>(model_.identity.label(), std::move(listener)), intake};
+                        std::make_shared<OpenInput>(model_.identity.label(), std::move(listener)), intake,
+                        std::move(open_speakers)};
   Canceller cancel = [weak = std::weak_ptr(submission.input)] {
     if (const std::shared_ptr<OpenInput> unfinished = weak.lock()) unfinished->abandon(cancelled());
   };
@@ -100,6 +102,7 @@ void Engine::read_inputs(const std::stop_token& stop) {
 std::size_t Engine::read_channel(SampleSource& source, const Submission& submission, RecognitionOptions options,
                                  const std::stop_token& stop) {
   const std::shared_ptr<OpenInput>& input = submission.input;
+  SpeakerEncoder* speakers = submission.open_speakers ? &submission.open_speakers(stop) : nullptr;
   Chunker chunker = Chunker::usual(
       [&](Chunk chunk) {
         // Chunks go one at a time until one settles the channel's language, so which does so never depends on timing.
@@ -109,6 +112,7 @@ std::size_t Engine::read_channel(SampleSource& source, const Submission& submiss
         const bool is_urgent = submission.intake.is_urgent && number < static_cast<std::size_t>(source.channels());
         const auto task = std::make_shared<ChunkTask>(
             speech_model_, ChunkAttempts(std::move(chunk), options, speech_model_.retry_policy()), input, number);
+        task->speakers = speakers;
         replicas_->push({task, task->rows(), is_urgent, submission.intake.client}, stop);
       },
       speech_model_.retry_policy().has_rough_times);

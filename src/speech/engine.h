@@ -15,6 +15,7 @@
 #include "speech/listener.h"
 #include "speech/open_input.h"
 #include "speech/sample_source.h"
+#include "speech/speaker_encoder.h"
 
 namespace voxmill {
 
@@ -27,6 +28,9 @@ class Engine {
   // It is called on a reader's thread, and may throw Error.
   using SourceOpener = std::function<std::unique_ptr<SampleSource>()>;
 
+  // The same. With one, a transcript comes with its pieces. The encoder must outlive the engine.
+  using SpeakerOpener = std::function<SpeakerEncoder&(const std::stop_token&)>;
+
   // Without a pool it starts its own.
   Engine(LoadedModel model, const EngineOptions& options, std::shared_ptr<ReplicaPool> pool = nullptr);
 
@@ -38,7 +42,8 @@ class Engine {
 
   // Options that the model refuses fail this input alone. After a call of the result, at any time, work that has not
   // begun is dropped and the outcome is `cancelled`.
-  Canceller submit(SourceOpener open, RecognitionOptions options, Listener listener, const Intake& intake = {});
+  Canceller submit(SourceOpener open, RecognitionOptions options, Listener listener, const Intake& intake = {},
+                   SpeakerOpener open_speakers = nullptr);
 
   EngineLoad load() const { return replicas_->load(); }
   const std::shared_ptr<ReplicaPool>& pool() const { return replicas_->pool(); }
@@ -49,6 +54,7 @@ class Engine {
     RecognitionOptions options;
     std::shared_ptr<OpenInput> input;
     Intake intake;
+    SpeakerOpener open_speakers;
   };
 
   void read_inputs(const std::stop_token& stop);

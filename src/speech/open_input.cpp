@@ -63,9 +63,16 @@ void OpenInput::set_language(const std::string& code) {
 
 void OpenInput::finish_chunk(std::size_t number, ChunkText text) {
   std::unique_lock lock(mutex_);
+  unfinished_parts_ += text.pieces.size();
   chunks_[number].text = std::move(text);
   progress_.done_seconds += chunks_[number].seconds / expected_channels_;
   if (listener_.on_progress) listener_.on_progress(progress_);
+  end_part(std::move(lock));
+}
+
+void OpenInput::finish_piece(std::size_t chunk, std::size_t piece, std::vector<float> embedding) {
+  std::unique_lock lock(mutex_);
+  chunks_[chunk].text.pieces[piece].piece.embedding = std::move(embedding);
   end_part(std::move(lock));
 }
 
@@ -108,6 +115,15 @@ void OpenInput::join_chunks() {
     } else {
       std::ranges::move(text.words, std::back_inserter(words));
     }
+    std::vector<SpeechPiece> pieces;
+    for (PieceAudio& audio : text.pieces) {
+      SpeechPiece& piece = pieces.emplace_back(std::move(audio.piece));
+      piece.start += start;
+      piece.end += start;
+      piece.channel = chunk.channel;
+    }
+    append_pieces(transcript_.pieces, std::move(pieces),
+                  text.overlapped_cut ? std::optional(start + *text.overlapped_cut) : std::nullopt);
     for (const Warning& warning : text.warnings) {
       transcript_.warnings.push_back({warning.code, warning.message, start + warning.start.value_or(0),
                                       start + warning.end.value_or(0), chunk.channel});

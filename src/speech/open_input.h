@@ -37,10 +37,11 @@ class OpenInput {
   // The one that the user gave.
   void set_language(const std::string& code);
 
-  // If no language is ever set, that of the first words stands.
+  // If no language is ever set, that of the first words stands. Each of the text's pieces must then be finished too.
   void finish_chunk(std::size_t number, ChunkText text);
+  void finish_piece(std::size_t chunk, std::size_t piece, std::vector<float> embedding);
 
-  // Ends the reading or a chunk, in place of its finish.
+  // Ends the reading, a chunk or a piece, in place of its finish.
   void fail_part(const Error& error);
 
   // Makes this the outcome, unless there is one already. Chunks that have not begun are then dropped.
@@ -71,7 +72,7 @@ class OpenInput {
   int expected_channels_ = 1;
   double chunked_seconds_ = 0;  // of the channel being read
   std::vector<ChunkResult> chunks_;
-  std::size_t unfinished_parts_ = 1;  // the chunks, and the reading
+  std::size_t unfinished_parts_ = 1;  // the chunks, their pieces, and the reading
   std::optional<Error> error_;
 };
 

@@ -47,8 +47,10 @@ class TextBatch final : public Batch {
 
 TextLabeller::TextLabeller(std::shared_ptr<ReplicaPool> pool, const LoadedModel& model)
     : classifier_(model.network->as<TokenClassifier>()),
-      replicas_(std::move(pool), model, {.batch_size = classifier_.limits().usual_chunks},
-                [this](Executor& executor) { return std::make_unique<TextBatch>(classifier_, executor); }) {}
+      replicas_(
+          std::move(pool), model, {.batch_size = classifier_.limits().usual_chunks},
+          [this](Executor& executor) { return std::make_unique<TextBatch>(classifier_, executor); },
+          ReplicaSet::Role::follow_up) {}
 
 void TextLabeller::label(std::string_view text, std::function<void(Labels)> on_done) {
   const auto task = std::make_shared<TextTask>();

@@ -30,6 +30,7 @@ std::vector<Word> pieces_of(std::span<const Word> words, int widest) {
       if ((columns += columns_of(bytes)) > widest) {
         pieces.push_back({"", word.start, word.end, word.confidence, word.channel, true});
         pieces.back().voice = word.voice;
+        pieces.back().speaker = word.speaker;
         columns = columns_of(bytes);
       }
       pieces.back().text += bytes;
@@ -106,7 +107,8 @@ class SegmentLayout {
             std::llround(1000 * pieces_[end - 1].end),
             pieces_[first].channel,
             {text(first, second)},
-            pieces_[first].voice};
+            pieces_[first].voice,
+            pieces_[first].label()};
     if (second < end) cue.lines.push_back(text(second, end));
     return cue;
   }

@@ -20,6 +20,7 @@ struct Cue {
   int channel = 0;
   std::vector<std::string> lines;  // one or two
   int voice = 0;
+  int label = 0;
 };
 
 // In the order of their starts. No cue reaches beyond its segment's words but to be readable, and those of one channel

@@ -37,9 +37,9 @@ std::string paragraphs_of(std::span<const Word> words) {
 std::string turns_of(std::span<const Word> words, std::span<const std::string> labels) {
   std::string text;
   while (!words.empty()) {
-    const int channel = words.front().channel;
-    const auto end = std::ranges::find_if(words, [&](const Word& word) { return word.channel != channel; });
-    text += labels[channel] + ": " + text_of({words.begin(), end}) + '\n';
+    const int label = words.front().label();
+    const auto end = std::ranges::find_if(words, [&](const Word& word) { return word.label() != label; });
+    text += labels[label] + ": " + text_of({words.begin(), end}) + '\n';
     words = {end, words.end()};
   }
   return text;
@@ -55,7 +55,7 @@ std::vector<std::span<const Word>> paragraphs_in(std::span<const Word> words) {
   for (const Segment& segment : segments_of(words)) {
     for (const Word& word : segment.words) {
       const bool may_end = &word == segment.words.data() || columns >= kOverfullParagraph;
-      if (paragraphs.empty() || word.line_breaks > 1 ||
+      if (paragraphs.empty() || word.line_breaks > 1 || word.speaker != (&word)[-1].speaker ||
           (!is_dictated && may_end && ends_paragraph(columns, std::max(0.0, word.start - latest_end)))) {
         paragraphs.emplace_back(&word, 1);
         columns = 0;

@@ -50,7 +50,7 @@ std::string srt_of(std::span<const Word> words, std::span<const std::string> lab
   std::string text;
   for (int number = 0; const Cue& cue : cues_of(words, indent)) {
     text += fmt::format("{}\n{}", ++number, times_of(cue, ','));
-    if (!labels.empty()) text += srt_text(labels[cue.channel]) + ": ";
+    if (!labels.empty()) text += srt_text(labels[cue.label]) + ": ";
     for (const std::string& line : cue.lines) text += srt_text(line) + '\n';
     text += '\n';
   }
@@ -61,7 +61,7 @@ std::string vtt_of(std::span<const Word> words, std::span<const std::string> lab
   std::string text = "WEBVTT\n\n";
   for (const Cue& cue : cues_of(words, 0)) {
     text += times_of(cue, '.');
-    if (!labels.empty()) text += fmt::format("<v {}>", vtt_text(labels[cue.channel]));
+    if (!labels.empty()) text += fmt::format("<v {}>", vtt_text(labels[cue.label]));
     for (const std::string& line : cue.lines) text += vtt_text(line) + '\n';
     text += '\n';
   }

@@ -11,6 +11,7 @@
 #include "hub/model_cache.h"
 #include "models/catalog.h"
 #include "models/known_models.h"
+#include "models/speaker_model.h"
 
 namespace voxmill {
 namespace {
@@ -77,7 +78,11 @@ FoundCheckpoint find_checkpoint(const std::string& model, const StepObserver& ob
   if (!is_hub_name(name) || model.ends_with(".safetensors") || model.ends_with(".voxmill")) {
     throw Error(ErrorCode::bad_model, "there is no such file or folder, and a Hub name has the form OWNER/MODEL");
   }
-  const Snapshot snapshot = cache.fetch(name, files_needed, observer);
+  static_assert(kSpeakerWeights.model == kDefaultSpeakerModel);
+  const bool is_pinned =
+      name == kSpeakerWeights.model || name == fmt::format("{}@{}", kSpeakerWeights.model, kSpeakerWeights.commit());
+  const Snapshot snapshot =
+      is_pinned ? cache.fetch(kSpeakerWeights, observer, {}) : cache.fetch(name, files_needed, observer);
   return {snapshot.checkpoint_folder, snapshot.name, snapshot.revision, snapshot.compiled_folder};
 }
 
@@ -182,6 +187,25 @@ LoadedModel load_model(const ModelOptions& options, const StepObserver& observer
     }
     return loaded;
   });
+}
+
+LoadedModel load_speaker_model(const ModelOptions& options, const StepObserver& observer, const std::stop_token& stop) {
+  ModelOptions own{options.speaker_model.empty() ? std::string(kDefaultSpeakerModel) : options.speaker_model};
+  if (options.precision == name_of(Precision::float32) && !is_compiled_file(own.model))
+    own.precision = options.precision;
+  if (options.speaker_model.empty()) {
+    const ModelCache cache(ModelCache::default_root());
+    if (is_compiled_file(options.model) && !cache.find(kSpeakerWeights)) {
+      throw Error(ErrorCode::bad_model,
+                  "speakers need a model of their own, and beside a compiled model nothing is downloaded; make it with "
+                  "'voxmill compile campplus -o FILE'; give it with --speaker-model FILE");
+    }
+    cache.fetch(kSpeakerWeights, observer, stop);
+  }
+  LoadedModel loaded = load_model(own, observer);
+  if (!loaded.network->is<SpeakerModel>())
+    throw naming_model({ErrorCode::bad_model, "it is not {}", SpeakerModel::kKind}, own.model);
+  return loaded;
 }
 
 ModelAndCheckpoint load_with_checkpoint(const ModelOptions& options, std::string checkpoint,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <stop_token>
 #include <string>
 
 #include "backends/devices.h"
@@ -17,6 +18,7 @@ struct ModelOptions {
   std::string device = "auto";
   std::string precision = "auto";
   CompileOptions compile;
+  std::string speaker_model;  // a folder or a compiled file; empty for the default
 };
 
 // Fetches and compiles a model into the cache, as its first use would. Returns NAME@REVISION:PRECISION.
@@ -36,6 +38,10 @@ std::string instruction_set_in_use();
 // On GPUs its batches are sized for that many replicas, or for the usual number.
 LoadedModel load_model(const ModelOptions& options, const StepObserver& observer, int replicas = 0,
                        Damage damage = Damage::refuse);
+
+// The speaker model, on the CPU. Beside a compiled file, which promises that no connection is opened, it is not
+// fetched.
+LoadedModel load_speaker_model(const ModelOptions& options, const StepObserver& observer, const std::stop_token& stop);
 
 struct ModelAndCheckpoint {
   LoadedModel loaded;

@@ -55,6 +55,21 @@ void set_redaction(TranscribeOptions& options, const std::string& kind) {
   options.rules.redacts_numbers = true;
 }
 
+// "2", or a range such as "2-4".
+void set_speakers(TranscribeOptions& options, const std::string& value) {
+  const std::size_t dash = value.find('-');
+  const auto count = [](std::string_view text) { return count_in(without_spaces_around(text), SpeakerCount::kLimit); };
+  try {
+    const int least = count(value.substr(0, dash));
+    const int most = dash == std::string::npos ? least : count(value.substr(dash + 1));
+    if (most < least) throw Error(ErrorCode::usage, "it is reversed");
+    options.speakers = {least, most};
+  } catch (const Error&) {
+    throw Error(ErrorCode::usage, "must be a number from 1 to {}, or a range such as 2-4, not '{:.40}'",
+                SpeakerCount::kLimit, value);
+  }
+}
+
 }  // namespace
 
 // The order is part of the identity.
@@ -95,6 +110,12 @@ std::span<const Option> option_table() {
              const std::optional<RawFormat>& raw = o.audio.raw;
              return unless_empty(raw ? fmt::format("{} {} {}", raw->encoding, raw->sample_rate, raw->channels) : "");
            }},
+      flag(
+          "diarize", Section::speakers, "Say who spoke each word", [](auto& o) -> auto& { return o.diarizes; }),
+      {"speakers", Section::speakers, "N", "How many speak, such as 2 or 2-4; implies --diarize", set_speakers,
+       [](auto& o) {
+         return unless_empty(o.speakers ? fmt::format("{}-{}", o.speakers->least, o.speakers->most) : "");
+       }},
   };
   return kTable;
 }

@@ -4,12 +4,14 @@
 // resume identity all go through it.
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "audio/audio_input.h"
 #include "models/recognition_options.h"
+#include "speech/speaker_clusters.h"
 #include "text/rules/text_rules.h"
 
 namespace voxmill {
@@ -19,11 +21,16 @@ struct TranscribeOptions {
   RecognitionOptions recognition;
   TextRules rules;
   std::vector<std::string> channel_names;
+  bool diarizes = false;
+  std::optional<SpeakerCount> speakers;
+
+  bool wants_speakers() const { return diarizes || speakers; }
 };
 
 struct Option {
-  // A subcommand takes whole sections. Of the routes, OpenAI's takes `text`, and the others `channels` too.
-  enum class Section { audio, channels, language, whisper, text, redaction };
+  // A subcommand takes whole sections. Of the routes, OpenAI's takes `text`, and the others `channels` and
+  // `speakers` too.
+  enum class Section { audio, channels, language, whisper, text, redaction, speakers };
 
   std::string name;  // for C, Python and the routes; a flag has hyphens for its underscores
   Section section = Section::text;

@@ -6,9 +6,11 @@
 #include "models/known_models.h"
 #include "models/languages.h"
 #include "speech/engine.h"
+#include "speech/speaker_labels.h"
 #include "transcriber/device_notes.h"
 #include "transcriber/model_source.h"
 #include "transcriber/saved_tuning.h"
+#include "transcriber/speaker_source.h"
 #include "transcriber/warnings.h"
 #include "transcript/joining.h"
 
@@ -23,6 +25,8 @@ Pass text_pass(const TranscribeOptions& options) {
     try {
       warn_of_other_languages(options.recognition, transcript);
       apply_text_rules(options.rules, options.recognition.key_terms, options.recognition.translate, transcript);
+      // After the rules, so that asking for speakers changes no word.
+      if (options.wants_speakers()) label_speakers(transcript, options.speakers.value_or(SpeakerCount{}));
       if (!options.audio.keeps_channels_apart) fold_channels(transcript);
       place_warnings(transcript);
     } catch (...) {
@@ -45,7 +49,15 @@ Transcriber::Transcriber(const ModelOptions& model, EngineOptions engine, const 
   std::string tuning_note = apply_saved_tuning(loaded, engine);
   notes_ = device_warnings(loaded, engine);
   if (!tuning_note.empty()) notes_.push_back(std::move(tuning_note));
+  const bool is_on_cpu = loaded.gpus.empty();
   engine_ = std::make_unique<Engine>(std::move(loaded), engine, beside != nullptr ? beside->engine_->pool() : nullptr);
+  speakers_ = beside != nullptr ? beside->speakers_
+                                : std::make_shared<SpeakerSource>(model, is_on_cpu ? engine_->pool() : nullptr);
+  if (!model.speaker_model.empty()) open_speaker_model(observer);
+}
+
+const std::string& Transcriber::open_speaker_model(const StepObserver& observer, const std::stop_token& stop) {
+  return speakers_->open(observer, stop).name();
 }
 
 Transcriber::~Transcriber() { prefetcher_.cancel_all(); }
@@ -67,7 +79,12 @@ Canceller Transcriber::submit(AudioInput input, const TranscribeOptions& options
     if (download) input.file = &download->get();
     return open_audio(std::exchange(input, {}));
   };
-  return engine_->submit(std::move(open), options.recognition, after(text_pass(options), std::move(listener)), intake);
+  Engine::SpeakerOpener open_speakers;
+  if (options.wants_speakers()) open_speakers = [this](const std::stop_token& stop) -> auto& {
+      return speakers_->open({}, stop);
+    };
+  return engine_->submit(std::move(open), options.recognition, after(text_pass(options), std::move(listener)), intake,
+                         std::move(open_speakers));
 }
 
 EngineLoad Transcriber::load() const { return engine_->load(); }

@@ -13,6 +13,7 @@
 namespace voxmill {
 
 class Engine;
+class SpeakerSource;
 
 // Audio in, transcripts out. Chunks of all inputs share the replicas, so inputs finish in any order.
 class Transcriber {
@@ -33,6 +34,10 @@ class Transcriber {
   // NAME@REVISION, which no device or precision changes.
   const std::string& model_name() const { return model_name_; }
 
+  // Has the speaker model ready, which the first input that needs it would otherwise wait for. Returns its
+  // NAME@REVISION. Throws Error.
+  const std::string& open_speaker_model(const StepObserver& observer, const std::stop_token& stop = {});
+
   bool takes_language() const { return takes_language_; }
 
   // Such as "the CPU", or the GPUs' names.
@@ -52,6 +57,7 @@ class Transcriber {
   std::string device_;
   std::vector<std::string> notes_;
   Prefetcher prefetcher_;
+  std::shared_ptr<SpeakerSource> speakers_;
   std::unique_ptr<Engine> engine_;
 };
 

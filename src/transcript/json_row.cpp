@@ -24,17 +24,21 @@ std::string string_or_null(const std::optional<std::string>& text) { return text
 // The library would print the shortest form, and the format promises three decimals.
 std::string json_number(double value) { return std::isfinite(value) ? fmt::format("{:.3f}", value) : "null"; }
 
-std::string json_of(const Word& word) {
-  return fmt::format(R"({{"word":{},"start":{},"end":{},"confidence":{},"channel":{}{}}})", json_string(word.text),
+std::string speaker_member(int label, std::span<const std::string> speakers) {
+  return label >= 0 && label < std::ssize(speakers) ? R"(,"speaker":)" + json_string(speakers[label]) : "";
+}
+
+std::string json_of(const Word& word, std::span<const std::string> speakers) {
+  return fmt::format(R"({{"word":{},"start":{},"end":{},"confidence":{},"channel":{}{}{}}})", json_string(word.text),
                      json_number(word.start), json_number(word.end), json_number(word.confidence), word.channel,
+                     speaker_member(word.speaker, speakers),
                      word.replaced.empty() ? "" : R"(,"replaced":)" + json_string(word.replaced));
 }
 
 std::string json_of(const Segment& segment, std::span<const std::string> speakers) {
-  const bool is_named = segment.channel < std::ssize(speakers);
   return fmt::format(R"({{"start":{},"end":{},"text":{},"channel":{}{}}})", json_number(segment.start),
                      json_number(segment.end), json_string(segment.text), segment.channel,
-                     is_named ? R"(,"speaker":)" + json_string(speakers[segment.channel]) : "");
+                     speaker_member(segment.label(), speakers));
 }
 
 std::string json_of(const Warning& warning) {
@@ -114,7 +118,7 @@ std::string json_row(const RowOrigin& origin, const Transcript& transcript, std:
       fmt::format(R"("duration":{},"model":{},"language":{},"text":{},"words":{},"segments":{},"warnings":{})",
                   json_number(transcript.duration), json_string(transcript.model),
                   string_or_null(transcript.language ? transcript.language : origin.language),
-                  json_string(text_of(transcript.words)), json_of(transcript.words),
+                  json_string(text_of(transcript.words)), json_of(transcript.words, speakers),
                   json_of(segments_of(transcript.words), speakers), json_of(transcript.warnings)),
       origin);
 }

@@ -20,7 +20,7 @@ struct RowOrigin {
 };
 
 // One JSON object on one line, without the newline. It is valid UTF-8 and holds no raw control character.
-// `speakers` names the transcript's channels, or the first of them.
+// `speakers` names the transcript's speakers if it has any, and otherwise its channels, or the first of them.
 std::string json_row(const RowOrigin& origin, const Transcript& transcript, std::span<const std::string> speakers = {});
 std::string json_row(const RowOrigin& origin, const Error& error);
 

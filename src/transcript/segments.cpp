@@ -133,6 +133,7 @@ std::vector<Segment> segments_of(std::span<const Word> words) {
       return &word - words.data() >= steps ? std::string_view((&word)[-steps].text) : std::string_view();
     };
     const bool starts_segment = segments.empty() || word.line_breaks > 0 || !have_one_source((&word)[-1], word) ||
+                                word.speaker != (&word)[-1].speaker ||
                                 word.start - segments.back().end >= kSegmentPauseSeconds ||
                                 (sentence_ended && !continues_sentence(earlier(2), earlier(1), word.text));
     if (starts_segment) {

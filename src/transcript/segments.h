@@ -12,13 +12,15 @@ namespace voxmill {
 // A pause of this length ends a segment, whatever the punctuation.
 inline constexpr double kSegmentPauseSeconds = 1.5;
 
-// A sentence, or the part of one between long pauses or line breaks.
+// A sentence, or the part of one between long pauses, line breaks or changes of speaker.
 struct Segment {
   double start = 0;
   double end = 0;
   std::string text;
   int channel = 0;
   std::span<const Word> words;
+
+  int label() const { return words.front().label(); }
 };
 
 bool ends_sentence(std::string_view word);

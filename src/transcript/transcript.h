@@ -19,7 +19,11 @@ struct Word {
   bool is_verbatim = false;      // part of a key term, which the rules for numbers and commands leave alone
   std::string replaced;          // what the model had written where this key term now stands
   int voice = 0;                 // tells apart the channels that were heard apart and are given as one
+  int speaker = -1;              // numbered by first appearance, if speakers were asked for
+  float speaker_confidence = 0;
 
+  // Its place in a list of labels, which are the speakers' or else the channels'.
+  int label() const { return speaker >= 0 ? speaker : channel; }
   double middle() const { return (start + end) / 2; }
 
   bool operator==(const Word&) const = default;
@@ -33,6 +37,18 @@ struct Warning {
   std::optional<int> channel;  // none if it concerns each of several
 
   bool operator==(const Warning&) const = default;
+};
+
+// A few words that are taken to have one speaker.
+struct SpeechPiece {
+  double start = 0;
+  double end = 0;
+  int channel = 0;
+  float seconds = 0;             // that were heard, which leaves out long pauses
+  bool follows_break = true;     // a pause or a sentence's end, where the speaker may well change
+  std::vector<float> embedding;  // of length 1
+
+  bool operator==(const SpeechPiece&) const = default;
 };
 
 // What a recording cost the encoder, in seconds of sound.
@@ -61,6 +77,7 @@ struct Transcript {
   std::vector<std::string> channel_languages;  // each is empty if it is not known
   std::vector<std::string> later_languages;    // to which a channel changed
   Effort effort;
+  std::vector<SpeechPiece> pieces;  // by channel and time, until the words have their speakers
 
   bool operator==(const Transcript&) const = default;
 };

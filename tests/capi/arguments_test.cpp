@@ -78,7 +78,7 @@ TEST_F(CApi, NullAndWrongArgumentsAreNamed) {
       {said(voxmill_options_open(nullptr)), "usage: the place for the options is null"},
       {said(voxmill_options_set(options, nullptr, "1")), "usage: the name is null"},
       {said(voxmill_options_set(options, "threads", nullptr)), "usage: the value is null"},
-      {said(voxmill_options_set(options, "diarize", "true")), "usage: there is no option 'diarize'"},
+      {said(voxmill_options_set(options, "summarize", "true")), "usage: there is no option 'summarize'"},
       {said(voxmill_options_set(options, "threads", "2x")), "usage: threads must be a whole number from 1 to 256"},
       {said(voxmill_options_set(options, "numerals", "1")), "usage: numerals must be true or false"},
       {said(voxmill_options_set(options, "redact", "pci")), "usage: voxmill cannot redact 'pci'"},

@@ -138,3 +138,51 @@ def test_the_servers_page_shows_plays_and_saves_a_transcript_that_is_markup(
     page.dispatch_event("#drop", "drop", {"dataTransfer": bad})
     expect(page.get_by_role("status")).to_contain_text("x.wav: ")
     expect(page.locator("#result")).to_be_hidden()
+
+
+def test_the_servers_page_shows_speakers_and_saves_them_under_the_readers_names(
+    browser, program, serve, tiny_speakers, tmp_path
+):
+    recording = write_wav(tmp_path / "call.wav", 7, channels=2)
+    page = browser.new_page(viewport={"width": 420, "height": 800})
+    events = []
+    for event in ("pageerror", "dialog"):
+        page.on(event, lambda what: events.append(what))
+    page.goto(serve("--speaker-model", tiny_speakers).url)
+    page.get_by_label("Each channel").check()
+    page.get_by_label("How many").fill("2")
+    page.get_by_text("Text options").click()
+    first = json.loads(program.transcribe(recording, "--multichannel", "-f", "json").stdout)["words"][0]["word"]
+    (tmp_path / "list.txt").write_text(f"{first} => Zebra\n")
+    page.get_by_label("Replacements").fill(f"\n{first} => Zebra\n")
+    page.locator("#file").set_input_files(recording)
+    expect(page.locator(".person")).to_have_count(2, timeout=PATIENCE * 1000)
+
+    def command(name, *flags):
+        common = ["--speakers", "2", "--speaker-model", tiny_speakers, "--replace", "list.txt"]
+        return program.transcribe("call.wav", "-f", name, *common, *flags).stdout
+
+    row = json.loads(command("json", "--multichannel"))
+    assert "Zebra" in page.locator("#turns").inner_text()
+    for number, person in enumerate(page.locator(".person").all()):
+        own = [each for each in row["segments"] if each["speaker"] == f"speaker {number}"]
+        seconds = sum(each["end"] - each["start"] for each in own)
+        assert person.locator(".talk").inner_text().startswith(f"0:{int(seconds):02}, ")
+        drawn = sum(block.bounding_box()["width"] for block in person.locator(".timeline span").all())
+        assert drawn / person.locator(".timeline").bounding_box()["width"] == pytest.approx(seconds / 7, abs=0.05)
+    colours = page.locator(".turn").evaluate_all("turns => turns.map(turn => getComputedStyle(turn).borderLeftColor)")
+    assert len(set(colours)) == 2
+
+    # As long as the labels, since their width shapes subtitles.
+    names = {"speaker 0": '=<b>"A"&B', "speaker 1": "speaker 0"}
+    for label, name in names.items():
+        page.get_by_label(f"Name of {label}").fill(name)
+    assert page.locator(".turn .speaker").first.inner_text().startswith(names["speaker 0"])
+    by_channel = {word["channel"]: names[word["speaker"]] for word in row["words"]}
+    for name in ("txt", "json", "csv", "srt", "vtt", "rttm"):
+        with page.expect_download() as download:
+            page.get_by_role("link", name=name, exact=True).click()
+        expected = command(name, "--channel-names", f"{by_channel[0]},{by_channel[1]}")
+        assert download.value.path().read_bytes().decode() == expected
+    assert (page.locator("b").count(), events) == (0, [])
+    assert page.evaluate("document.documentElement.scrollWidth") <= 420

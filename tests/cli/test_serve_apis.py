@@ -41,7 +41,7 @@ def test_the_words_are_the_command_lines_and_bare_unless_punctuated(serve, progr
     assert server.listen(audio, f"replace={first}:%C3%89va.").transcript.startswith("éva ")
 
 
-def test_the_command_and_deepgrams_route_take_every_option_of_the_table(serve, program, wav):
+def test_the_command_and_deepgrams_route_take_every_option_of_the_table(serve, program, wav, tiny_speakers):
     # A unit test holds Python's list to the table.
     source = (Path(__file__).parents[2] / "python/voxmill/_options.py").read_text()
     options = dict(re.findall(r"^    (\w+): (\w+).* \| None$", source, re.MULTILINE))
@@ -53,7 +53,8 @@ def test_the_command_and_deepgrams_route_take_every_option_of_the_table(serve, p
     values = {"language": "en", "replace": "a:b", "redact": "numbers", "encoding": "mulaw", "sample_rate": "8000"}
     usual = {"bool": "true", "int": "1"}
     query = "&".join(f"{name}={values.get(name) or usual[options[name]]}" for name in options.keys() - not_deepgrams)
-    assert warned_of(serve().listen(wav, query)) <= {"language"}  # which this model only takes as an alphabet
+    server = serve("--speaker-model", tiny_speakers)
+    assert warned_of(server.listen(wav, query)) <= {"language"}  # which this model only takes as an alphabet
 
 
 def test_no_option_is_ignored_silently(serve, wav):
@@ -121,7 +122,7 @@ def test_openais_formats_models_and_errors(serve, program, checkpoint_maker, wav
     with pytest.raises(openai.BadRequestError, match="cannot translate"):
         client.audio.translations.create(file=wav, model=default)
     with pytest.raises(openai.BadRequestError, match="response_format"):
-        transcriptions.create(file=wav, model="whisper-1", response_format="diarized_json")
+        transcriptions.create(file=wav, model="whisper-1", response_format="docx")
     with pytest.raises(openai.BadRequestError, match="the recording: is not audio"):
         transcriptions.create(file=b"some text " * 100, model="whisper-1")
     with pytest.raises(openai.NotFoundError, match="no model of that name"):

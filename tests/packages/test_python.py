@@ -80,6 +80,15 @@ def test_doubtful_words_from_an_array_with_no_rate_get_a_warning(engine, wav):
         assert engine.transcribe(samples_in(wav)[:2000]).warnings[-1].code == "assumed_rate"
 
 
+def test_speakers_reach_words_segments_and_subtitles(tiny_model, tiny_speakers, tmp_path):
+    with voxmill.Engine(tiny_model, speaker_model=tiny_speakers) as engine:
+        transcript = engine.transcribe(write_wav(tmp_path / "talk.wav", 7), speakers=(2, 2))
+        assert transcript == engine.transcribe(tmp_path / "talk.wav", speakers=2, diarize=True)
+    assert {segment.speaker for segment in transcript.segments} == {"speaker 0", "speaker 1"}
+    assert all(word.speaker == segment.speaker for segment in transcript.segments for word in segment.words)
+    assert "<v speaker 1>" in transcript.vtt
+
+
 def test_an_array_is_resampled_and_split_as_a_file_is(engine, tmp_path):
     call = tmp_path / "call.wav"
     ffmpeg("-i", write_wav(tmp_path / "wide.wav", channels=2), "-ar", "8000", call)
@@ -121,7 +130,7 @@ def test_text_options_reach_the_words(engine, wav):
         (b"", {"language": "ja"}, ValueError, 'such as model="openai/whisper'),
         (b"", {"keyterms": "Eliquis"}, TypeError, "a list of texts"),
         (b"", {"keyterms": [5]}, TypeError, "cannot be of type int"),
-        (b"", {"diarize": True}, TypeError, "no option 'diarize'"),
+        (b"", {"summarize": True}, TypeError, "no option 'summarize'"),
         (b"", {"redact": "names"}, ValueError, "cannot redact"),
         (b"", {"translate": True}, ValueError, "translate"),
     ],

@@ -116,5 +116,5 @@ def test_bytes_are_dropped_and_one_block_is_split(cluster, engine, tiny_model, w
 
 
 def test_a_wrong_option_is_raised_before_any_work(cluster):
-    with pytest.raises(TypeError, match="no option 'diarize'"):
-        voxmill.ray.transcribe(ray.data.from_items(["a.wav"]), diarize=True)
+    with pytest.raises(TypeError, match="no option 'summarize'"):
+        voxmill.ray.transcribe(ray.data.from_items(["a.wav"]), summarize=True)

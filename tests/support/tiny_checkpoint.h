@@ -16,4 +16,7 @@ void write_tiny_whisper(const std::filesystem::path& folder);
 // The same for a BERT that has three labels, and knows the small letters, "Ann" and a few marks.
 void write_tiny_bert(const std::filesystem::path& folder);
 
+// The same for a CAM++ with one layer in each block.
+void write_tiny_campplus(const std::filesystem::path& folder);
+
 }  // namespace voxmill::test

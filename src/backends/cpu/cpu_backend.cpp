@@ -7,6 +7,7 @@
 #include <functional>
 #include <map>
 
+#include "backends/cpu/convolver.h"
 #include "backends/cpu/int8_attention.h"
 #include "backends/cpu/key_value_cache.h"
 #include "backends/cpu/scratch_sizes.h"
@@ -211,6 +212,25 @@ class CpuExecutor final : public HostExecutor {
     kernels_.add_relu(memory_[op.left], memory_[op.right], memory_[result]);
   }
 
+  void apply(const op::Conv2d& op, Value result) {
+    const Convolver& convolver =
+        convolvers_
+            .try_emplace(op.weight.tensor, kernels_, memory_.program(), op, memory_.data(op.weight), is_quantized())
+            .first->second;
+    split_sequences(result, [&](int sequence, int first, int end) {
+      convolver.run(memory_, sequence, first, end, result, scratch());
+    });
+  }
+
+  void apply(const op::BatchNormRelu& op, Value result) {
+    split_rows(result, [&](const auto& rows_of) {
+      std::vector<ConstMatrix> parts(op.parts.size());
+      std::ranges::transform(op.parts, parts.begin(), rows_of);
+      kernels_.batch_norm_relu(parts.data(), static_cast<int>(parts.size()), memory_.data(op.gain),
+                               memory_.data(op.bias), rows_of(result));
+    });
+  }
+
   void apply(const op::Select& op, Value result) {
     const int count = op.logits.columns;
     team_.run_ranges(memory_[result].rows, op.masks ? 1 : kRowsPerTask, [&](int first, int end) {
@@ -232,6 +252,7 @@ class CpuExecutor final : public HostExecutor {
   Mapping quantized_;
   std::size_t scratch_bytes_;
   std::map<int, KeyValueCache> caches_;  // by tensor
+  std::map<int, Convolver> convolvers_;  // by weight
 };
 
 class CpuBackend final : public Backend {

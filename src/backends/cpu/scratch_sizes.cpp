@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backends/cpu/convolver.h"
 #include "backends/cpu/int8_attention.h"
 #include "backends/cpu/subsampler.h"
 
@@ -11,6 +12,7 @@ namespace {
 std::size_t thread_floats_of(const Program& program, const Op& op) {
   if (const auto* linear = std::get_if<op::Linear>(&op)) return kernels::padded_depth(linear->input.columns);
   if (const auto* subsample = std::get_if<op::Subsample>(&op)) return Subsampler::scratch_floats(*subsample);
+  if (const auto* conv = std::get_if<op::Conv2d>(&op)) return Convolver::scratch_floats(*conv);
   if (const auto* select = std::get_if<op::Select>(&op)) return select->logits.columns;
   if (const auto* cached = std::get_if<op::CachedAttention>(&op)) {
     return round_up(cached->view.cache_indices.columns * cached->view.run, 16);

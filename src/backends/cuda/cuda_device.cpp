@@ -11,6 +11,7 @@ class CudaDevice final : public Device {
       : Device({.name = "cuda",
                 .title = "a GPU",
                 .precisions = {Precision::bfloat16, Precision::float16, Precision::float32},
+                .lacked_ops = op::kHostOnlyNames,
                 .replicas_per_unit = kReplicasPerGpu,
                 .untested_on = "GPUs",
                 .short_batch_note =

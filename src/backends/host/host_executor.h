@@ -28,6 +28,9 @@ class HostExecutor : public Executor {
   void apply(const op::Floor& op, Value result);
   void apply(const op::Gather& op, Value result);
   void apply(const op::Store& op, Value result);
+  void apply(const op::Center& op, Value result);
+  void apply(const op::Pool& op, Value result);
+  void apply(const op::GatedTaps& op, Value result);
 
   Epilogue epilogue_of(const op::Linear& op) const;
   AttentionHead head_of(const op::Attention& op, int sequence, int head) const;

@@ -61,6 +61,7 @@ class NeuronDevice final : public Device {
       : Device({.name = "neuron",
                 .title = "Neuron",
                 .precisions = {Precision::bfloat16, Precision::float32},
+                .lacked_ops = op::kHostOnlyNames,
                 .replicas_per_unit = 1,
                 .has_static_shapes = true,
                 .untested_on = "chips",

@@ -305,6 +305,10 @@ Array lowered(Lowering& in, const op::Select& op, Value result) {
   return concatenate(pairs, 2);
 }
 
+Array lowered(Lowering& /*in*/, const op::HostOnly auto& /*op*/, Value /*result*/) {
+  throw Error(ErrorCode::internal, "Neuron lacks this op");
+}
+
 }  // namespace
 
 Array lower_op(Lowering& in, const Node& node) {

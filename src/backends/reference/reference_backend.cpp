@@ -144,6 +144,48 @@ class ReferenceExecutor final : public HostExecutor {
     reference::add_relu(memory_[op.left], memory_[op.right], memory_[result]);
   }
 
+  void apply(const op::Conv2d& op, Value result) {
+    team_.run_ranges(memory_[result].rows, 1, [&](int first_row, int end_row) {
+      memory_.for_each_part(result, first_row, end_row, [&](int sequence, int first, int end) {
+        for (int time = first; time < end; ++time) convolve(op, sequence, time, memory_.sequence(result, sequence));
+      });
+    });
+  }
+
+  void convolve(const op::Conv2d& op, int sequence, int time, Matrix output) const {
+    const auto [bins, size, stride, has_relu, keep_float] = op.shape;
+    const ConstMatrix input = memory_.sequence(op.input, sequence);
+    const ConstMatrix weights = memory_[op.weight];
+    const int channels = input.columns / bins;
+    for (int column = 0; column < output.columns; ++column) {
+      const int channel = column % weights.rows;
+      double sum = memory_.data(op.bias)[channel];
+      if (op.residual) sum += memory_.sequence(op.residual, sequence)[time][column];
+      for (int tap = 0; tap < size * size; ++tap) {
+        const int bin = column / weights.rows * stride + tap / size - size / 2;
+        const int row = time + tap % size - size / 2;
+        if (bin < 0 || bin >= bins || row < 0 || row >= input.rows) continue;
+        for (int c = 0; c < channels; ++c)
+          sum += double{input[row][bin * channels + c]} * weights[channel][tap * channels + c];
+      }
+      output[time][column] = static_cast<float>(has_relu ? std::max(sum, 0.0) : sum);
+    }
+  }
+
+  void apply(const op::BatchNormRelu& op, Value result) {
+    const Matrix output = memory_[result];
+    const ConstMatrix gain = memory_[op.gain];
+    const ConstMatrix bias = memory_[op.bias];
+    for (int column = 0; const Value part : op.parts) {
+      const ConstMatrix input = memory_[part];
+      for (int c = 0; c < part.columns; ++c, ++column) {
+        for (int row = 0; row < output.rows; ++row)
+          output[row][column] =
+              static_cast<float>(std::max(double{input[row][c]} * gain[0][column] + bias[0][column], 0.0));
+      }
+    }
+  }
+
   void apply(const op::Select& op, Value result) {
     const Matrix output = memory_[result];
     for (int row = 0; row < output.rows; ++row) {

@@ -27,6 +27,24 @@ inline void layer_norm(ConstMatrix input, const float* gain, const float* bias, 
   }
 }
 
+inline void batch_norm_relu(const ConstMatrix* parts, int count, const float* gain, const float* bias, Matrix output) {
+  constexpr int kRows = 8;  // they share each load of the gain and the bias
+  for (int first = 0; first < output.rows; first += kRows) {
+    const int end = smaller(first + kRows, output.rows);
+    Index column = 0;
+    for (int number = 0; number < count; ++number) {
+      const ConstMatrix part = parts[number];
+      for_each_vector(part.columns, [&](Index at, auto span) {
+        const Floats factor = span.read(gain + column + at);
+        const Floats shift = span.read(bias + column + at);
+        for (int row = first; row < end; ++row)
+          span.write(output[row] + column + at, relu(multiply_add(span.read(part[row] + at), factor, shift)));
+      });
+      column += part.columns;
+    }
+  }
+}
+
 inline void normalize_columns(ConstMatrix input, float epsilon, Matrix output) {
   if (input.rows == 0) return;
   for_each_vector(input.columns, [&](Index at, auto span) {

@@ -48,4 +48,13 @@ bool run_voices(const Arguments& arguments) {
   return true;
 }
 
+bool run_embeddings(const Arguments& arguments) {
+  const LoadedModel loaded = arguments.load_model();
+  ThreadTeam team;
+  const std::unique_ptr<Executor> executor = loaded.backend->make_executor(team, {});
+  for (const std::vector<float>& clip : arguments.load_clips())
+    print_json_line(loaded.network->as<SpeakerModel>().embed(std::array{std::span(clip)}, *executor).front());
+  return true;
+}
+
 }  // namespace voxmill::driver

@@ -17,6 +17,7 @@ bool run_verify(const Arguments& arguments);
 bool run_tokens(const Arguments& arguments);
 bool run_labels(const Arguments& arguments);
 bool run_voices(const Arguments& arguments);
+bool run_embeddings(const Arguments& arguments);
 bool run_sweep(const Arguments& arguments);
 bool run_encoder(const Arguments& arguments);
 

@@ -81,6 +81,8 @@ Demand DemandCounter::demand_of(const Node& node) const {
     demand.operations = extent_of(subsample->input).rows * subsample_operations(*subsample);
   } else if (const auto* conv = std::get_if<op::DepthwiseConv1d>(&node.op)) {
     demand.operations *= 2 * program_[conv->taps].rows;
+  } else if (const auto* dense = std::get_if<op::Conv2d>(&node.op)) {
+    demand.operations *= 2 * dense->weight.columns;
   }
   demand.rows = rows;
   demand.value_bytes = bytes_of(made);

@@ -28,8 +28,23 @@ std::string url_in_body(const Request& request) {
                   R"(with Content-Type application/json, the body must be {"url": "https://..."})");
 }
 
-std::string transcribed_reply(const Service& service, const FileDescriptor& audio, const ListenOptions& options,
+// Clients ask for speakers as a matter of course, and a server that cannot fetch their model should still give the
+// words.
+void go_without_missing_speakers(ListenOptions& options, const std::stop_token& stop) {
+  try {
+    options.model->open_speaker_model({}, stop);
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::cancelled) throw;
+    options.warnings.push_back(
+        {"diarize", "unsupported", "this server has no speaker model; its operator can give one"});
+    options.transcription.diarizes = false;
+    options.transcription.speakers.reset();
+  }
+}
+
+std::string transcribed_reply(const Service& service, const FileDescriptor& audio, ListenOptions options,
                               bool is_waiting, const std::stop_token& stop, Record& record) {
+  if (options.transcription.wants_speakers()) go_without_missing_speakers(options, stop);
   const Transcript transcript =
       service.transcribe(*options.model, audio, options.transcription, {Reader::deepgram, is_waiting, stop}, record);
   return listen_reply(transcript, options, record.id, sha256_of(audio, "the audio"));

@@ -24,6 +24,7 @@ class ListenQuery {
   ListenOptions read(const ServedModels& models) && {
     read_layout();
     read_audio();
+    read_speakers();
     read_terms();
     read_replacements();
     read_masks();
@@ -80,6 +81,15 @@ class ListenQuery {
     } catch (const Error& error) {
       throw bad_parameter("encoding", error.what());
     }
+  }
+
+  void read_speakers() {
+    take_section(fields_, Option::Section::speakers, options_.transcription);
+    const std::optional<std::string> version = fields_.take("diarize_model");
+    if (!version) return;
+    if (!is_among(ascii_lower_case(*version), "latest v1 v2"))
+      throw bad_parameter("diarize_model", "it must be latest, v1 or v2");
+    options_.transcription.diarizes = true;
   }
 
   void read_terms() {

@@ -1,6 +1,7 @@
 #include "server/deepgram/listen_reply.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "server/reply_values.h"
 #include "text/paragraphs.h"
@@ -38,6 +39,8 @@ Json stretch_of(Words words, bool punctuates) {
     entry["start"] = to_thousandths(word.start);
     entry["end"] = to_thousandths(word.end);
     entry["confidence"] = to_thousandths(word.confidence);
+    if (word.speaker >= 0)
+      entry.update({{"speaker", word.speaker}, {"speaker_confidence", to_thousandths(word.speaker_confidence)}});
     if (punctuates) entry["punctuated_word"] = word.text;
     if (!punctuates) word.text = bare;
     confidence += word.confidence / static_cast<double>(words.size());
@@ -50,6 +53,7 @@ Json stretch_of(Words words, bool punctuates) {
 Json paragraph_block(Words words) {
   Json paragraphs = Json::array();
   std::string text;
+  int last_speaker = -1;
   for (const Words paragraph : paragraphs_in(words)) {
     Json sentences = Json::array();
     for (const Segment& sentence : segments_of(paragraph)) {
@@ -60,7 +64,11 @@ Json paragraph_block(Words words) {
                           {"num_words", paragraph.size()},
                           {"start", to_thousandths(paragraph.front().start)},
                           {"end", to_thousandths(end_of(paragraph))}});
-    text += (text.empty() ? "\n" : "\n\n") + text_of(paragraph);
+    const int speaker = paragraph.front().speaker;
+    if (speaker >= 0) paragraphs.back()["speaker"] = speaker;
+    text += text.empty() ? "\n" : "\n\n";
+    if (speaker != std::exchange(last_speaker, speaker)) text += fmt::format("Speaker {}: ", speaker);
+    text += text_of(paragraph);
   }
   return {{"transcript", text}, {"paragraphs", paragraphs}};
 }
@@ -71,7 +79,7 @@ Json utterances_of(const std::vector<std::vector<Word>>& channels, const ListenO
     while (!left.empty()) {
       std::size_t count = 1;
       for (double end = left[0].end; count < left.size(); end = std::max(end, left[count++].end)) {
-        if (left[count].start - end > options.utterance_pause_seconds) break;
+        if (left[count].start - end > options.utterance_pause_seconds || left[count].speaker != left[0].speaker) break;
       }
       by_start.emplace(left.front().start, left.first(count));
       left = left.subspan(count);
@@ -84,6 +92,7 @@ Json utterances_of(const std::vector<std::vector<Word>>& channels, const ListenO
                               {"start", to_thousandths(start)},
                               {"end", to_thousandths(end_of(words))},
                               {"channel", words.front().channel}});
+    if (words.front().speaker >= 0) utterances.back()["speaker"] = words.front().speaker;
   }
   return utterances;
 }

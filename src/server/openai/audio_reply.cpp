@@ -72,11 +72,30 @@ nlohmann::json language_list(const Transcript& transcript) {
   return list;
 }
 
-Response event_stream(nlohmann::json done) {
+// A, B, ... Z, AA, AB
+std::string speaker_letters(int speaker) {
+  return (speaker >= 26 ? speaker_letters(speaker / 26 - 1) : "") + static_cast<char>('A' + speaker % 26);
+}
+
+nlohmann::json diarized_segments(std::span<const Word> words) {
+  nlohmann::json list = nlohmann::json::array();
+  for (const Segment& segment : segments_of(words)) {
+    list.push_back({{"type", "transcript.text.segment"},
+                    {"id", fmt::format("seg_{}", list.size())},
+                    {"start", to_thousandths(segment.start)},
+                    {"end", to_thousandths(segment.end)},
+                    {"text", segment.text},
+                    {"speaker", speaker_letters(segment.label())}});
+  }
+  return list;
+}
+
+Response event_stream(nlohmann::json events, nlohmann::json done) {
   done["type"] = "transcript.text.done";
-  return {.body = fmt::format("data: {}\n\ndata: {}\n\ndata: [DONE]\n\n",
-                              json_text({{"type", "transcript.text.delta"}, {"delta", done["text"]}}), json_text(done)),
-          .content_type = "text/event-stream"};
+  events.push_back(std::move(done));
+  std::string body;
+  for (const nlohmann::json& event : events) body += fmt::format("data: {}\n\n", json_text(event));
+  return {.body = body + "data: [DONE]\n\n", .content_type = "text/event-stream"};
 }
 
 }  // namespace
@@ -86,13 +105,23 @@ Response audio_reply(const Transcript& transcript, const AudioReplyForm& form) {
   nlohmann::json reply = {{"text", text}};
   if (!form.is_translation && form.format != "verbose_json") reply["languages"] = language_list(transcript);
   if (form.wants_logprobs) reply["logprobs"] = logprob_list(transcript.words);
-  if (form.is_streamed) return event_stream(std::move(reply));
+  const bool is_diarized = form.format == "diarized_json";
+  if (form.is_streamed) {
+    const nlohmann::json delta = {{"type", "transcript.text.delta"}, {"delta", text}};
+    return event_stream(is_diarized ? diarized_segments(transcript.words) : nlohmann::json::array({delta}),
+                        std::move(reply));
+  }
   if (form.format == "text") return {200, text + '\n', kPlainText};
   if (form.format == "srt") return {200, srt_of(transcript.words, {}), kPlainText};
   if (form.format == "vtt") return {200, vtt_of(transcript.words, {}), kPlainText};
 
   if (!form.is_translation)
     reply["usage"] = {{"type", "duration"}, {"seconds", std::llround(std::ceil(transcript.duration))}};
+  if (is_diarized) {
+    reply.update({{"task", form.is_translation ? "translate" : "transcribe"},
+                  {"duration", to_thousandths(transcript.duration)},
+                  {"segments", diarized_segments(transcript.words)}});
+  }
   if (form.format == "verbose_json") {
     const std::string language = form.is_translation ? "en" : transcript.language.value_or("unknown");
     reply["task"] = form.is_translation ? "translate" : "transcribe";

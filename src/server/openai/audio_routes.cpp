@@ -18,10 +18,12 @@ AudioReplyForm take_reply_form(Fields& fields, AudioTask task, const std::string
       .format = ascii_lower_case(fields.take("response_format").value_or("json")),
       .is_translation = task == AudioTask::translate,
       .is_streamed = fields.take_flag("stream") && model != "whisper-1"};  // which the API says ignores it
-  if (!is_among(form.format, "json text srt vtt verbose_json")) {
-    throw bad_parameter("response_format", "it must be json, text, srt, vtt or verbose_json");
+  if (!is_among(form.format, "json text srt vtt verbose_json diarized_json")) {
+    throw bad_parameter("response_format", "it must be json, text, srt, vtt, verbose_json or diarized_json");
   }
-  if (form.is_streamed && !is_among(form.format, "json text")) throw bad_parameter("stream", "it needs json or text");
+  if (form.is_streamed && !is_among(form.format, "json text diarized_json")) {
+    throw bad_parameter("stream", "it needs json, text or diarized_json");
+  }
   const std::vector<std::string> grains = fields.take_all("timestamp_granularities");
   for (const std::string& grain : grains) {
     if (grain != "word" && grain != "segment") throw bad_parameter("timestamp_granularities", "give word or segment");
@@ -66,6 +68,11 @@ Response answer_audio(const Service& service, AudioTask task, const Request& req
   if (std::ranges::any_of(candidates, leaves_language_open)) candidates.clear();
   TranscribeOptions options{.recognition = take_recognition(fields, form, candidates)};
   take_section(fields, Option::Section::text, options);
+  if (form.format == "diarized_json") {
+    options.diarizes = true;
+    take_section(fields, Option::Section::speakers, options);
+    fields.take("chunking_strategy");  // which OpenAI requires of its clients here, and every recording is cut anyway
+  }
   for (Fields* each : {&fields, &query}) options.rules.redacts_numbers |= take_redaction(*each);
   const std::string prompt = fields.take("prompt").value_or("");
   Transcriber& model = service.models.choose(name, options.recognition, !prompt.empty(), candidates);

@@ -38,6 +38,9 @@ class NodeLauncher {
   void apply(const op::LstmCell& op, Value result);
   void apply(const op::AddRelu& op, Value result);
   void apply(const op::Select& op, Value result);
+  static void apply(const op::HostOnly auto& /*op*/, Value /*result*/) {
+    throw Error(ErrorCode::internal, "a GPU lacks this op");
+  }
 
   template <typename Job>
   void start(const Job& job) const {
