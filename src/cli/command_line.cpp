@@ -8,6 +8,7 @@ namespace {
 
 constexpr const char* kMainFooter = R"(Environment:
   VOXMILL_CACHE               Where models are kept
+  VOXMILL_MODELSCOPE          A mirror of the speaker model's hub
   VOXMILL_ISA                 The highest instruction set to use, such as portable or avx2
 {}
 

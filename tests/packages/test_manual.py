@@ -18,6 +18,8 @@ REPOSITORY = Path(__file__).resolve().parents[2]
 NEEDS_A_DEVICE = {REPOSITORY / "docs/neuron.md"}
 PAGES = [REPOSITORY / "README.md", *sorted(set(REPOSITORY.glob("docs/*.md")) - NEEDS_A_DEVICE)]
 
+SPEAKER_MODEL = "iic/speech_campplus_sv_zh_en_16k-common_advanced/92f29b94e6948786a26778c9e302525d185bb08c"
+
 # By how they start.
 RUN_ELSEWHERE = {
     "scripts/": "they are what runs this test",
@@ -71,6 +73,8 @@ def script_of(page):
 def services(checkpoint_maker, tiny_checkpoint, tmp_path_factory):
     folder = tmp_path_factory.mktemp("services")
     subprocess.run([checkpoint_maker, folder / "whisper", "whisper"], check=True)
+    # The mock cannot serve a file with the pinned hash, so a tiny one is in the cache already.
+    subprocess.run([checkpoint_maker, folder / "cache/v1/hub" / SPEAKER_MODEL / "checkpoint", "campplus"], check=True)
     with contextlib.ExitStack() as stack:
         parakeet, whisper = (
             stack.enter_context(contextlib.closing(Hub(it))) for it in (tiny_checkpoint, folder / "whisper")

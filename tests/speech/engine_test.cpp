@@ -132,6 +132,28 @@ TEST_F(EngineTest, ModelsThatShareAPoolTakeTurnsAndOneMayCloseAlone) {
   EXPECT_EQ(second.load().replicas, 1);
 }
 
+TEST_F(EngineTest, PiecesGetTheSameEmbeddingsOnTheEnginesPoolAndOnTheirOwn) {
+  test::write_tiny_campplus(folder_ / "campplus");
+  compile_checkpoint(folder_ / "campplus", {"campplus", "1"}, folder_ / "speakers", {});
+  const Sound sound = Sound(0.001F).talk(3);
+  const auto pieces_with = [&](const EngineOptions& options, bool shares_pool) {
+    std::promise<Outcome> outcome;
+    std::optional<SpeakerEncoder> encoder;
+    Engine engine(model(), options);
+    encoder.emplace(load_compiled(folder_ / "speakers"), shares_pool ? engine.pool() : nullptr);
+    std::future<Outcome> awaited = outcome.get_future();
+    engine.submit([&] { return std::make_unique<MemorySource>(sound.samples, Ending::clean); }, {},
+                  {.on_done = [&](Outcome done) { outcome.set_value(std::move(done)); }}, {},
+                  [&](const std::stop_token& /*stop*/) -> SpeakerEncoder& { return *encoder; });
+    return std::get<Transcript>(awaited.get()).pieces;
+  };
+  const std::vector<SpeechPiece> pieces = pieces_with({1, 1, 1}, true);
+  ASSERT_GT(pieces.size(), 1U);
+  EXPECT_EQ(pieces.back().embedding.size(), 192U);
+  EXPECT_TRUE(pieces_with({3, 1, 8}, true) == pieces);
+  EXPECT_TRUE(pieces_with({2, 1, 8}, false) == pieces);
+}
+
 TEST_F(EngineTest, APassLabelsTextOnTheSameReplicasWhileAudioIsTranscribed) {
   test::write_tiny_bert(folder_ / "bert");
   compile_checkpoint(folder_ / "bert", {"bert", "1"}, folder_ / "labeller", {});
