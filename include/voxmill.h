@@ -54,12 +54,12 @@ const char* voxmill_last_error(void);
 
 /* Options are named as the command's flags are, with underscores.
  *
- * For an engine:    device, precision, replicas, threads, batch_size, speaker_model
+ * For an engine:    device, precision, replicas, threads, batch_size, speaker_model, name_model
  * For a recording:  language, translate, prompt, beam_size, keyterm, numerals, dictation, redact,
  *                   multichannel, channel_name, track, encoding, sample_rate, channels, diarize, speakers
  *
- * A flag's value is "true" or "false". keyterm and channel_name add to a list, and the others replace their value.
- * Whatever takes options copies them, and takes null for the defaults.
+ * A flag's value is "true" or "false". keyterm, channel_name and redact add to a list, and the others replace their
+ * value. Whatever takes options copies them, and takes null for the defaults.
  */
 typedef struct voxmill_options voxmill_options;
 

@@ -82,6 +82,9 @@ if(VOXMILL_PARTS STREQUAL "core")
   return()
 endif()
 
+add_executable(redact_text support/redact_text.cpp)
+target_link_libraries(redact_text PRIVATE voxmill_transcriber)
+
 voxmill_tests(text)
 voxmill_tests(audio)
 voxmill_tests(hub)

@@ -118,6 +118,7 @@ class Engine:
         threads: int | None = None,
         batch_size: int | None = None,
         speaker_model: str | os.PathLike[str] | None = None,
+        name_model: str | os.PathLike[str] | None = None,
     ) -> None:
         options = native_options(
             {
@@ -127,6 +128,7 @@ class Engine:
                 "threads": threads,
                 "batch_size": batch_size,
                 "speaker_model": speaker_model,
+                "name_model": name_model,
             }
         )
         name = None if model is None else c_string("the model", model, os.fsencode)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Mapping
 from numbers import Integral
-from typing import Any, Literal, TypedDict
+from typing import Any, TypedDict
 
 from voxmill import _native
 from voxmill._errors import BadTypeError, BadValueError
@@ -20,7 +20,7 @@ class Options(TypedDict, total=False):
     replace: Mapping[str, str] | None
     numerals: bool | None
     dictation: bool | None
-    redact: Literal["numbers"] | None
+    redact: str | Iterable[str] | None
     multichannel: bool | None
     channel_names: Iterable[str] | None
     track: int | None
@@ -31,7 +31,7 @@ class Options(TypedDict, total=False):
     speakers: int | str | tuple[int, int] | None
 
 
-LIST_ITEMS = {"keyterms": "keyterm", "channel_names": "channel_name"}
+LIST_ITEMS = {"keyterms": "keyterm", "channel_names": "channel_name", "redact": "redact"}
 
 
 def c_string(name: str, value: Any, encode: Callable[[Any], bytes] = str.encode) -> bytes:
@@ -56,14 +56,14 @@ def native_options(values: Mapping[str, Any]) -> _native.Options:
                 raise BadTypeError("replace takes a dictionary from phrases to their replacements")
             for phrase, replacement in value.items():
                 options.add_replacement(c_string(name, phrase), c_string(name, replacement))
-        elif name in LIST_ITEMS:
+        elif name in LIST_ITEMS and not (name == "redact" and isinstance(value, str)):
             if isinstance(value, str) or not isinstance(value, Iterable):
                 raise BadTypeError(f"{name} takes a list of texts, not one {type(value).__name__}")
             for item in value:
                 options.set(LIST_ITEMS[name], c_string(name, item))
         elif name == "speakers" and isinstance(value, tuple | list):
             options.set(name, c_string(name, "-".join(map(str, value))))
-        elif name == "speaker_model":
+        elif name.endswith("_model"):
             options.set(name, c_string(name, value, os.fsencode))
         else:
             options.set(name, c_string(name, str(value) if isinstance(value, Integral) else value))

@@ -107,6 +107,7 @@ def transcribe(
     precision: str | None = None,
     rows_per_batch: int | None = None,
     speaker_model: str | os.PathLike[str] | None = None,
+    name_model: str | os.PathLike[str] | None = None,
     **options: Unpack[Options],
 ) -> ray.data.Dataset:
     """Gives one row for each of the dataset's, with its transcript or its `error`. Rows may change their order.
@@ -124,11 +125,9 @@ def transcribe(
         if not isinstance(count, int) or count < 1:
             raise BadValueError(f"{name} must be a whole number above 0, not {count!r}")
     size = {"device": "cuda"} if num_gpus else {"replicas": num_cpus, "threads": 1}
-    if model is not None and os.path.exists(model):
-        model = os.path.abspath(model)
-    if speaker_model is not None and os.path.exists(speaker_model):
-        speaker_model = os.path.abspath(speaker_model)
-    engine = {"model": model, "precision": precision, "speaker_model": speaker_model, **size}
+    models = {"model": model, "speaker_model": speaker_model, "name_model": name_model}
+    paths = {key: os.path.abspath(name) for key, name in models.items() if name is not None and os.path.exists(name)}
+    engine = {**models, **paths, "precision": precision, **size}
     return _in_small_blocks(dataset, rows_per_batch).map_batches(
         _Transcribe,
         fn_constructor_args=(column, engine, options),

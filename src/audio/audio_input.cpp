@@ -20,13 +20,6 @@ std::int64_t samples_in(double seconds, std::string_view what) {
   return std::llround(std::min(seconds, kForever) * SampleSource::kSampleRate);
 }
 
-InputFile open_bytes(const AudioInput& input) {
-  if (input.bytes) return InputFile(input.bytes);
-  if (input.file != nullptr) return InputFile(InputFile::share(input.file->get()));
-  if (!input.url.empty()) throw Error(ErrorCode::unreadable, "only transcribe and eval fetch URLs; download the file");
-  return InputFile(input.path ? InputFile::open(*input.path) : InputFile::share(STDIN_FILENO));
-}
-
 // The range of a file that was asked for. Each channel that is heard apart decodes the file again, so memory stays
 // flat.
 class FileSource final : public SampleSource {
@@ -199,6 +192,13 @@ class FileSource final : public SampleSource {
 };
 
 }  // namespace
+
+InputFile open_bytes(const AudioInput& input) {
+  if (input.bytes) return InputFile(input.bytes);
+  if (input.file != nullptr) return InputFile(InputFile::share(input.file->get()));
+  if (!input.url.empty()) throw Error(ErrorCode::unreadable, "only transcribe and eval fetch URLs; download the file");
+  return InputFile(input.path ? InputFile::open(*input.path) : InputFile::share(STDIN_FILENO));
+}
 
 std::optional<RawFormat> raw_format_named_by(std::string_view name) {
   if (!ascii_lower_case(name).ends_with(fmt::format(".{}", kDialogic))) return std::nullopt;

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "audio/input_file.h"
 #include "audio/raw_format.h"
 #include "base/file_descriptor.h"
 #include "speech/sample_source.h"
@@ -31,6 +32,8 @@ struct AudioInput {
   const FileDescriptor* file = nullptr;            // one that is open, and outlives the reading
   std::function<void(double seconds)> on_decoded;  // hears of each frame in each pass, and may wait or throw
 };
+
+InputFile open_bytes(const AudioInput& input);
 
 // The format of a file that has no header, if its name tells.
 std::optional<RawFormat> raw_format_named_by(std::string_view name);

@@ -10,8 +10,6 @@
 namespace voxmill {
 namespace {
 
-constexpr int kRate = SampleSource::kSampleRate;
-
 // All in seconds.
 constexpr double kJitter = 0.2;             // timestamps wander this far from the count of samples
 constexpr double kClockRestart = 1;         // a step back by more is a new clock, as in joined files
@@ -22,14 +20,14 @@ constexpr double kRunUp = 2;                // for the decoder and the filter to
 
 constexpr int kMostParts = 1000;
 
-std::int64_t samples_in(double seconds) { return std::llround(seconds * kRate); }
-
 }  // namespace
 
-Playback::Playback(InputFile& file, std::optional<RawFormat> raw, const Downmix& downmix, FrameObserver on_frame)
+Playback::Playback(InputFile& file, std::optional<RawFormat> raw, const Downmix& downmix, FrameObserver on_frame,
+                   int rate)
     : file_(file),
       raw_(std::move(raw)),
       track_(downmix.track),
+      rate_(rate),
       on_frame_(std::move(on_frame)),
       mixer_(downmix.channels) {
   start();
@@ -92,9 +90,9 @@ bool Playback::seek(std::int64_t position) {
   if (tick > 1.5 && std::abs(off_grid) <= 1.5 * tick) sample -= std::llround(off_grid);
 
   // The filter must start where a sample of the file and one of the output coincide.
-  const std::int64_t period = std::max(1, rate / std::gcd(rate, kRate));
+  const std::int64_t period = std::max(1, rate / std::gcd(rate, rate_));
   unaligned_ = (period - sample % period) % period;
-  position_ = delay + (sample + unaligned_) / period * (period * kRate / rate);
+  position_ = delay + (sample + unaligned_) / period * (period * rate_ / rate);
   silence_ = 0;
   decoded_until_ = seconds_in(delay) + static_cast<double>(sample) / rate;
   decoder_->take_damage();
@@ -142,7 +140,7 @@ std::vector<Envelope> Playback::survey(std::int64_t end) {
 
 void Playback::decode_more() {
   if (silence_ > 0) {
-    ready_.resize(std::min<std::int64_t>(silence_, kRate));
+    ready_.resize(std::min<std::int64_t>(silence_, rate_));
     silence_ -= std::ssize(ready_);
     silence_given_ += std::ssize(ready_);
     on_frame_(decoded_until_ - seconds_in(std::ssize(ready_)), decoded_until_);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -22,17 +23,21 @@ struct Downmix {
   std::vector<int> channels;  // none means all
 };
 
-// A track as a player would give it, in mono at SampleSource::kSampleRate: a late start and lost packets are silence,
+// A track as a player would give it, in mono at one rate: a late start and lost packets are silence,
 // and files that were joined follow each other. A position counts samples from the start of playback.
 class Playback {
  public:
   // Hears when each frame starts and ends, in seconds.
   using FrameObserver = std::function<void(double start, double end)>;
 
-  Playback(InputFile& file, std::optional<RawFormat> raw, const Downmix& downmix, FrameObserver on_frame);
+  Playback(InputFile& file, std::optional<RawFormat> raw, const Downmix& downmix, FrameObserver on_frame,
+           int rate = SampleSource::kSampleRate);
 
   // Those that the file starts with.
   const std::vector<AudioTrack>& tracks() const { return tracks_; }
+
+  // Of the frame that is due, and so at first the file's own.
+  int source_rate() const { return next_frame_ != nullptr ? next_frame_->sample_rate : rate_; }
 
   // In any frame so far.
   int most_channels() const { return most_channels_; }
@@ -58,6 +63,9 @@ class Playback {
   std::vector<Warning> warnings() const;
 
  private:
+  std::int64_t samples_in(double seconds) const { return std::llround(seconds * rate_); }
+  double seconds_in(std::int64_t samples) const { return static_cast<double>(samples) / rate_; }
+
   void start();
   void admit(const AVFrame& frame);
   bool seek(std::int64_t position);
@@ -71,13 +79,14 @@ class Playback {
   InputFile& file_;
   std::optional<RawFormat> raw_;
   int track_;
+  int rate_;
   FrameObserver on_frame_;
   std::vector<AudioTrack> tracks_;
   int parts_ = 1;
   int most_channels_ = 1;
   std::optional<Decoder> decoder_;
   ChannelMixer mixer_;
-  Resampler resampler_;
+  Resampler resampler_{rate_};
 
   const AVFrame* next_frame_ = nullptr;  // decoded, and waiting for the silence before it to be taken
   std::vector<float> ready_;

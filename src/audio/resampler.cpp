@@ -3,7 +3,6 @@
 #include <cstdint>
 
 #include "base/error.h"
-#include "speech/sample_source.h"
 
 namespace voxmill {
 namespace {
@@ -13,12 +12,12 @@ int checked(int status) {
   return status;
 }
 
-ffmpeg::Owned<SwrContext> make_filter(int rate) {
+ffmpeg::Owned<SwrContext> make_filter(int rate, int target) {
   AVChannelLayout mono{};
   av_channel_layout_default(&mono, 1);
   SwrContext* allocated = nullptr;
-  checked(swr_alloc_set_opts2(&allocated, &mono, AV_SAMPLE_FMT_FLTP, SampleSource::kSampleRate, &mono,
-                              AV_SAMPLE_FMT_FLTP, rate, 0, nullptr));
+  checked(
+      swr_alloc_set_opts2(&allocated, &mono, AV_SAMPLE_FMT_FLTP, target, &mono, AV_SAMPLE_FMT_FLTP, rate, 0, nullptr));
   auto filter = ffmpeg::own(allocated);
   checked(swr_init(filter.get()));
   return filter;
@@ -36,7 +35,7 @@ void Resampler::convert(std::span<const float> samples, int rate, std::vector<fl
   if (samples.empty()) return;
   if (rate != rate_) {
     finish(output);
-    if (rate != SampleSource::kSampleRate) filter_ = make_filter(rate);
+    if (rate != target_) filter_ = make_filter(rate, target_);
     rate_ = rate;
   }
   if (filter_) {

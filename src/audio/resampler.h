@@ -7,7 +7,7 @@
 
 namespace voxmill {
 
-// Brings mono samples to SampleSource::kSampleRate. Samples at that rate pass untouched.
+// Brings mono samples to one rate. Samples at that rate pass untouched.
 class Resampler {
  public:
   // Outside these, a few bytes could claim days of audio or a filter of gigabytes.
@@ -17,6 +17,8 @@ class Resampler {
   // Throws unless `rate` is one that convert() takes.
   static void check_rate(int rate);
 
+  explicit Resampler(int target) : target_(target) {}
+
   // Both append to `output`. The rate may change between calls.
   void convert(std::span<const float> samples, int rate, std::vector<float>& output);
   void finish(std::vector<float>& output);
@@ -24,6 +26,7 @@ class Resampler {
  private:
   void run(std::span<const float> samples, std::vector<float>& output);
 
+  int target_;
   int rate_ = 0;
   ffmpeg::Owned<SwrContext> filter_;
 };

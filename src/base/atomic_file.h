@@ -26,6 +26,9 @@ class AtomicFile {
 
   void write(std::string_view bytes);
 
+  // For a writer that goes back to fill in a header. Returns the new position, as lseek does.
+  std::int64_t seek(std::int64_t offset, int whence) { return ::lseek(file_.get(), offset, whence); }
+
   // What becomes of a file that has the name by then.
   enum class Rival { replace, keep };
   void commit(Rival rival = Rival::replace);

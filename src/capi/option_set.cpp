@@ -49,6 +49,8 @@ bool OptionSet::set_for_engine(std::string_view name, const std::string& value) 
     engine_.model.precision = value;
   } else if (name == "speaker_model") {
     engine_.model.speaker_model = value;
+  } else if (name == "name_model") {
+    engine_.model.name_model = value;
   } else if (name == "replicas") {
     engine_.engine.replicas = count_in(value, EngineOptions::kMaxReplicas);
   } else if (name == "threads") {

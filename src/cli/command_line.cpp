@@ -65,7 +65,8 @@ const CLI::App* add_transcribe(CLI::App& app, Job& job) {
   add_recognition_options(command, job.options);
   add_speaker_options(command, job.options, job.model);
   add_text_rules(command, job.options);
-  add_section(command, Option::Section::redaction, job.options, "Text");
+  add_redaction_options(command, job.options, job.model);
+  add_redacted_outputs(command, job);
   add_speed_options(command, job.engine);
   command.footer(kTranscribeFooter);
   return &command;
@@ -111,6 +112,7 @@ const CLI::App* add_eval(CLI::App& app, EvalCommand& eval) {
   add_recognition_options(command, job.options);
   add_speaker_options(command, job.options, job.model);
   add_text_rules(command, job.options);
+  add_redaction_options(command, job.options, job.model);
   add_speed_options(command, job.engine);
   command.footer(kEvalFooter);
   return &command;

@@ -55,6 +55,22 @@ Json json_of(const AlignedRow& row) {
   return json;
 }
 
+Json json_of(const Leak& leak) {
+  Json json = json_of(leak.row);
+  json.update({{"secret", leak.secret}, {"kind", leak.kind}});
+  return json;
+}
+
+Json json_of(const RedactionErrors& errors) {
+  Json json{{"secrets", Json::object()}, {"keep", Json::object()}};
+  for (const auto& [kind, tally] : errors.secrets)
+    json["secrets"][kind] = {{"spoken", tally.spoken}, {"leaked", tally.wrong}};
+  for (const auto& [kind, tally] : errors.kept)
+    json["keep"][kind] = {{"spoken", tally.spoken}, {"masked", tally.wrong}};
+  json["other_words"] = {{"spoken", errors.other_words.spoken}, {"masked", errors.other_words.wrong}};
+  return json;
+}
+
 template <typename Item>
 Json json_of(const std::vector<Item>& items) {
   Json json = Json::array();
@@ -97,6 +113,10 @@ std::string eval_json(const EvalReport& report) {
                         {"wrong", speakers.wrong},
                         {"rows", speakers.rows},
                         {"rows_with_right_count", speakers.rows_with_right_count}};
+  }
+  if (report.redaction) {
+    json["redaction"] = json_of(*report.redaction);
+    json["redaction"]["leaks"] = json_of(report.leaks);
   }
   if (report.comparison) json["comparison"] = json_of(*report.comparison);
   // In ASCII, nothing in a text can steer a terminal.

@@ -118,6 +118,21 @@ std::string list_text(std::string_view heading, const std::vector<RowName>& name
   return text;
 }
 
+std::string redaction_text(const RedactionErrors& errors, const std::vector<Leak>& leaks) {
+  std::vector<Cells> rows{{"Should be", "Kind", "Spoken", "Wrong", "Right"}};
+  const auto add = [&](const char* aim, const std::string& kind, RedactionErrors::Tally tally) {
+    rows.push_back({aim, printable(kind), std::to_string(tally.spoken), std::to_string(tally.wrong),
+                    percent_text(estimate_rate({{tally.spoken - tally.wrong, tally.spoken}}).value)});
+  };
+  for (const auto& [kind, tally] : errors.secrets) add("masked", kind, tally);
+  for (const auto& [kind, tally] : errors.kept) add("kept", kind, tally);
+  add("kept", "all other words", errors.other_words);
+  std::string text = "\nRedaction:\n" + table_text(rows, 2);
+  for (const Leak& leak : std::span(leaks).first(std::min(leaks.size(), kMaxListedRows)))
+    text += fmt::format("  {} leaks its secret {} ({})\n", name_text(leak.row), leak.secret, printable(leak.kind));
+  return leaks.size() > kMaxListedRows ? text + "  and more; --json lists all\n" : text;
+}
+
 // Both texts from `at` to the end of the line, one above the other and the errors marked. Moves `at` on.
 std::string excerpt_text(const AlignedRow& row, const std::vector<WordPair>& pairs, std::size_t& at,
                          std::string_view standard) {
@@ -173,6 +188,7 @@ std::string eval_text(const EvalReport& report) {
                         count_text(speakers.words, "word"), speakers.rows_with_right_count,
                         count_text(speakers.rows, "row"));
   }
+  if (report.redaction) text += redaction_text(*report.redaction, report.leaks);
   if (report.unscored > 0) text += fmt::format("\nNot scored: {} without text\n", count_text(report.unscored, "row"));
   text += list_text("Failed, so any reference words count as deleted", report.failed);
   if (const std::optional<Comparison>& comparison = report.comparison) {

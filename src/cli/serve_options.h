@@ -98,6 +98,7 @@ inline const CLI::App* add_serve(CLI::App& app, ServerOptions& server) {
       ->option_text("MODEL")
       ->allow_extra_args(false);
   add_speaker_model_option(command, server.target);
+  add_name_model_option(command, server.target);
   add_target_options(command, server.target);
   add_listening_options(command, server.http);
   command.add_option("--state-dir", server.state_folder, "Where jobs are stored (default: ~/.local/state/voxmill)")

@@ -47,6 +47,14 @@ inline CLI::Option* add_speaker_model_option(CLI::App& command, ModelOptions& mo
       ->check(refuse_empty);
 }
 
+inline CLI::Option* add_name_model_option(CLI::App& command, ModelOptions& model) {
+  return command
+      .add_option("--name-model", model.name_model,
+                  fmt::format("The token classifier that finds names and places\n(default: {})", kDefaultNameModel))
+      ->option_text("MODEL")
+      ->check(refuse_empty);
+}
+
 inline void add_json_flag(CLI::App& command, bool& json) {
   command.add_flag("--json", json, "Print one JSON object, not tables");
 }
@@ -117,7 +125,7 @@ inline void add_section(CLI::App& command, Option::Section section, TranscribeOp
     } else {
       added = command.add_option_function<std::string>(flag, set, option.help);
     }
-    added->option_text(option.argument)->group(group);
+    added->option_text(section == Option::Section::redaction ? "KINDS" : option.argument)->group(group);
   }
 }
 

@@ -75,6 +75,30 @@ inline void add_speaker_options(CLI::App& command, TranscribeOptions& options, M
   add_speaker_model_option(command, model)->group("Speakers");
 }
 
+inline void add_redaction_options(CLI::App& command, TranscribeOptions& options, ModelOptions& model) {
+  add_section(command, Option::Section::redaction, options, "Redaction");
+  add_name_model_option(command, model)->group("Redaction");
+}
+
+inline void add_redacted_outputs(CLI::App& command, Job& job) {
+  command
+      .add_flag("--redact-audio", job.silences_audio, "Also write a copy of each recording with those spans silenced")
+      ->needs("--redact", "--output-dir")
+      ->group("Redaction");
+  command
+      .add_option_function<std::vector<std::string>>(
+          "--keep-keys",
+          [&job](const auto& lists) {
+            job.options.kept_keys = split_list(CLI::detail::join(lists));
+            std::ranges::sort(job.options.kept_keys);
+          },
+          "A manifest's keys to repeat in the outputs, such as agent,queue")
+      ->option_text("KEYS")
+      ->allow_extra_args(false)
+      ->needs("--redact")
+      ->group("Redaction");
+}
+
 inline std::string refuse_address(const std::string& path) {
   return is_url(path) ? "results go to a folder, not to an address; copy that afterwards, as 'aws s3 sync' does" : "";
 }

@@ -267,6 +267,13 @@ Snapshot ModelCache::fetch(std::string_view hub_name, const FilesNeeded& needed,
   return snapshot;
 }
 
+bool ModelCache::has(std::string_view hub_name, const FilesNeeded& needed) const {
+  const HubName model = parse_name(hub_name);
+  const ModelFolder folder(root_, model.name);
+  const std::string known = folder.resolve(model);
+  return !known.empty() && is_whole(folder.snapshot(known).checkpoint_folder, needed);
+}
+
 std::optional<Snapshot> ModelCache::find(const PinnedFile& file) const {
   const Snapshot snapshot = ModelFolder(root_, std::string(file.model)).snapshot(file.commit());
   return is_file(snapshot.checkpoint_folder / file.name) ? std::optional(snapshot) : std::nullopt;

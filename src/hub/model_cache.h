@@ -48,6 +48,8 @@ class ModelCache {
   // The cached snapshot, fetched first if there is none. A cached one opens no connection and writes nothing.
   Snapshot fetch(std::string_view hub_name, const FilesNeeded& needed, const StepObserver& observer) const;
 
+  bool has(std::string_view hub_name, const FilesNeeded& needed) const;
+
   // The same for a model that is one file on ModelScope. The first never fetches.
   std::optional<Snapshot> find(const PinnedFile& file) const;
   Snapshot fetch(const PinnedFile& file, const StepObserver& observer, const std::stop_token& stop) const;

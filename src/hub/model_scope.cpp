@@ -38,6 +38,7 @@ void download_pinned(const PinnedFile& file, const std::filesystem::path& folder
   try {
     download = fetch_checked(file, observer, stop);
   } catch (const Error& error) {
+    if (stop.stop_requested()) throw Error(ErrorCode::cancelled, "cancelled");
     if (error.code() == ErrorCode::cancelled || error.code() == ErrorCode::write_failed) throw;
     const std::string_view cause = error.code() == ErrorCode::limit_exceeded ? "it is too large" : error.what();
     throw Error(

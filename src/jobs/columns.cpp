@@ -33,6 +33,16 @@ std::string canonical_key(std::string_view name) {
   return is_known ? letters : std::string(name);
 }
 
+bool may_repeat(const std::string& key, std::string_view json_value, const TranscribeOptions& options) {
+  const Redaction& redaction = options.rules.redaction;
+  const auto is_named = [&](const std::string& kept) {
+    return ascii_lower_case(canonical_key(kept)) == ascii_lower_case(key);
+  };
+  if (!redaction || std::ranges::any_of(options.kept_keys, is_named)) return true;
+  if (redaction.masks_entities()) return is_among(key, "audio_filepath id offset duration language");
+  return !holds_transcript(key, json_value);
+}
+
 bool heads_recordings(std::string_view name) {
   return is_made_of(name,
                     "audio recording file path filepath filename fullname name url uri link wav media source location "

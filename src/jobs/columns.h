@@ -11,6 +11,8 @@
 #include <string>
 #include <string_view>
 
+#include "transcriber/options.h"
+
 namespace voxmill {
 
 // "audio_filepath" for " Audio Filepath". A name that voxmill has no use for stays as it is.
@@ -25,6 +27,9 @@ bool looks_like_recording(const std::string& cell, const std::filesystem::path& 
 // Which cell of a row names its recording, if one does. Throws bad_manifest_row if several may.
 std::optional<std::size_t> recording_column(std::span<const std::string> names, std::span<const std::string> cells,
                                             const std::filesystem::path& folder);
+
+// Whether a manifest's key goes into the outputs. With personal data masked, any key may hold what was masked.
+bool may_repeat(const std::string& key, std::string_view json_value, const TranscribeOptions& options);
 
 // Whether a manifest's key may hold what was said, as "text", "pred_text" and "Sentence" do. Such a key would carry
 // numbers past redaction. A count, such as "num_words", is harmless.

@@ -34,13 +34,16 @@ bool has_hypothesis(const EvalRow& row) { return row.hypothesis.has_value(); }
 class EvalRun {
  public:
   EvalRun(const EvalJob& job, JobObserver& observer)
-      : job_(job), observer_(observer), rows_(read_eval_rows(job.manifest, job.options.wants_speakers())) {}
+      : job_(job), observer_(observer), rows_(read_eval_rows(job.manifest, job.options)) {}
 
   EvalOutcome run(ProgressMeter& meter) {
     require_references();
     if (job_.options.wants_speakers() &&
         std::ranges::all_of(rows_, [](const EvalRow& row) { return row.turns.empty(); }))
       observer_.on_hint(R"(no row has "turns", so the speakers are not scored)");
+    if (job_.options.rules.redaction &&
+        std::ranges::none_of(rows_, [](const EvalRow& row) { return row.listed.has_value(); }))
+      observer_.on_hint(R"(no row has "secrets", so the redaction is not scored)");
     if (!job_.hypotheses.empty()) join_hypotheses();
     report_.unscored = std::erase_if(
         rows_, [](const EvalRow& row) { return !row.reference && !row.hypothesis && !is_bad_row(row.input); });
@@ -50,8 +53,10 @@ class EvalRun {
     for (const EvalRow& row : rows_) workload += Workload::of(inputs.emplace_back(row.input));
     meter.set_total(workload);
     std::size_t next = 0;
+    TranscribeOptions options = job_.options;
+    options.rules.redaction.only_marks = true;
     const JobSummary summary = run_job(
-        {.options = job_.options, .model = job_.model, .engine = job_.engine}, inputs,
+        {.options = options, .model = job_.model, .engine = job_.engine}, inputs,
         [&](const Transcript* transcript) { take(rows_[next++], transcript); }, observer_, meter);
 
     report_.accuracy = accuracy_.scores();
@@ -105,6 +110,7 @@ class EvalRun {
       score(row, failed ? std::span<const Word>() : transcript->words, failed);
     } catch (const Error& error) {
       observer_.on_failure(naming(row.input, error));
+      if (!failed && error.code() == ErrorCode::bad_manifest_row) score(row, {}, true);
       failed = true;
     }
     if (failed) report_.failed.push_back(name_of(row.input));
@@ -120,6 +126,7 @@ class EvalRun {
     const std::string_view written = stated.empty() ? assumed_language(standard) : std::string_view(language);
     const Normalizer normalizer(job_.options.recognition.translate ? "en" : written, !job_.exact);
 
+    if (!failed && row.listed) score_redaction(row, *row.listed, standard, words, normalizer);
     AlignedRow aligned = align_texts(standard, text_of(words), normalizer);
     aligned.name = name_of(row.input);
     Scorer& scorer = row.reference ? accuracy_ : disagreement_;
@@ -129,7 +136,15 @@ class EvalRun {
       ours_.count(language, aligned);
     }
     if (!failed && !row.turns.empty()) report_.speakers += SpeakerErrors::of(row.turns, turns_of(words), normalizer);
-    if (!failed) scorer.rank(std::move(aligned));
+    // An alignment would show what was masked.
+    if (!failed && !job_.options.rules.redaction) scorer.rank(std::move(aligned));
+  }
+
+  void score_redaction(const EvalRow& row, std::span<const Listed> listed, const std::string& reference,
+                       std::span<const Word> words, const Normalizer& normalizer) {
+    RedactionErrors& errors = report_.redaction ? *report_.redaction : report_.redaction.emplace();
+    for (const std::size_t secret : errors.add(reference, listed, words, normalizer))
+      report_.leaks.push_back({name_of(row.input), secret, listed[secret].kind});
   }
 
   const EvalJob& job_;

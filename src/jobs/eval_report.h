@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "text/scoring/error_rate.h"
+#include "text/scoring/leaks.h"
 #include "text/scoring/speaker_errors.h"
 
 namespace voxmill {
@@ -77,13 +78,21 @@ struct Comparison {
   std::size_t unreadable = 0;
 };
 
+struct Leak {
+  RowName row;
+  std::size_t secret = 0;  // its place in the row's list
+  std::string kind;
+};
+
 struct EvalReport {
   std::optional<std::string> model;  // none if no row was transcribed
   Scores accuracy;
   std::vector<RowName> failed;
   std::size_t unscored = 0;  // rows with nothing to compare with
   std::optional<Comparison> comparison;
-  SpeakerErrors speakers;  // of the rows that have turns
+  SpeakerErrors speakers;                    // of the rows that have turns
+  std::optional<RedactionErrors> redaction;  // of those that list their secrets
+  std::vector<Leak> leaks;
 };
 
 }  // namespace voxmill

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <sstream>
 
 #include "base/ascii.h"
 #include "jobs/manifest.h"
@@ -26,6 +27,36 @@ std::vector<Turn> turns_in(const RowOrigin& row) {
   std::vector<Turn> turns;
   for (const nlohmann::json& item : list) turns.push_back({item["speaker"].dump(), item["text"]});
   return turns;
+}
+
+// A cell of a table has semicolons between them.
+void add_listed(const nlohmann::json& value, bool is_secret, std::vector<Listed>& listed) {
+  if (value.is_string() || value.is_number()) {
+    std::istringstream cell(value.is_string() ? value.get<std::string>() : value.dump());
+    for (std::string text; std::getline(cell, text, ';');) {
+      if (!without_spaces_around(text).empty()) listed.push_back({"any", text, is_secret});
+    }
+  } else if (value.contains("text") && value["text"].is_string() &&
+             (!value.contains("kind") || value["kind"].is_string())) {
+    listed.push_back({value.value("kind", "any"), value["text"], is_secret});
+  } else if (!value.is_null()) {
+    throw Error(ErrorCode::bad_manifest_row, R"("{}" must list texts, or objects with a "kind" and a "text")",
+                is_secret ? "secrets" : "keep");
+  }
+}
+
+std::optional<std::vector<Listed>> listed_in(const RowOrigin& row) {
+  std::optional<std::vector<Listed>> listed;
+  for (const char* wanted : {"secrets", "keep"}) {
+    for (const auto& [key, text] : row.other_keys) {
+      if (ascii_lower_case(key) != wanted) continue;
+      if (!listed) listed.emplace();
+      const nlohmann::json value = nlohmann::json::parse(text);
+      for (const nlohmann::json& item : value.is_array() ? value : nlohmann::json::array({value}))
+        add_listed(item, wanted[0] == 's', *listed);
+    }
+  }
+  return listed;
 }
 
 }  // namespace
@@ -60,13 +91,14 @@ std::optional<std::string> text_under(const RowOrigin& row, const std::string& k
   throw Error(ErrorCode::bad_manifest_row, R"("{}" must be a string, not a JSON {})", key, value.type_name());
 }
 
-std::vector<EvalRow> read_eval_rows(const std::filesystem::path& manifest, bool wants_turns) {
+std::vector<EvalRow> read_eval_rows(const std::filesystem::path& manifest, const TranscribeOptions& options) {
   std::vector<EvalRow> rows;
   visit_rows(manifest, [&](Input input) {
     EvalRow& row = rows.emplace_back(EvalRow{std::move(input)});
     try {
       row.reference = text_under(row.input.origin, "text");
-      if (wants_turns) row.turns = turns_in(row.input.origin);
+      if (options.wants_speakers()) row.turns = turns_in(row.input.origin);
+      if (options.rules.redaction) row.listed = listed_in(row.input.origin);
       if (!row.reference && !row.turns.empty()) {
         std::string& joined = row.reference.emplace();
         for (const Turn& turn : row.turns) joined += turn.text + ' ';

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "jobs/input.h"
+#include "text/scoring/leaks.h"
 #include "text/scoring/speaker_errors.h"
 
 namespace voxmill {
@@ -17,11 +18,12 @@ struct EvalRow {
   std::optional<std::string> reference;
   std::optional<std::string> hypothesis;  // the other engine's
   std::vector<Turn> turns;
+  std::optional<std::vector<Listed>> listed;  // its secrets, and then what must be kept
 };
 
 // Every row, bad ones too. If no row's text has anything in it, none has a reference.
 // Throws if the manifest cannot be read.
-std::vector<EvalRow> read_eval_rows(const std::filesystem::path& manifest, bool wants_turns = false);
+std::vector<EvalRow> read_eval_rows(const std::filesystem::path& manifest, const TranscribeOptions& options = {});
 
 // Like visit_manifest, but a fault of the whole file is thrown.
 void visit_rows(const std::filesystem::path& manifest, const InputVisitor& visit);

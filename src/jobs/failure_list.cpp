@@ -22,10 +22,10 @@ std::string row_of(const Input& input, const Error& error) {
   return manifest_row(row, error);
 }
 
-std::string without_transcripts(const json& row) {
+std::string repeatable_part(const json& row, const TranscribeOptions& options) {
   json kept = json::object();
   for (const auto& [key, value] : row.get_ref<const json::object_t&>()) {
-    if (!holds_transcript(key, value.dump())) kept[key] = value;
+    if (key == "error" || may_repeat(key, value.dump(), options)) kept[key] = value;
   }
   return kept.dump(-1, ' ', true);
 }
@@ -72,7 +72,7 @@ void FailureList::save() {
   for (std::string line; std::getline(earlier, line);) {
     const json row = json::parse(line, nullptr, false);
     if (!row.contains("id") || !row["id"].is_string() || reached_.contains(short_hash(id_of(row["id"])))) continue;
-    write(drops_transcripts_ ? without_transcripts(row) : line);
+    write(options_.rules.redaction ? repeatable_part(row, options_) : line);
   }
   if (write_error_) throw Error(*write_error_);
   if (file_) return file_->commit();

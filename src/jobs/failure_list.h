@@ -18,8 +18,8 @@ RowOrigin row_to_repeat(const Input& input);
 class FailureList {
  public:
   // The rows that the file holds stay in it, unless this run comes to their inputs.
-  FailureList(std::filesystem::path path, bool drops_transcripts)
-      : path_(std::move(path)), drops_transcripts_(drops_transcripts) {}
+  FailureList(std::filesystem::path path, const TranscribeOptions& options)
+      : path_(std::move(path)), options_(options) {}
 
   const std::filesystem::path& path() const { return path_; }
 
@@ -34,7 +34,7 @@ class FailureList {
 
   std::mutex mutex_;
   std::filesystem::path path_;
-  bool drops_transcripts_;                     // from those rows
+  const TranscribeOptions& options_;           // whose redaction applies to those rows too
   std::unordered_set<std::uint64_t> reached_;  // hashes of the outputs that this run came to
   std::optional<AtomicFile> file_;
   std::optional<Error> write_error_;

@@ -10,6 +10,7 @@
 #include "jobs/output_records.h"
 #include "jobs/paths.h"
 #include "jobs/provenance.h"
+#include "jobs/redacted_audio.h"
 #include "jobs/warning_list.h"
 
 namespace voxmill {
@@ -33,9 +34,9 @@ class ResumableFolder final : public Destination {
       : job_(job),
         observer_(observer),
         folder_(job.output_folder.value()),
-        records_(folder_, job.options.rules.redacts_numbers),
+        records_(folder_, redacts()),
         warnings_(folder_.reserve("voxmill-warnings.jsonl"), folder_.path_of(OutputRecords::kStateFolder)),
-        failures_(folder_.reserve(failure_list_name(job.shard)), job.options.rules.redacts_numbers) {
+        failures_(folder_.reserve(failure_list_name(job.shard)), job.options) {
     for (const std::string& argument : job.inputs) {
       if (is_manifest_name(argument)) folder_.protect(argument);
     }
@@ -50,7 +51,12 @@ class ResumableFolder final : public Destination {
     std::vector<Wanted> wanted;
     bool keeps_stale = false;
     for (const OutputFormat format : formats_for(input)) {
-      const bool is_asked = std::ranges::count(job_.formats, format) > 0;
+      const bool is_audio = format == OutputFormat::redacted_audio;
+      if (is_audio && now.place == 0) {
+        throw Error(ErrorCode::unsupported,
+                    "a silenced copy needs a second reading, which a pipe cannot give; name a file");
+      }
+      const bool is_asked = is_audio ? job_.silences_audio : std::ranges::count(job_.formats, format) > 0;
       const std::string name = is_asked ? folder_.claim(input.output_name, name_of(format), input.label)
                                         : name_in_format(input.output_name, format);
       const State state = state_of(name, input.audio, now);
@@ -62,8 +68,8 @@ class ResumableFolder final : public Destination {
         wanted.push_back({format, name, state});
       } else if (state == State::stale && redacts()) {
         throw Error(ErrorCode::write_failed,
-                    "its output {} was made with other options, and may hold numbers; replace it with --redo-stale",
-                    folder_.path_of(name).native());
+                    "its output {} was made with other options, and may hold {}; replace it with --redo-stale",
+                    folder_.path_of(name).native(), secrets());
       } else {
         keeps_stale |= is_asked && state == State::stale;
       }
@@ -78,7 +84,11 @@ class ResumableFolder final : public Destination {
     return [this, wanted, keeps_stale, now](const Input& done, const Transcript& transcript) {
       if (!transcript.warnings.empty()) warnings_.add(done, transcript);
       for (const Wanted& output : wanted) {
-        deliver(output, render(output.format, done.origin, transcript, job_.options.channel_names), now, done);
+        if (output.format == OutputFormat::redacted_audio) {
+          deliver_audio(output, transcript, now, done);
+        } else {
+          deliver(output, render(output.format, done.origin, transcript, job_.options.channel_names), now, done);
+        }
       }
       if (transcript.warnings.empty() && !keeps_stale) warnings_.remove(done);
       if (redacts()) masked_now_.push_back({done.output_name, now.recipe});
@@ -92,8 +102,11 @@ class ResumableFolder final : public Destination {
       const std::string name = name_in_format(input.output_name, format);
       if (format != OutputFormat::rttm && records_.exists(name)) left.push_back(folder_.path_of(name));
     }
+    if (const std::string copy = name_in_format(input.output_name, OutputFormat::redacted_audio); records_.exists(copy))
+      left.push_back(folder_.path_of(copy));
     if (left.empty()) return cause;
-    return {cause.code(), "{}; what an earlier run left may hold numbers: {}", cause.what(), fmt::join(left, ", ")};
+    return {cause.code(), "{}; what an earlier run left may hold {}: {}", cause.what(), secrets(),
+            fmt::join(left, ", ")};
   }
 
   void note_failure(const Input& input, const Error& error) override { failures_.add(input, error); }
@@ -127,7 +140,8 @@ class ResumableFolder final : public Destination {
     std::uint64_t recipe;
   };
 
-  bool redacts() const { return job_.options.rules.redacts_numbers; }
+  bool redacts() const { return static_cast<bool>(job_.options.rules.redaction); }
+  const char* secrets() const { return job_.options.rules.redaction.masks_entities() ? "personal data" : "numbers"; }
 
   // Users keep tables and turns of their own beside a recording's outputs.
   bool may_be_transcript(const std::string& name, OutputFormat format) const {
@@ -143,6 +157,9 @@ class ResumableFolder final : public Destination {
       const std::string name = name_in_format(input.output_name, format);
       if ((redacts() || records_.known(name)) && may_be_transcript(name, format)) formats.push_back(format);
     }
+    // A run without redaction would write it with nothing silenced.
+    const std::string copy = name_in_format(input.output_name, OutputFormat::redacted_audio);
+    if (job_.silences_audio || (redacts() && records_.exists(copy))) formats.push_back(OutputFormat::redacted_audio);
     return formats;
   }
 
@@ -189,7 +206,21 @@ class ResumableFolder final : public Destination {
         ++copied_;
       }
     }
-    records_.write(name, bytes, made, input.audio.path.value_or(input.audio.url.empty() ? "/dev/stdin" : ""));
+    made.written = short_hash(bytes);
+    records_.write(
+        name, [&](AtomicFile& file) { file.write(bytes); }, made,
+        input.audio.path.value_or(input.audio.url.empty() ? "/dev/stdin" : ""));
+  }
+
+  void deliver_audio(const Wanted& output, const Transcript& transcript, const Provenance& made, const Input& input) {
+    const Provenance present = AudioWitness::glance_at(input.audio).value_or(Provenance{});
+    if (present.bytes != made.bytes || present.modified != made.modified)
+      throw Error(ErrorCode::unreadable, "it changed before its silenced copy could be made; run the job again");
+    AudioInput audio = input.audio;
+    audio.options = job_.options.audio;
+    records_.write(
+        output.name, [&](AtomicFile& file) { write_redacted_audio(audio, transcript, file); }, made,
+        audio.path.value_or(""));
   }
 
   // Such a run may have written it meanwhile, and someone may have corrected that.
@@ -214,7 +245,7 @@ class ResumableFolder final : public Destination {
     const auto fail = [&](const std::string& name, std::string_view why) {
       ++summary.failed;
       observer_.on_failure(
-          {ErrorCode::write_failed, "{} may hold numbers, since {}", folder_.path_of(name).native(), why});
+          {ErrorCode::write_failed, "{} may hold {}, since {}", folder_.path_of(name).native(), secrets(), why});
     };
     records_.refresh();
     for (const std::vector<Masked>* masked : {&masked_before_, &masked_now_}) {

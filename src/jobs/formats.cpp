@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <nlohmann/json.hpp>
 #include <vector>
 
 #include "jobs/printable.h"
@@ -16,7 +17,8 @@
 namespace voxmill {
 namespace {
 
-constexpr std::array<std::string_view, 7> kNames = {"txt", "jsonl", "json", "srt", "vtt", "csv", "rttm"};
+constexpr std::array<std::string_view, 8> kNames = {"txt", "jsonl", "json", "srt",
+                                                    "vtt", "csv",   "rttm", "redacted.wav"};
 
 std::vector<std::string> channel_labels(const Transcript& transcript, std::span<const std::string> names) {
   std::vector<std::string> labels(names.begin(), names.end());
@@ -42,7 +44,9 @@ std::string_view name_of(OutputFormat format) { return kNames.at(static_cast<std
 
 std::optional<OutputFormat> format_named(std::string_view name) {
   const auto* found = std::ranges::find(kNames, name);
-  return found != kNames.end() ? std::optional(static_cast<OutputFormat>(found - kNames.begin())) : std::nullopt;
+  return found - kNames.begin() < std::ssize(kOutputFormats)
+             ? std::optional(static_cast<OutputFormat>(found - kNames.begin()))
+             : std::nullopt;
 }
 
 void check_channel_name(const std::string& name) {
@@ -67,6 +71,18 @@ std::vector<std::string> speaker_names(const Transcript& transcript, std::span<c
   return names;
 }
 
+std::string rttm_name_of(const RowOrigin& origin) {
+  const auto value_of = [&](const char* key) {
+    const nlohmann::json value =
+        origin.other_keys.contains(key) ? nlohmann::json::parse(origin.other_keys.at(key)) : nlohmann::json("");
+    return value.is_string() ? value.get<std::string>() : value.is_number() ? value.dump() : "";
+  };
+  if (std::string id = value_of("id"); !id.empty()) return id;
+  const std::string stem = std::filesystem::path(origin.audio_filepath.value_or("")).stem();
+  const std::string offset = value_of("offset");
+  return (stem.empty() ? "recording" : stem) + (offset.empty() ? "" : '@' + offset);
+}
+
 std::string render(OutputFormat format, const RowOrigin& origin, const Transcript& transcript,
                    std::span<const std::string> channel_names) {
   std::vector<std::string> names = speaker_names(transcript, channel_names);
@@ -81,9 +97,7 @@ std::string render(OutputFormat format, const RowOrigin& origin, const Transcrip
   if (format == OutputFormat::vtt) return vtt_of(transcript.words, labels);
   if (format == OutputFormat::csv) return csv_of(origin, transcript, names);
   if (format == OutputFormat::rttm) {
-    const std::string stem = std::filesystem::path(origin.audio_filepath.value_or("")).stem();
-    return rttm_of(transcript.words, labels.empty() ? channel_labels(transcript, {}) : labels,
-                   stem.empty() ? "recording" : stem);
+    return rttm_of(transcript.words, labels.empty() ? channel_labels(transcript, {}) : labels, rttm_name_of(origin));
   }
   return json_row(origin, transcript, names) + '\n';
 }

@@ -10,8 +10,9 @@
 
 namespace voxmill {
 
-enum class OutputFormat { txt, jsonl, json, srt, vtt, csv, rttm };
+enum class OutputFormat { txt, jsonl, json, srt, vtt, csv, rttm, redacted_audio };
 
+// Those of text.
 inline constexpr std::array kOutputFormats = {OutputFormat::txt, OutputFormat::jsonl, OutputFormat::json,
                                               OutputFormat::srt, OutputFormat::vtt,   OutputFormat::csv,
                                               OutputFormat::rttm};
@@ -30,6 +31,9 @@ void check_channel_name(const std::string& name);
 
 // By their numbers, and none if the words have no speakers. Those of a named channel take its name.
 std::vector<std::string> speaker_names(const Transcript& transcript, std::span<const std::string> channel_names);
+
+// Its "id", or else its file's bare name with any offset.
+std::string rttm_name_of(const RowOrigin& origin);
 
 // A whole file.
 std::string render(OutputFormat format, const RowOrigin& origin, const Transcript& transcript,

@@ -129,9 +129,8 @@ class JobRun {
     const Workload size = Workload::of(input);
     const TranscribeOptions options = options_for(input, job_.options);
     input.key_terms = nullptr;
-    if (job_.options.rules.redacts_numbers) {
-      std::erase_if(input.origin.other_keys, [](const auto& key) { return holds_transcript(key.first, key.second); });
-    }
+    std::erase_if(input.origin.other_keys,
+                  [&](const auto& key) { return !may_repeat(key.first, key.second, job_.options); });
     Deliver deliver = plan(input, options);
     if (!deliver && !input.error) {
       meter_.skip(size);
@@ -184,8 +183,7 @@ class JobRun {
     Transcriber::check_by_name(job_.model, job_.options.recognition);
     transcriber_.emplace(job_.model, job_.engine, step_observer_);
     transcriber_->check(job_.options.recognition);
-    model_names_ = transcriber_->model_name();
-    if (job_.options.wants_speakers()) model_names_ += ' ' + transcriber_->open_speaker_model(step_observer_);
+    model_names_ = transcriber_->model_name() + transcriber_->open_side_models(job_.options, step_observer_);
     model_ready_ = Clock::now();
     summary_.device = transcriber_->device();
     observer_.on_model_ready(transcriber_->notes());

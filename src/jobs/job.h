@@ -34,6 +34,7 @@ struct Job {
   Redo redo = Redo::none;
   ModelOptions model;
   EngineOptions engine;
+  bool silences_audio = false;
 
   FolderSearch search() const { return {output_folder, options.audio.raw}; }
 };

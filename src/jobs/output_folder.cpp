@@ -92,6 +92,12 @@ const std::string* OutputFolder::rival_for(const std::string& name) const {
 
 void OutputFolder::write(const std::string& claimed, std::string_view bytes, const fs::path& recording,
                          AtomicFile::Rival rival) const {
+  write(
+      claimed, [bytes](AtomicFile& file) { file.write(bytes); }, recording, rival);
+}
+
+void OutputFolder::write(const std::string& claimed, const Writer& writer, const fs::path& recording,
+                         AtomicFile::Rival rival) const {
   const fs::path file = path_of(claimed);
   if (!is_within(resolve(file.parent_path()), canonical_folder_)) {
     throw Error(ErrorCode::write_failed, "cannot write {}: a link leads out of the output folder; remove the link",
@@ -109,7 +115,7 @@ void OutputFolder::write(const std::string& claimed, std::string_view bytes, con
   }
   AtomicFile output(file, mode);
   if (only_group) output.keep_to_group(*only_group);
-  output.write(bytes);
+  writer(output);
   output.commit(rival);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <string>
 #include <string_view>
@@ -30,6 +31,10 @@ class OutputFolder {
   // It is no more readable than `recording`, or than a file that it replaces.
   void write(const std::string& claimed, std::string_view bytes, const std::filesystem::path& recording = {},
              AtomicFile::Rival rival = AtomicFile::Rival::replace) const;
+
+  using Writer = std::function<void(AtomicFile&)>;
+  void write(const std::string& claimed, const Writer& writer, const std::filesystem::path& recording,
+             AtomicFile::Rival rival) const;
 
   // Empty if it cannot be read.
   std::string read(const std::string& claimed) const;

@@ -3,7 +3,6 @@
 #include <chrono>
 
 #include "base/error.h"
-#include "hub/file_hash.h"
 #include "jobs/interrupts.h"
 
 namespace voxmill {
@@ -37,10 +36,9 @@ void OutputRecords::record(const std::string& name, const Provenance& provenance
   journal_.record(short_hash(name), provenance);
 }
 
-void OutputRecords::write(const std::string& name, const std::string& bytes, Provenance made,
+void OutputRecords::write(const std::string& name, const OutputFolder::Writer& writer, const Provenance& made,
                           const std::filesystem::path& recording) {
   const DeferredInterrupts deferred;
-  made.written = short_hash(bytes);
   const bool replaces = exists(name);
   // Our lines must come after those of any other run that has replaced it.
   if (replaces) refresh();
@@ -48,7 +46,7 @@ void OutputRecords::write(const std::string& name, const std::string& bytes, Pro
   const bool gives_way = !redacts_ && !replaces &&
                          !std::filesystem::exists(std::filesystem::symlink_status(folder_.path_of(name), ignored));
   record(name, replaces ? Provenance{} : made);
-  folder_.write(name, bytes, recording, gives_way ? AtomicFile::Rival::keep : AtomicFile::Rival::replace);
+  folder_.write(name, writer, recording, gives_way ? AtomicFile::Rival::keep : AtomicFile::Rival::replace);
   if (replaces) record(name, made);
 }
 

@@ -33,7 +33,7 @@ class OutputRecords {
   void record(const std::string& name, const Provenance& provenance);
 
   // A kill between any two steps leaves the output either finished or seen to be unfinished.
-  void write(const std::string& name, const std::string& bytes, Provenance made,
+  void write(const std::string& name, const OutputFolder::Writer& writer, const Provenance& made,
              const std::filesystem::path& recording);
 
   // Copies it into kReplacedFolder, under a name that no earlier copy has.

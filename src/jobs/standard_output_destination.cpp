@@ -1,5 +1,7 @@
+#include <map>
 #include <utility>
 
+#include "base/json_text.h"
 #include "jobs/job.h"
 #include "jobs/printable.h"
 
@@ -23,7 +25,8 @@ class StandardOutput final : public Destination {
 
   Deliver plan(const Input& /*input*/, const std::string& /*model*/, const TranscribeOptions& /*options*/) override {
     return [this](const Input& input, const Transcript& transcript) {
-      std::string text = render(format_, input.origin, transcript, job_.options.channel_names);
+      std::string text = render(format_, format_ == OutputFormat::rttm ? named_apart(input.origin) : input.origin,
+                                transcript, job_.options.channel_names);
       const bool is_first = !std::exchange(has_begun_, true);
       if (has_headings_) text.insert(0, fmt::format("{}==> {} <==\n", is_first ? "" : "\n", printable(input.heading)));
       if (format_ == OutputFormat::csv && !is_first) text.erase(0, kCsvHeader.size());
@@ -37,6 +40,15 @@ class StandardOutput final : public Destination {
   }
 
  private:
+  // A scorer would take two recordings of one name for one.
+  RowOrigin named_apart(RowOrigin origin) {
+    const std::string name = rttm_name_of(origin);
+    if (const int uses = ++rttm_names_[name]; uses > 1)
+      origin.other_keys["id"] = json_text(nlohmann::json(fmt::format("{}#{}", name, uses)));
+    return origin;
+  }
+
+  std::map<std::string, int> rttm_names_;
   const Job& job_;
   OutputFormat format_;
   JobObserver& observer_;

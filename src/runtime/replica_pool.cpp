@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/cores.h"
+
 namespace voxmill {
 namespace {
 
@@ -20,6 +22,10 @@ ReplicaPool::ReplicaPool(const EngineOptions& options, int cores) : cores_(cores
     stop();
     throw;
   }
+}
+
+std::shared_ptr<ReplicaPool> ReplicaPool::of_all_cores() {
+  return std::make_shared<ReplicaPool>(with_defaults({}, usable_cores(), 1), 1);
 }
 
 void ReplicaPool::stop() {

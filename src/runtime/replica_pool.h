@@ -22,6 +22,9 @@ class ReplicaPool {
   ReplicaPool(const EngineOptions& options, int cores);
   ~ReplicaPool() { stop(); }
 
+  // For small networks beside an accelerator, whose own pool has too few threads for them.
+  static std::shared_ptr<ReplicaPool> of_all_cores();
+
   int replicas() const { return static_cast<int>(teams_.size()); }
 
  private:

@@ -44,7 +44,12 @@ void run_server(const ServerOptions& options, const StepObserver& observer,
                   .most_audio_seconds = 60.0 * options.most_audio_minutes};
   for (const std::string& name : options.models.empty() ? std::vector<std::string>{kDefaultModel} : options.models) {
     auto model = std::make_unique<Transcriber>(
-        ModelOptions{name, options.target.device, options.target.precision, {}, options.target.speaker_model},
+        ModelOptions{name,
+                     options.target.device,
+                     options.target.precision,
+                     {},
+                     options.target.speaker_model,
+                     options.target.name_model},
         options.engine, observer, service.models.all().empty() ? nullptr : service.models.all().front().get());
     for (const std::string& note : model->notes()) say(note);
     say(fmt::format("loaded {} on {}", model->model_name(), model->device()));

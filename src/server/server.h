@@ -7,7 +7,7 @@ namespace voxmill {
 
 struct ServerOptions {
   std::vector<std::string> models;  // none for the default
-  ModelOptions target;              // their device and precision, and the speaker model
+  ModelOptions target;              // their device and precision, and the side models
   EngineOptions engine;
   HttpOptions http;
   RouterOptions router;

@@ -23,7 +23,9 @@ void Service::read_audio(const Request& request, const BodySink& sink) const {
   MultipartForm form(type, sink);
   request.read_body(most_audio_bytes, [&](std::string_view bytes) { form.push(bytes); });
   Fields fields = std::move(form).finish();
-  if (take_redaction(fields)) throw misplaced_redaction();
+  Redaction redaction;
+  take_redaction(fields, redaction);
+  if (redaction) throw misplaced_redaction();
 }
 
 FileDescriptor Service::spool(const Request& request) const {
@@ -85,19 +87,20 @@ void take_section(Fields& fields, Option::Section section, TranscribeOptions& op
 
 HttpError misplaced_redaction() { return bad_parameter("redact", "give it in the query, not in the body"); }
 
-bool take_redaction(Fields& fields) {
-  bool redacts = false;
-  for (const std::string& kind : fields.take_all("redact")) {
-    if (ascii_lower_case(kind) == "false") continue;
-    if (ascii_lower_case(kind) != "numbers") throw bad_parameter("redact", "this server can redact only 'numbers'");
-    redacts = true;
+void take_redaction(Fields& fields, Redaction& redaction) {
+  for (const std::string& given : fields.take_all("redact")) {
+    const std::string kinds = ascii_lower_case(given);
+    try {
+      if (kinds != "false") redaction.add(kinds == "true" ? "numbers" : kinds);
+    } catch (const Error& error) {
+      throw bad_parameter("redact", error.what());
+    }
   }
   for (const std::string& name : fields.names_left()) {
     if (ascii_lower_case(name).find("redact") != std::string::npos) {
-      throw bad_parameter("redact", "this server redacts only with redact=numbers");
+      throw bad_parameter("redact", "this server redacts only with redact=KIND");
     }
   }
-  return redacts;
 }
 
 }  // namespace voxmill

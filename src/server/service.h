@@ -40,9 +40,9 @@ struct Service {
                         const Caller& caller, Record& record) const;
 };
 
-// Takes `redact`, and returns whether it asks for numbers. A warning is not enough where the text would hold what the
-// caller means to keep out, so any other kind of redaction, under any name, throws HttpError.
-bool take_redaction(Fields& fields);
+// Adds what `redact` asks for. A warning is not enough where the text would hold what the caller means to keep out, so
+// an unknown kind, or redaction under any other name, throws HttpError.
+void take_redaction(Fields& fields, Redaction& redaction);
 
 HttpError misplaced_redaction();
 

@@ -102,7 +102,7 @@ void Engine::read_inputs(const std::stop_token& stop) {
 std::size_t Engine::read_channel(SampleSource& source, const Submission& submission, RecognitionOptions options,
                                  const std::stop_token& stop) {
   const std::shared_ptr<OpenInput>& input = submission.input;
-  SpeakerEncoder* speakers = submission.open_speakers ? &submission.open_speakers(stop) : nullptr;
+  SpeakerEncoder* speakers = submission.open_speakers ? &submission.open_speakers() : nullptr;
   Chunker chunker = Chunker::usual(
       [&](Chunk chunk) {
         // Chunks go one at a time until one settles the channel's language, so which does so never depends on timing.

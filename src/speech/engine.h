@@ -29,7 +29,7 @@ class Engine {
   using SourceOpener = std::function<std::unique_ptr<SampleSource>()>;
 
   // The same. With one, a transcript comes with its pieces. The encoder must outlive the engine.
-  using SpeakerOpener = std::function<SpeakerEncoder&(const std::stop_token&)>;
+  using SpeakerOpener = std::function<SpeakerEncoder&()>;
 
   // Without a pool it starts its own.
   Engine(LoadedModel model, const EngineOptions& options, std::shared_ptr<ReplicaPool> pool = nullptr);

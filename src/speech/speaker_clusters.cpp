@@ -18,11 +18,19 @@ constexpr float kLeastEvidence = 1.2F;  // for a speaker to be found without a c
 // Where the count says that there is a further speaker, two groups may be this much more alike and still be two.
 constexpr float kCountedLeeway = 0.1F;
 
+// Pieces that are all but the same, as a word that is often repeated gives, say no more of a voice than one does.
+float fresh_evidence(const VoiceGroup& group) {
+  constexpr float kUsualCosine = 0.75F;  // between two pieces, which no ordinary talk passes
+  const float squared_mean = dot(group.sum, group.sum) / (group.seconds * group.seconds);
+  if (squared_mean <= kUsualCosine) return group.evidence;
+  return group.evidence * std::min(1.0F, (1 - kUsualCosine) / (squared_mean - kUsualCosine) / group.pieces);
+}
+
 // The cosine above which two groups are one speaker. Little speech gives a noisy centre, which is far from every other.
 // And whoever talks for long has a few stretches that sound different, so a small share must be quite unlike the rest.
 float same_voice_cosine(const VoiceGroup& a, const VoiceGroup& b) {
-  const float lesser = std::min(a.evidence, b.evidence);
-  const float share = lesser / (a.evidence + b.evidence);
+  const float lesser = std::min(fresh_evidence(a), fresh_evidence(b));
+  const float share = std::min(a.evidence, b.evidence) / (a.evidence + b.evidence);
   return std::min(0.8F * lesser / (lesser + 1.7F), 0.33F * (1 + std::min(1.0F, 4 * share)));
 }
 
@@ -43,7 +51,7 @@ class Clustering {
     while (count() > 1 && reduce(wanted)) relabel();
     relabel();
     while (count() < wanted.least && count() < std::ssize(pieces_)) add_outlier();
-    SpeakerClusters clusters{count(), speakers_};
+    SpeakerClusters clusters{speakers_, {}, groups_};
     for (std::size_t at = 0; at < pieces_.size(); ++at) {
       clusters.confidences.push_back(confidence_in(at));
       clusters.fit += score(at, speakers_[at]);
@@ -128,8 +136,8 @@ class Clustering {
       return dot(centres_[a], centres_[b]) - same_voice_cosine(groups_[a], groups_[b]);
     });
     if (pair.merit < (count() > wanted.least ? 0 : kCountedLeeway)) {
-      const auto least = std::ranges::min_element(groups_, {}, &VoiceGroup::evidence);
-      if (count() > wanted.least && least->evidence < kLeastEvidence) {
+      const auto least = std::ranges::min_element(groups_, {}, fresh_evidence);
+      if (count() > wanted.least && fresh_evidence(*least) < kLeastEvidence) {
         groups_.erase(least);
         return true;
       }
@@ -180,6 +188,10 @@ class Clustering {
 };
 
 }  // namespace
+
+float likeness(const VoiceGroup& a, const VoiceGroup& b) {
+  return dot(unit_vector(a.sum), unit_vector(b.sum)) - same_voice_cosine(a, b);
+}
 
 SpeakerClusters cluster_speakers(std::span<const SpeechPiece> pieces, SpeakerCount count) {
   return pieces.empty() ? SpeakerClusters{} : Clustering(pieces).run(count);

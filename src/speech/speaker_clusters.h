@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "transcript/transcript.h"
+#include "speech/voice_groups.h"
 
 namespace voxmill {
 
@@ -17,11 +17,16 @@ struct SpeakerCount {
 };
 
 struct SpeakerClusters {
-  int count = 0;
   std::vector<int> speakers;       // by piece
   std::vector<float> confidences;  // by piece
+  std::vector<VoiceGroup> voices;  // by speaker
   double fit = 0;                  // the sum of each piece's seconds times its cosine with its speaker
+
+  int count() const { return static_cast<int>(voices.size()); }
 };
+
+// Above zero if two groups are taken for one speaker.
+float likeness(const VoiceGroup& a, const VoiceGroup& b);
 
 // Tells apart the speakers of one channel's pieces, which are in order. It finds fewer than `count.least` only if there
 // are too few pieces. Time and memory are linear in the pieces.

@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "base/cores.h"
 #include "speech/voice_groups.h"
 
 namespace voxmill {
@@ -44,10 +43,6 @@ class PieceBatch final : public Batch {
   std::vector<Task*> done_;
 };
 
-std::shared_ptr<ReplicaPool> pool_of_all_cores() {
-  return std::make_shared<ReplicaPool>(with_defaults({}, usable_cores(), 1), 1);
-}
-
 }  // namespace
 
 SpeakerEncoder::SpeakerEncoder(const LoadedModel& model, std::shared_ptr<ReplicaPool> pool)
@@ -55,7 +50,8 @@ SpeakerEncoder::SpeakerEncoder(const LoadedModel& model, std::shared_ptr<Replica
       model_(model.network->as<SpeakerModel>()),
       shares_pool_(pool != nullptr),
       replicas_(
-          shares_pool_ ? std::move(pool) : pool_of_all_cores(), model, {.batch_size = model_.limits().usual_chunks},
+          shares_pool_ ? std::move(pool) : ReplicaPool::of_all_cores(), model,
+          {.batch_size = model_.limits().usual_chunks},
           [this](Executor& executor) { return std::make_unique<PieceBatch>(model_, executor); },
           ReplicaSet::Role::follow_up) {}
 

@@ -51,12 +51,14 @@ std::vector<float> unit_vector(std::vector<float> values) {
 void VoiceGroup::add(const SpeechPiece& piece) {
   sum.resize(piece.embedding.size());
   for (std::size_t at = 0; at < sum.size(); ++at) sum[at] += piece.seconds * piece.embedding[at];
+  ++pieces;
   seconds += piece.seconds;
   evidence += piece.seconds * std::min(1.0F, piece.seconds);
 }
 
 void VoiceGroup::add(const VoiceGroup& other) {
   std::ranges::transform(sum, other.sum, sum.begin(), std::plus());
+  pieces += other.pieces;
   seconds += other.seconds;
   evidence += other.evidence;
 }

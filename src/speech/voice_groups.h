@@ -13,6 +13,7 @@ std::vector<float> unit_vector(std::vector<float> values);
 // Pieces that are taken to be of one voice.
 struct VoiceGroup {
   std::vector<float> sum;  // of their embeddings, each times its seconds
+  float pieces = 0;
   float seconds = 0;
   float evidence = 0;  // the seconds again, but a piece of under one counts for less, since it says little of its voice
 

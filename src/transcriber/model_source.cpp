@@ -12,6 +12,7 @@
 #include "models/catalog.h"
 #include "models/known_models.h"
 #include "models/speaker_model.h"
+#include "models/token_classifier.h"
 
 namespace voxmill {
 namespace {
@@ -170,6 +171,23 @@ LoadedModel load_through_cache(const FoundCheckpoint& checkpoint, const DeviceCh
   return load_for(target, path);
 }
 
+template <typename Kind>
+LoadedModel load_side_model(const std::string& name, const ModelOptions& main, const StepObserver& observer) {
+  ModelOptions own{name};
+  if (main.precision == name_of(Precision::float32) && !is_compiled_file(name)) own.precision = main.precision;
+  LoadedModel loaded = load_model(own, observer);
+  if (!loaded.network->is<Kind>()) throw naming_model({ErrorCode::bad_model, "it is not {}", Kind::kKind}, name);
+  return loaded;
+}
+
+Error not_fetched(std::string_view purpose, std::string_view model, std::string_view kind) {
+  return {
+      ErrorCode::bad_model,
+      "{} need a model of their own, and beside a compiled model nothing is downloaded; make it with 'voxmill compile "
+      "{} -o FILE'; give it with --{}-model FILE",
+      purpose, model, kind};
+}
+
 }  // namespace
 
 LoadedModel load_model(const ModelOptions& options, const StepObserver& observer, int replicas, Damage damage) {
@@ -190,22 +208,31 @@ LoadedModel load_model(const ModelOptions& options, const StepObserver& observer
 }
 
 LoadedModel load_speaker_model(const ModelOptions& options, const StepObserver& observer, const std::stop_token& stop) {
-  ModelOptions own{options.speaker_model.empty() ? std::string(kDefaultSpeakerModel) : options.speaker_model};
-  if (options.precision == name_of(Precision::float32) && !is_compiled_file(own.model))
-    own.precision = options.precision;
-  if (options.speaker_model.empty()) {
+  fs::path path = options.speaker_model;
+  std::error_code ignored;
+  if (path.empty() || (!fs::exists(path, ignored) && full_model_name(options.speaker_model) == kDefaultSpeakerModel)) {
     const ModelCache cache(ModelCache::default_root());
-    if (is_compiled_file(options.model) && !cache.find(kSpeakerWeights)) {
-      throw Error(ErrorCode::bad_model,
-                  "speakers need a model of their own, and beside a compiled model nothing is downloaded; make it with "
-                  "'voxmill compile campplus -o FILE'; give it with --speaker-model FILE");
-    }
+    if (is_compiled_file(options.model) && !cache.find(kSpeakerWeights))
+      throw not_fetched("speakers", "campplus", "speaker");
     cache.fetch(kSpeakerWeights, observer, stop);
+    return load_side_model<SpeakerModel>(std::string(kDefaultSpeakerModel), options, observer);
   }
-  LoadedModel loaded = load_model(own, observer);
-  if (!loaded.network->is<SpeakerModel>())
-    throw naming_model({ErrorCode::bad_model, "it is not {}", SpeakerModel::kKind}, own.model);
-  return loaded;
+  if (const fs::path folder = fs::absolute(path).parent_path();
+      is_compiled_file(path) && bare_weights_in(folder) == path.filename())
+    path = folder;
+  if (!is_compiled_file(path) && bare_weights_in(path).empty()) {
+    throw Error(ErrorCode::bad_model, "{} is not a speaker model: give a compiled file, or a folder with {}",
+                options.speaker_model, kSpeakerWeights.name);
+  }
+  return load_side_model<SpeakerModel>(path, options, observer);
+}
+
+LoadedModel load_name_model(const ModelOptions& options, const StepObserver& observer) {
+  const std::string name = options.name_model.empty() ? kDefaultNameModel : options.name_model;
+  if (std::error_code ignored; is_compiled_file(options.model) && !fs::exists(name, ignored) && is_hub_name(name) &&
+                               !ModelCache(ModelCache::default_root()).has(name, files_needed))
+    throw not_fetched("names and places", name, "name");
+  return load_side_model<TokenClassifier>(name, options, observer);
 }
 
 ModelAndCheckpoint load_with_checkpoint(const ModelOptions& options, std::string checkpoint,

@@ -12,6 +12,8 @@ namespace voxmill {
 
 inline constexpr const char* kDefaultModel = "nvidia/parakeet-tdt-0.6b-v3";
 
+inline constexpr const char* kDefaultNameModel = "dslim/bert-base-NER";
+
 // As the user typed them. They are checked when the model is opened.
 struct ModelOptions {
   std::string model = kDefaultModel;  // Hub NAME[@REVISION], checkpoint folder or compiled file
@@ -19,6 +21,7 @@ struct ModelOptions {
   std::string precision = "auto";
   CompileOptions compile;
   std::string speaker_model;  // a folder or a compiled file; empty for the default
+  std::string name_model;     // as `model`; empty for the default
 };
 
 // Fetches and compiles a model into the cache, as its first use would. Returns NAME@REVISION:PRECISION.
@@ -42,6 +45,9 @@ LoadedModel load_model(const ModelOptions& options, const StepObserver& observer
 // The speaker model, on the CPU. Beside a compiled file, which promises that no connection is opened, it is not
 // fetched.
 LoadedModel load_speaker_model(const ModelOptions& options, const StepObserver& observer, const std::stop_token& stop);
+
+// The same for the token classifier of redaction.
+LoadedModel load_name_model(const ModelOptions& options, const StepObserver& observer);
 
 struct ModelAndCheckpoint {
   LoadedModel loaded;

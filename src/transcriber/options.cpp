@@ -46,15 +46,6 @@ Option count(const char* name, Section section, int most, const char* help, auto
       }};
 }
 
-void set_redaction(TranscribeOptions& options, const std::string& kind) {
-  if (ascii_lower_case(kind) != "numbers") {
-    throw Error(ErrorCode::usage,
-                "voxmill cannot redact '{:.40}'; it knows only 'numbers', and finds no names, addresses or diagnoses",
-                kind);
-  }
-  options.rules.redacts_numbers = true;
-}
-
 // "2", or a range such as "2-4".
 void set_speakers(TranscribeOptions& options, const std::string& value) {
   const std::size_t dash = value.find('-');
@@ -95,8 +86,11 @@ std::span<const Option> option_table() {
           "dictation", Section::text, R"(Obey "period", "comma", "new paragraph" and the like)",
           [](auto& o) -> auto& { return o.rules.dictation; }),
       {.name = "replace", .values = [](auto& o) { return digests_of(o.rules.replacements); }},
-      {"redact", Section::redaction, "numbers", "Mask every run of three or more digits, spoken or written",
-       set_redaction, [](auto& o) { return unless_empty(o.rules.redacts_numbers ? "numbers" : ""); }},
+      {"redact", Section::redaction, "pii",
+       "Mask card data (pci), all personal data (pii), every run of three\ndigits (numbers), or single kinds such as "
+       "name,ssn",
+       [](auto& o, const std::string& kinds) { o.rules.redaction.add(kinds); },
+       [](auto& o) { return o.rules.redaction.names(); }},
       flag(
           "multichannel", Section::channels, "Transcribe each channel, and merge the turns by time",
           [](auto& o) -> auto& { return o.audio.keeps_channels_apart; }),
@@ -116,6 +110,7 @@ std::span<const Option> option_table() {
        [](auto& o) {
          return unless_empty(o.speakers ? fmt::format("{}-{}", o.speakers->least, o.speakers->most) : "");
        }},
+      {.name = "keep_keys", .values = [](auto& o) { return o.kept_keys; }},
   };
   return kTable;
 }

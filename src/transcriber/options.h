@@ -23,6 +23,7 @@ struct TranscribeOptions {
   std::vector<std::string> channel_names;
   bool diarizes = false;
   std::optional<SpeakerCount> speakers;
+  std::vector<std::string> kept_keys;  // of a manifest, despite redaction
 
   bool wants_speakers() const { return diarizes || speakers; }
 };

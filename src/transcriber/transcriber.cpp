@@ -7,10 +7,11 @@
 #include "models/languages.h"
 #include "speech/engine.h"
 #include "speech/speaker_labels.h"
+#include "text/redaction/redaction.h"
 #include "transcriber/device_notes.h"
 #include "transcriber/model_source.h"
 #include "transcriber/saved_tuning.h"
-#include "transcriber/speaker_source.h"
+#include "transcriber/side_models.h"
 #include "transcriber/warnings.h"
 #include "transcript/joining.h"
 
@@ -20,20 +21,55 @@ namespace {
 // Beyond those that the readers hold.
 constexpr int kDownloadsAhead = 8;
 
-Pass text_pass(const TranscribeOptions& options) {
-  return [options](Transcript transcript, const std::function<void(Outcome)>& next) {
+// `step` may throw.
+Pass pass_of(std::function<void(Transcript&)> step) {
+  return [step = std::move(step)](Transcript transcript, const std::function<void(Outcome)>& next) {
     try {
-      warn_of_other_languages(options.recognition, transcript);
-      apply_text_rules(options.rules, options.recognition.key_terms, options.recognition.translate, transcript);
-      // After the rules, so that asking for speakers changes no word.
-      if (options.wants_speakers()) label_speakers(transcript, options.speakers.value_or(SpeakerCount{}));
-      if (!options.audio.keeps_channels_apart) fold_channels(transcript);
-      place_warnings(transcript);
+      step(transcript);
     } catch (...) {
       return next(current_error());
     }
     next(std::move(transcript));
   };
+}
+
+void finish_text(const TranscribeOptions& options, std::span<const Word> heard, std::span<const NameHint> hints,
+                 Transcript& transcript) {
+  if (options.rules.redaction) transcript.words = redacted(transcript.words, options.rules.redaction, heard, hints);
+  // After the rules, so that asking for speakers changes no word.
+  if (options.wants_speakers())
+    label_speakers(transcript, options.speakers.value_or(SpeakerCount{}), options.audio.keeps_channels_apart);
+  if (!options.audio.keeps_channels_apart) fold_channels(transcript);
+  place_warnings(transcript);
+}
+
+// What one input's passes share.
+struct TextWork {
+  TranscribeOptions options;
+  NameLabeller* names = nullptr;
+  std::vector<Word> heard;
+  std::vector<NameHint> hints;
+};
+
+Listener with_text_passes(const std::shared_ptr<TextWork>& work, Listener listener) {
+  const Pass rewrite = pass_of([work](Transcript& transcript) {
+    const TranscribeOptions& options = work->options;
+    warn_of_other_languages(options.recognition, transcript);
+    if (options.rules.redaction) work->heard = transcript.words;
+    apply_text_rules(options.rules, options.recognition.key_terms, options.recognition.translate, transcript);
+  });
+  const Pass label = [work](Transcript transcript, const std::function<void(Outcome)>& next) {
+    if (work->names == nullptr) return next(std::move(transcript));
+    const auto waiting = std::make_shared<Transcript>(std::move(transcript));
+    work->names->label(waiting->words, [work, waiting, next](NameLabeller::Hints hints) {
+      if (const auto* error = std::get_if<Error>(&hints)) return next(*error);
+      work->hints = std::get<0>(std::move(hints));
+      next(std::move(*waiting));
+    });
+  };
+  const Pass finish =
+      pass_of([work](Transcript& transcript) { finish_text(work->options, work->heard, work->hints, transcript); });
+  return after(rewrite, after(label, after(finish, std::move(listener))));
 }
 
 }  // namespace
@@ -51,16 +87,24 @@ Transcriber::Transcriber(const ModelOptions& model, EngineOptions engine, const 
   if (!tuning_note.empty()) notes_.push_back(std::move(tuning_note));
   const bool is_on_cpu = loaded.gpus.empty();
   engine_ = std::make_unique<Engine>(std::move(loaded), engine, beside != nullptr ? beside->engine_->pool() : nullptr);
-  speakers_ = beside != nullptr ? beside->speakers_
-                                : std::make_shared<SpeakerSource>(model, is_on_cpu ? engine_->pool() : nullptr);
-  if (!model.speaker_model.empty()) open_speaker_model(observer);
+  side_models_ = beside != nullptr ? beside->side_models_
+                                   : std::make_shared<SideModels>(model, is_on_cpu ? engine_->pool() : nullptr);
+  if (!model.speaker_model.empty()) side_models_->speakers(observer, {});
+  if (!model.name_model.empty()) side_models_->names(observer, {});
 }
 
-const std::string& Transcriber::open_speaker_model(const StepObserver& observer, const std::stop_token& stop) {
-  return speakers_->open(observer, stop).name();
+Transcriber::~Transcriber() {
+  closing_.request_stop();
+  prefetcher_.cancel_all();
 }
 
-Transcriber::~Transcriber() { prefetcher_.cancel_all(); }
+std::string Transcriber::open_side_models(const TranscribeOptions& options, const StepObserver& observer,
+                                          const std::stop_token& stop) {
+  std::string names;
+  if (options.wants_speakers()) names += ' ' + side_models_->speakers(observer, stop).name();
+  if (options.rules.redaction.needs_classifier()) names += ' ' + side_models_->names(observer, stop).name();
+  return names;
+}
 
 void Transcriber::check_by_name(const ModelOptions& model, const RecognitionOptions& options) {
   if (std::error_code ignored; std::filesystem::exists(model.model, ignored)) return;
@@ -75,15 +119,17 @@ Canceller Transcriber::submit(AudioInput input, const TranscribeOptions& options
   input.options = options.audio;
   Prefetcher::Download download = input.url.empty() ? nullptr : prefetcher_.start(input.url);
   // The source alone then holds `on_decoded`, which so ends with the reading.
-  auto open = [input = std::move(input), download = std::move(download)]() mutable {
+  const auto work = std::make_shared<TextWork>(TextWork{options});
+  auto open = [this, work, input = std::move(input), download = std::move(download)]() mutable {
+    if (work->options.rules.redaction.needs_classifier()) work->names = &side_models_->names({}, closing_.get_token());
     if (download) input.file = &download->get();
     return open_audio(std::exchange(input, {}));
   };
   Engine::SpeakerOpener open_speakers;
-  if (options.wants_speakers()) open_speakers = [this](const std::stop_token& stop) -> auto& {
-      return speakers_->open({}, stop);
+  if (options.wants_speakers()) open_speakers = [this]() -> auto& {
+      return side_models_->speakers({}, closing_.get_token());
     };
-  return engine_->submit(std::move(open), options.recognition, after(text_pass(options), std::move(listener)), intake,
+  return engine_->submit(std::move(open), options.recognition, with_text_passes(work, std::move(listener)), intake,
                          std::move(open_speakers));
 }
 

@@ -13,7 +13,7 @@
 namespace voxmill {
 
 class Engine;
-class SpeakerSource;
+class SideModels;
 
 // Audio in, transcripts out. Chunks of all inputs share the replicas, so inputs finish in any order.
 class Transcriber {
@@ -34,9 +34,10 @@ class Transcriber {
   // NAME@REVISION, which no device or precision changes.
   const std::string& model_name() const { return model_name_; }
 
-  // Has the speaker model ready, which the first input that needs it would otherwise wait for. Returns its
-  // NAME@REVISION. Throws Error.
-  const std::string& open_speaker_model(const StepObserver& observer, const std::stop_token& stop = {});
+  // Has the further models ready that these options need, which the first such input would otherwise wait for. Returns
+  // their names, each with a space before it. Throws Error.
+  std::string open_side_models(const TranscribeOptions& options, const StepObserver& observer,
+                               const std::stop_token& stop = {});
 
   bool takes_language() const { return takes_language_; }
 
@@ -57,7 +58,8 @@ class Transcriber {
   std::string device_;
   std::vector<std::string> notes_;
   Prefetcher prefetcher_;
-  std::shared_ptr<SpeakerSource> speakers_;
+  std::stop_source closing_;
+  std::shared_ptr<SideModels> side_models_;
   std::unique_ptr<Engine> engine_;
 };
 

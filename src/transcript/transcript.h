@@ -21,6 +21,7 @@ struct Word {
   int voice = 0;                 // tells apart the channels that were heard apart and are given as one
   int speaker = -1;              // numbered by first appearance, if speakers were asked for
   float speaker_confidence = 0;
+  bool is_masked = false;  // by redaction
 
   // Its place in a list of labels, which are the speakers' or else the channels'.
   int label() const { return speaker >= 0 ? speaker : channel; }

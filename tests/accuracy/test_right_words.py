@@ -1,5 +1,7 @@
 """Recordings that once gave a wrong result with no warning. They lie in faults/, beside the corpus."""
 
+import re
+
 import pytest
 from recordings import plain_words
 
@@ -112,3 +114,16 @@ def test_another_language_is_flagged(voxmill, corpus):
     assert row["text"] == "Can you send me a new one?" or "other_language" in codes_in(row)
     arabic = [clip for clip in read_set(corpus, "multilingual") if clip.row["language"] == "ar"]
     assert [codes_in(row) for row in voxmill.transcribe(arabic[:2]).rows] == [["unknown_language"]] * 2
+
+
+def test_identifiers_are_masked_and_doses_stay(rows_for):
+    masked = ["expiry.flac", "cvv.flac", "pin.flac", "zip.flac"]
+    doses = ["warfarin.flac", "one-to-two.flac"]
+    digit = r"(?i)\d\b|\b(may|one|two|three|four|five|six|seven|eight|nine|twelve|twenty|thirty)\b"
+    for flags in ((), ("--numerals",)):
+        rows, clear = rows_for(masked + doses, "--redact", "pii", *flags), rows_for(doses, *flags)
+        for name in masked:
+            rest, tags = re.subn(r"\[[A-Z_]+\d]", "", rows[name]["text"])
+            assert tags > 0 and not re.search(digit, rest), rows[name]["text"]
+        assert [rows[name]["text"] for name in doses] == [clear[name]["text"] for name in doses]
+    assert not re.search(digit, rows_for(["cvv.flac"], "--redact", "numbers")["cvv.flac"]["text"])

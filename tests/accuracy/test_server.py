@@ -144,3 +144,14 @@ def test_recorded_speech_gives_the_command_lines_words(deepgrams, openais, voxmi
             ).text
             == text
         )
+
+
+def test_deepgrams_client_gets_tags(deepgrams, recording):
+    recording.say("My name is Jennifer Wilson, and my card number is 4 1 1 1, 2 2 3 3, 4 4 5 5, 6 6 7 7.")
+    reply = deepgrams.listen.v1.media.transcribe_file(
+        request=recording.save().read_bytes(), redact=["pci", "pii"], smart_format=True, utterances=True
+    )
+    alternative = alternative_in(reply)
+    assert alternative.transcript == "My name is [NAME_1], and my card number is [CREDIT_CARD_1]."
+    assert [word.word for word in alternative.words if "[" in word.word] == ["[NAME_1]", "[CREDIT_CARD_1]"]
+    assert "jennifer" not in reply.model_dump_json().lower()

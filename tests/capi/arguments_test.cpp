@@ -81,7 +81,7 @@ TEST_F(CApi, NullAndWrongArgumentsAreNamed) {
       {said(voxmill_options_set(options, "summarize", "true")), "usage: there is no option 'summarize'"},
       {said(voxmill_options_set(options, "threads", "2x")), "usage: threads must be a whole number from 1 to 256"},
       {said(voxmill_options_set(options, "numerals", "1")), "usage: numerals must be true or false"},
-      {said(voxmill_options_set(options, "redact", "pci")), "usage: voxmill cannot redact 'pci'"},
+      {said(voxmill_options_set(options, "redact", "phi")), "usage: voxmill cannot redact 'phi'"},
       {said(voxmill_options_set(options, "channel_name", "a\nb")), "usage: 'a\nb' is not a name"},
       {said(voxmill_options_add_replacement(options, "a", nullptr)), "usage: the replacement is null"},
       {said(voxmill_engine_open(nullptr, nullptr, nullptr, nullptr, nullptr)), "usage: the place for the engine"},

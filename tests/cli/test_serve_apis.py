@@ -70,8 +70,8 @@ def test_no_option_is_ignored_silently(serve, wav):
     }.items():
         assert warned_of(server.listen(wav, query)) == warned, query
     for query in (
-        "redact=pci",
-        "redact=numbers&REDACT=pii",
+        "redact=phi",
+        "redact=numbers&REDACT=phi",
         "redact_pii=true",
         "punctuate=yes",
         "utt_split=nan",
@@ -135,14 +135,14 @@ def test_a_request_for_redaction_never_gets_clear_text(serve, wav, receiver):
     server = serve()
     client = openai.OpenAI(base_url=f"{server.url}/v1", api_key="any", max_retries=0)
     for place in ("extra_body", "extra_query"):
-        with pytest.raises(openai.BadRequestError, match="only 'numbers'"):
-            client.audio.transcriptions.create(file=wav, model="whisper-1", **{place: {"redact": ["pci"]}})
+        with pytest.raises(openai.BadRequestError, match="cannot redact 'phi'"):
+            client.audio.transcriptions.create(file=wav, model="whisper-1", **{place: {"redact": ["phi"]}})
         # This shows that the rule ran, which takes English.
         with pytest.raises(openai.BadRequestError, match="can be redacted only in English"):
             client.audio.transcriptions.create(
                 file=wav, model="whisper-1", language="de", **{place: {"redact": "numbers"}}
             )
-    assert server.ask("POST", "/page/transcribe?redact=pii", wav).status == 400
+    assert server.ask("POST", "/page/transcribe?redact=phi", wav).status == 400
     for keys in ({"redact": "numbers"}, {"options": {"redact": ["pci"]}}):
         body = json.dumps({"url": f"{receiver.url}/a.wav"} | keys).encode()
         reply = server.ask("POST", "/v1/listen", body, {"Content-Type": "application/json"})

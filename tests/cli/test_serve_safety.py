@@ -68,7 +68,7 @@ def test_keys_come_from_a_file_as_it_was_saved_and_from_variables(serve, program
         ("--allow-address 10.0.0.0/40", "not an address"),
         ("--tls-cert empty --tls-key empty", "certificate"),
         ("--state-dir empty/below", "--state-dir"),
-        ("--invocation-query redact=pci", "only 'numbers'"),
+        ("--invocation-query redact=phi", "cannot redact 'phi'"),
     ],
 )
 def test_a_server_that_would_be_unsafe_or_broken_does_not_start(program, tmp_path, flags, cause):

@@ -41,7 +41,7 @@ def test_the_routes(container, wav):
         assert (asked.transcript, asked.json["metadata"]["tags"]) == (server.listen(wav).transcript, ["a b", "c"])
         assert server.ask("POST", "/invocations", wav).json["metadata"]["tags"] == ["batch"]
         assert server.ask("POST", "/invocations", wav, {ATTRIBUTES: "model=nova-3"}).status == 404
-        assert server.ask("POST", "/invocations?redact=pci", wav).status == 400
+        assert server.ask("POST", "/invocations?redact=phi", wav).status == 400
 
 
 def test_sigterm_finishes_what_is_under_way_and_takes_nothing_new(container, wav):

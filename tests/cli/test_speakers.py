@@ -66,7 +66,11 @@ def test_channels_share_no_label_and_lend_their_names(diarize, tmp_path):
 
 
 def test_rttm_asks_for_speakers_and_another_count_or_model_makes_outputs_stale(diarize, program, tiny_speakers):
-    assert "speaker_0" in diarize("a talk.wav", "-f", "rttm").stdout
+    lines = diarize("a talk.wav", "a talk.wav", "-f", "rttm").stdout.splitlines()
+    assert [(line.split()[1], line.split()[7]) for line in (lines[0], lines[-1])] == [
+        ("a_talk", "speaker_0"),
+        ("a_talk#2", "speaker_0"),
+    ]
     diarize("a talk.wav", "--speakers", "2", "-o", "out")
     assert "stale" not in diarize("a talk.wav", "--speakers", "2-2", "-o", "out").stderr
     assert "stale" in diarize("a talk.wav", "--speakers", "3", "-o", "out").stderr
@@ -96,6 +100,8 @@ def test_a_wrong_download_is_not_kept_and_beside_a_compiled_model_there_is_none(
         offline = ["transcribe", "a.wav", "-m", "words.voxmill", "--diarize"]
         assert "voxmill compile campplus" in program.run(*offline, status=2).stderr
         assert program.run(*offline, "--speaker-model", "speakers.voxmill").stdout.startswith("speaker 0: ")
+        assert "not a speaker model" in program.run(*offline, "--speaker-model", "models/campplus", status=2).stderr
+        program.run(*offline, "--speaker-model", tiny_speakers / "campplus_cn_en_common.pt")
         assert hub.requests == []
 
         (error,) = lines_of(program.transcribe("a.wav", "--diarize", status=2), "error")

@@ -96,7 +96,7 @@ def test_redaction_leaves_no_digits_from_a_manifest_or_an_earlier_run(program, t
     assert row["text"].startswith("[redacted]") and (row["context"], row["num_words"]) == ("billing", 9)
 
 
-@pytest.mark.parametrize("kinds", ["pci", "pii", "phi", "numbers,pci"])
+@pytest.mark.parametrize("kinds", ["phi", "numbers,phi", "pii,age"])
 def test_other_kinds_of_redaction_are_refused_by_name(program, kinds):
     assert f"cannot redact '{kinds[-3:]}'" in refusal(program, "--redact", kinds)
 

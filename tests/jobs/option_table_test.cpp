@@ -33,7 +33,7 @@ TEST(OptionTable, TheIdentityKeepsItsBytes) {
   EXPECT_EQ(identity_of({}), "");
   EXPECT_EQ(identity_of({{.keeps_channels_apart = true, .raw = RawFormat{"mulaw", 8000, 1}},
                          {.language = "German", .beam_size = 3},
-                         {.numerals = true, .redacts_numbers = true},
+                         {.numerals = true, .redaction = Redaction("numbers")},
                          {"Ana"}}),
             "\nlanguage 2 de\nbeam-size 1 3\nnumerals 3 yes\nredact 7 numbers\nmultichannel 3 yes\nchannel-name 3 "
             "Ana\nraw 12 mulaw 8000 1");

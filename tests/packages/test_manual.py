@@ -73,15 +73,17 @@ def script_of(page):
 def services(checkpoint_maker, tiny_checkpoint, tmp_path_factory):
     folder = tmp_path_factory.mktemp("services")
     subprocess.run([checkpoint_maker, folder / "whisper", "whisper"], check=True)
+    subprocess.run([checkpoint_maker, folder / "bert", "bert"], check=True)
     # The mock cannot serve a file with the pinned hash, so a tiny one is in the cache already.
     subprocess.run([checkpoint_maker, folder / "cache/v1/hub" / SPEAKER_MODEL / "checkpoint", "campplus"], check=True)
     with contextlib.ExitStack() as stack:
-        parakeet, whisper = (
-            stack.enter_context(contextlib.closing(Hub(it))) for it in (tiny_checkpoint, folder / "whisper")
+        parakeet, whisper, bert = (
+            stack.enter_context(contextlib.closing(Hub(it)))
+            for it in (tiny_checkpoint, folder / "whisper", folder / "bert")
         )
 
         def answer(handler, path):
-            (whisper if "whisper" in path else parakeet).answer(
+            (whisper if "whisper" in path else bert if "bert" in path else parakeet).answer(
                 handler, re.sub("^/.*?/resolve", f"/{NAME}/resolve", path)
             )
 

@@ -144,7 +144,7 @@ TEST_F(EngineTest, PiecesGetTheSameEmbeddingsOnTheEnginesPoolAndOnTheirOwn) {
     std::future<Outcome> awaited = outcome.get_future();
     engine.submit([&] { return std::make_unique<MemorySource>(sound.samples, Ending::clean); }, {},
                   {.on_done = [&](Outcome done) { outcome.set_value(std::move(done)); }}, {},
-                  [&](const std::stop_token& /*stop*/) -> SpeakerEncoder& { return *encoder; });
+                  [&]() -> SpeakerEncoder& { return *encoder; });
     return std::get<Transcript>(awaited.get()).pieces;
   };
   const std::vector<SpeechPiece> pieces = pieces_with({1, 1, 1}, true);

@@ -28,10 +28,10 @@ class Talk {
     return *this;
   }
 
-  std::vector<int> labels(SpeakerCount count = {}) const {
+  std::vector<int> labels(SpeakerCount count = {}, bool keeps_channels_apart = true) const {
     Transcript transcript = transcript_;
     std::ranges::stable_sort(transcript.pieces, {}, &SpeechPiece::channel);
-    label_speakers(transcript, count);
+    label_speakers(transcript, count, keeps_channels_apart);
     std::vector<int> speakers;
     for (const Word& word : transcript.words) speakers.push_back(word.speaker);
     return speakers;
@@ -62,6 +62,13 @@ TEST(Speakers, OfSeveralChannelsStayDistinctAndTheCountIsOfAll) {
   EXPECT_THAT(talk.labels({3, 3}), testing::ElementsAre(0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 0, 0, 2, 2, 2, 2, 2));
   EXPECT_EQ(talk.count({1, 1}), 2);
   EXPECT_EQ(talk.count({6, 9}), 6);
+}
+
+TEST(Speakers, OfChannelsThatAreGivenAsOneMayBeHeardInBoth) {
+  Talk talk;
+  talk.say(0, 8, 0).say(1, 8, 1).say(0, 1, 1).say(1, 1, 0);
+  EXPECT_EQ(talk.labels({}, false), talk.voices);
+  EXPECT_THAT(talk.labels({1, 1}, false), testing::Each(0));
 }
 
 TEST(Speakers, AGivenCountIsMetWheneverThereArePiecesEnough) {

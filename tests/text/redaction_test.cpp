@@ -1,4 +1,4 @@
-#include "text/rules/redaction.h"
+#include "text/redaction/redaction.h"
 
 #include <gtest/gtest.h>
 
@@ -12,6 +12,10 @@
 
 namespace voxmill {
 namespace {
+
+std::vector<Word> with_numbers_masked(std::span<const Word> words, std::span<const Word> heard = {}) {
+  return voxmill::redacted(words, Redaction("numbers"), heard, {});
+}
 
 // With "#" for each mask.
 std::string redacted(const std::string& script) {
@@ -146,8 +150,10 @@ TEST(Redaction, MasksARunThatOtherRulesRewrote) {
 TEST(Redaction, AMaskHasItsGroupsTimesChannelAndLine) {
   std::vector<Word> words = test::spoken("| it's four, one, one one.");
   words[3].line_breaks = 1;
-  const std::vector<Word> expected = {
+  std::vector<Word> expected = {
       words[0], {"[redacted],", 0.5, 1.5, 1, 1}, {"[redacted].", 1.5, 2.5, 1, 1, false, 0, 1}};
+  expected[1].is_masked = expected[2].is_masked = true;
+
   EXPECT_TRUE(with_numbers_masked(words) == expected);
 }
 

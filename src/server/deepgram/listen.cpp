@@ -32,11 +32,11 @@ std::string url_in_body(const Request& request) {
 // words.
 void go_without_missing_speakers(ListenOptions& options, const std::stop_token& stop) {
   try {
-    options.model->open_speaker_model({}, stop);
+    options.model->open_side_models({.diarizes = true}, {}, stop);
   } catch (const Error& error) {
     if (error.code() == ErrorCode::cancelled) throw;
     options.warnings.push_back(
-        {"diarize", "unsupported", "this server has no speaker model; its operator can give one"});
+        {"diarize", "unsupported", "this server has no speaker model: " + worded_for(Reader::deepgram, error.what())});
     options.transcription.diarizes = false;
     options.transcription.speakers.reset();
   }
@@ -44,7 +44,9 @@ void go_without_missing_speakers(ListenOptions& options, const std::stop_token& 
 
 std::string transcribed_reply(const Service& service, const FileDescriptor& audio, ListenOptions options,
                               bool is_waiting, const std::stop_token& stop, Record& record) {
-  if (options.transcription.wants_speakers()) go_without_missing_speakers(options, stop);
+  // The download outlasts a client that gives up, or a slow one would never end.
+  if (options.transcription.wants_speakers())
+    go_without_missing_speakers(options, is_waiting ? std::stop_token() : stop);
   const Transcript transcript =
       service.transcribe(*options.model, audio, options.transcription, {Reader::deepgram, is_waiting, stop}, record);
   return listen_reply(transcript, options, record.id, sha256_of(audio, "the audio"));

@@ -117,7 +117,7 @@ class ListenQuery {
 
   void read_masks() {
     TextRules& rules = options_.transcription.rules;
-    rules.redacts_numbers = take_redaction(fields_);
+    take_redaction(fields_, rules.redaction);
     rules.masks_profanity = fields_.take_flag("profanity_filter");
     rules.drops_fillers = !fields_.take_flag("filler_words");
   }

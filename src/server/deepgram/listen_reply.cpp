@@ -15,10 +15,10 @@ namespace {
 using Json = nlohmann::json;
 using Words = std::span<const Word>;
 
-std::string bare_word(const std::string& text) {
-  const std::string_view core = parts_of(text).core;
-  if (core.empty()) return text;
-  if (text.find("[redacted]") != std::string::npos) return "[redacted]";
+std::string bare_word(const Word& word) {
+  const std::string_view core = parts_of(word.text).core;
+  if (core.empty()) return word.text;
+  if (word.is_masked) return fmt::format("[{}]", core);
   std::u32string letters = decode_utf8(core);
   for (char32_t& letter : letters) letter = to_small(letter);
   return encode_utf8(letters);
@@ -33,7 +33,7 @@ Json stretch_of(Words words, bool punctuates) {
   Json listed = Json::array();
   double confidence = 0;
   for (Word& word : written) {
-    const std::string bare = bare_word(word.text);
+    const std::string bare = bare_word(word);
     Json& entry = listed.emplace_back();
     entry["word"] = bare;
     entry["start"] = to_thousandths(word.start);

@@ -42,7 +42,9 @@ nlohmann::json word_list(std::span<const Word> words) {
   nlohmann::json list = nlohmann::json::array();
   for (const Word& word : words) {
     const std::string core(parts_of(word.text).core);
-    list.push_back({{"word", core.empty() ? word.text : core},
+    list.push_back({{"word", core.empty()     ? word.text
+                             : word.is_masked ? '[' + core + ']'
+                                              : core},
                     {"start", to_thousandths(word.start)},
                     {"end", to_thousandths(word.end)}});
   }

@@ -73,7 +73,7 @@ Response answer_audio(const Service& service, AudioTask task, const Request& req
     take_section(fields, Option::Section::speakers, options);
     fields.take("chunking_strategy");  // which OpenAI requires of its clients here, and every recording is cut anyway
   }
-  for (Fields* each : {&fields, &query}) options.rules.redacts_numbers |= take_redaction(*each);
+  for (Fields* each : {&fields, &query}) take_redaction(*each, options.rules.redaction);
   const std::string prompt = fields.take("prompt").value_or("");
   Transcriber& model = service.models.choose(name, options.recognition, !prompt.empty(), candidates);
   // Only Whisper takes a language, and only it takes a prompt.

@@ -36,7 +36,8 @@ Response page_file(const std::string& path) {
 
 Response answer_page(const Service& service, const Request& request, Record& record) {
   Fields fields = Fields::of_query(request.query);
-  TranscribeOptions options{.rules = {.redacts_numbers = take_redaction(fields)}};
+  TranscribeOptions options;
+  take_redaction(fields, options.rules.redaction);
   for (const auto section : {Option::Section::channels, Option::Section::speakers, Option::Section::text})
     take_section(fields, section, options);
   take_lists(fields, options);

@@ -5,6 +5,7 @@ const COLOURS = ["#2b7bd6", "#d9822b", "#2a9d6f", "#b5539c", "#8a6d3b", "#d1495b
 const byId = (id) => document.getElementById(id);
 let recording = null;
 let upload = null;
+let earlier = new Map();  // the people of the same recording, whose names are kept
 let blobAddresses = [];
 
 // Everything that comes from a file or the server is set as text, never as markup.
@@ -42,7 +43,7 @@ function peopleOf({ segments }) {
   const people = new Map();
   for (const segment of segments.filter(({ speaker }) => speaker)) {
     const label = segment.speaker;
-    if (!people.has(label)) people.set(label, { label, name: label, number: people.size, segments: [], tags: [] });
+    if (!people.has(label)) people.set(label, { label, name: earlier.get(label)?.name ?? label, number: people.size, segments: [], tags: [] });
     people.get(label).segments.push(segment);
   }
   return people;
@@ -109,7 +110,7 @@ function showDownloads(file, formats, people) {
 
 function show(file, formats) {
   const transcript = JSON.parse(formats.json);
-  const people = peopleOf(transcript);
+  const people = earlier = peopleOf(transcript);
   blobAddresses.forEach((address) => URL.revokeObjectURL(address));
   blobAddresses = [];
   byId("name").textContent = file.name;
@@ -129,7 +130,7 @@ function show(file, formats) {
 function queryFor(file) {
   const query = new URLSearchParams({ name: file.name, speakers: byId("speakers").value.trim() });
   for (const flag of ["multichannel", "diarize", "numerals", "dictation"]) query.set(flag, byId(flag).checked);
-  if (byId("redact").checked) query.set("redact", "numbers");
+  query.set("redact", byId("redact").value);
   for (const list of ["keyterm", "replace"]) {
     for (const line of byId(list).value.split("\n").filter((each) => each.trim())) query.append(list, line);
   }
@@ -138,6 +139,7 @@ function queryFor(file) {
 
 async function transcribe(file) {
   if (!file) return;
+  if (file !== recording) earlier = new Map();
   recording = file;
   upload?.abort();
   upload = new AbortController();
@@ -162,6 +164,8 @@ byId("file").onchange = ({ target }) => {
   transcribe(target.files[0]);
   target.value = "";
 };
+byId("speakers").oninput = () => byId("diarize").checked = true;
+byId("diarize").onchange = ({ target }) => byId("speakers").value = target.checked ? byId("speakers").value : "";
 byId("again").onclick = () => transcribe(recording);
 for (const name of ["dragover", "dragleave", "drop"]) {
   document.addEventListener(name, (event) => {

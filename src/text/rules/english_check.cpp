@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "text/rules/digit_words.h"
+#include "text/redaction/digit_words.h"
 #include "text/rules/foreign_words.h"
 #include "text/rules/word_list.h"
 #include "text/rules/word_parts.h"

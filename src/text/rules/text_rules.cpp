@@ -6,7 +6,6 @@
 #include "text/rules/dictation.h"
 #include "text/rules/foreign_words.h"
 #include "text/rules/numerals.h"
-#include "text/rules/redaction.h"
 #include "text/rules/replacement.h"
 #include "text/rules/word_filters.h"
 
@@ -51,13 +50,13 @@ std::vector<Word> in_turns_of(std::span<const Word> heard, std::span<const std::
 void apply_text_rules(const TextRules& rules, const PhraseLists& key_terms, bool is_translated,
                       Transcript& transcript) {
   const bool needs_english =
-      rules.numerals || rules.dictation || rules.redacts_numbers || rules.drops_fillers || rules.masks_profanity;
+      rules.numerals || rules.dictation || rules.redaction || rules.drops_fillers || rules.masks_profanity;
   if (!needs_english && key_terms.empty() && rules.replacements.empty()) return;
 
   const std::string doubt = needs_english ? why_not_english(transcript, is_translated) : "";
-  if (!doubt.empty() && rules.redacts_numbers) {
-    throw Error(ErrorCode::unsupported, "{}, and numbers can be redacted only in English, so no text is written",
-                doubt);
+  if (!doubt.empty() && rules.redaction) {
+    throw Error(ErrorCode::unsupported, "{}, and {} can be redacted only in English, so no text is written", doubt,
+                rules.redaction.masks_entities() ? "personal data" : "numbers");
   }
   if (!doubt.empty() && (rules.numerals || rules.dictation)) {
     transcript.warnings.push_back(
@@ -77,13 +76,7 @@ void apply_text_rules(const TextRules& rules, const PhraseLists& key_terms, bool
     if (!rules.replacements.empty()) words = with_replacements(words, rules.replacements);
     if (rules.masks_profanity) mask_profanity(words);
   }
-  std::vector<Word> words = in_turns_of(transcript.words, channels);
-  if (rules.redacts_numbers) {
-    words = with_numbers_masked(words, transcript.words);
-    // What a key term replaced may be digits.
-    for (Word& word : words) word.replaced.clear();
-  }
-  transcript.words = std::move(words);
+  transcript.words = in_turns_of(transcript.words, channels);
 }
 
 }  // namespace voxmill

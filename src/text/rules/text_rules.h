@@ -1,5 +1,6 @@
 #pragma once
 
+#include "text/redaction/entities.h"
 #include "transcript/phrases.h"
 #include "transcript/transcript.h"
 
@@ -10,13 +11,14 @@ struct TextRules {
   bool numerals = false;
   bool dictation = false;
   PhraseLists replacements;
-  bool redacts_numbers = false;
+  Redaction redaction;
   bool drops_fillers = false;
   bool masks_profanity = false;
 };
 
-// In this order: the key terms' spelling, numerals, dictation, fillers, replacements, profanity, redaction. If the
-// words are not English, fillers stay, redaction throws `unsupported`, and the other rules for English give a warning.
+// In this order: the key terms' spelling, numerals, dictation, fillers, replacements, profanity. Redaction is the
+// caller's next step. If the words are not English, fillers stay, redaction throws `unsupported`, and the other rules
+// give a warning.
 void apply_text_rules(const TextRules& rules, const PhraseLists& key_terms, bool is_translated, Transcript& transcript);
 
 }  // namespace voxmill

@@ -1,14 +1,14 @@
-#include "text/rules/redaction.h"
+#include "text/redaction/digit_runs.h"
 
 #include <algorithm>
 #include <map>
 #include <string>
 #include <utility>
 
-#include "text/rules/digit_words.h"
+#include "base/ascii.h"
+#include "text/redaction/digit_words.h"
 #include "text/rules/word_list.h"
 #include "text/rules/word_parts.h"
-#include "transcript/segments.h"
 
 namespace voxmill {
 namespace {
@@ -27,12 +27,16 @@ class DigitRuns {
     for (const Word* word : words_) read_.push_back(digit_word_of(*word));
     for (std::size_t at = 0; at < size(); ++at) {
       if (is_ordinary(at)) read_[at].role = other;
+      // "The second digit is one."
+      if (is(at, suffix) && is_joined(at + 1) && is_among(read_[at + 1].core, "digit number")) read_[at].role = link;
     }
     for (std::size_t at = 0; at < size(); ++at) settle_with_previous(at);
     for (std::size_t at = size(); at-- > 1;) {
       if (is_digit_[at] && extends(at, at - 1)) is_digit_[at - 1] = true;
     }
   }
+
+  const std::vector<bool>& digits() const { return is_digit_; }
 
   std::vector<const Word*> masked_words() const {
     std::vector<const Word*> masked;
@@ -170,8 +174,12 @@ class DigitRuns {
   std::vector<bool> is_digit_;
 };
 
+}  // namespace
+
+std::vector<bool> number_words_in(std::vector<const Word*> words) { return DigitRuns(std::move(words)).digits(); }
+
 // Each channel alone gives the runs that the other side talks into, and all together those that change sides.
-std::vector<bool> digits_to_mask(std::span<const Word> words) {
+std::vector<bool> words_in_digit_runs(std::span<const Word> words) {
   std::vector<const Word*> all;
   std::map<int, std::vector<const Word*>> channels;
   for (const Word& word : words) {
@@ -185,52 +193,6 @@ std::vector<bool> digits_to_mask(std::span<const Word> words) {
   for (auto& channel : channels) mask_runs_in(channel.second);
   if (channels.size() > 1) mask_runs_in(all);
   return is_masked;
-}
-
-// Other rules can shorten a run ("$5.00" to "$5") or hide it in a word, but they keep its time.
-void also_mask_heard_runs(std::span<const Word> words, std::span<const Word> heard, std::vector<bool>& is_masked) {
-  const std::vector<bool> was_masked = digits_to_mask(heard);
-  std::map<std::pair<int, double>, double> ends;  // by channel and start
-  for (std::size_t at = 0; at < heard.size(); ++at) {
-    if (was_masked[at]) ends[{heard[at].channel, heard[at].start}] = heard[at].end;
-  }
-  const auto was_heard_in_run = [&](const Word& word) {
-    if (ends.contains({word.channel, word.start})) return true;
-    auto last = ends.lower_bound({word.channel, word.end});
-    return last != ends.begin() && (--last)->first.first == word.channel && last->second > word.start;
-  };
-  for (std::size_t at = 0; at < words.size(); ++at) {
-    if (is_masked[at] || !was_heard_in_run(words[at])) continue;
-    const DigitWord word = digit_word_of(words[at]);
-    is_masked[at] = word.digits > 0 || word.role == DigitWord::Role::suffix;
-  }
-}
-
-bool continues_group(const Word& last, const Word& word) {
-  return word.channel == last.channel && word.line_breaks == 0 && word.start - last.end < kSegmentPauseSeconds;
-}
-
-Word mask_of(std::span<const Word> group) {
-  std::string opening(parts_of(group.front().text).opening);
-  std::string closing(parts_of(group.back().text).closing);
-  // In "(555) 123-4567" the other bracket goes with the digits.
-  if (group.size() > 1 && parts_of(group.front().text).closing.starts_with(')')) std::erase(opening, '(');
-  if (group.size() > 1 && parts_of(group.back().text).opening.ends_with('(')) std::erase(closing, ')');
-  return merged(group, opening + "[redacted]" + closing);
-}
-
-}  // namespace
-
-std::vector<Word> with_numbers_masked(std::span<const Word> words, std::span<const Word> heard) {
-  std::vector<bool> is_masked = digits_to_mask(words);
-  if (!heard.empty()) also_mask_heard_runs(words, heard, is_masked);
-  std::vector<Word> result;
-  for (std::size_t first = 0, end = 1; first < words.size(); first = end++) {
-    while (is_masked[first] && end < words.size() && is_masked[end] && continues_group(words[end - 1], words[end]))
-      ++end;
-    result.push_back(is_masked[first] ? mask_of(words.subspan(first, end - first)) : words[first]);
-  }
-  return result;
 }
 
 }  // namespace voxmill

@@ -1,4 +1,4 @@
-#include "text/rules/digit_words.h"
+#include "text/redaction/digit_words.h"
 
 #include <algorithm>
 #include <utility>
