@@ -12,7 +12,7 @@ namespace voxmill {
 namespace {
 
 // In seconds. A word's times are rough, and the pause beside it may hold a digit that the model skipped.
-constexpr double kLeastMargin = 0.12;
+constexpr double kLeastMargin = 0.3;
 constexpr double kMostMargin = 1;
 
 }  // namespace

@@ -32,6 +32,8 @@ CONVERSATIONS = [
         ["I have moved to 14 Mill Lane in Leeds.", "And do you still take Eliquis, 5 mg, for Crohn's disease?"],
         "I have moved to [LOCATION_ADDRESS]. And do you still take Eliquis, 5 mg, for Crohn's disease?",
     ),
+    (["Can I take your name?", "Yes, it's Rose White."], "Can I take your name? Yes, it's [NAME]."),
+    (["She has Barrett's esophagus, and takes Ramipril."], "She has Barrett's esophagus, and takes Ramipril."),
     (
         ["Doctor Patel will see you at 4:15, Mrs. Thompson."],
         "Doctor [NAME] will see you at 4:15, Mrs. [NAME].",

@@ -29,6 +29,14 @@ TEST(Entities, ANumberIsWhatTheConversationSaysItIs) {
        "My social is [SSN_1]. How can we reach you? [PHONE_NUMBER_1]."},
       {"My phone is 5558675309. Her phone is 5551112222. My phone, 5558675309.",
        "My phone is [PHONE_NUMBER_1]. Her phone is [PHONE_NUMBER_2]. My phone, [PHONE_NUMBER_1]."},
+      {"Security code? | Hang on. | Take your time. | 418.", "Security code? Hang on. Take your time. [CVV_1]."},
+      {"My PIN used to be 4471 and now it's 2019.", "My PIN used to be [PASSWORD_1] and now it's [PASSWORD_2]."},
+      {"What is the password on the account? | It is bluebird.",
+       "What is the password on the account? It is [PASSWORD_1]."},
+      {"it's oh seven seven double oh nine hundred one two three", "it's [PHONE_NUMBER_1]"},
+      {"Policy number? | H as in hotel, 4 4 9, B as in boy.", "Policy number? [ACCOUNT_NUMBER_1]."},
+      {"postcode | sierra whiskey one alpha two alpha alpha", "postcode [LOCATION_ZIP_1]"},
+      {"it's two fifty west fifty seventh street unit nine", "it's [LOCATION_ADDRESS_1]"},
       {"It is SW1A 1AA.", "It is [LOCATION_ZIP_1]."},
       {"Postcode? | EH three, nine YE.", "Postcode? [LOCATION_ZIP_1]."},
       {"I live at 12 Oak Street, RG six. | Go on. | Two UB.",
@@ -45,6 +53,8 @@ TEST(Entities, QuantitiesStayEvenAfterAnIdentifier) {
        {"Take one to two tablets every four to six hours.", "Warfarin 2.5 mg on Monday, and 5 mg on other days.",
         "That is thirty one pounds seventy eight.", "It costs $1,250.", "Come on Tuesday at ten fifteen.",
         "Half past three or quarter to nine?", "Does eight forty five suit?", "Blood pressure is 120 over 80.",
+        "Sodium 138, chloride 101, glucose 142, platelets 250, creatinine 112.", "Your balance is 2,340.17.",
+        "Come at ten forty five or eleven fifteen.", "Your policy expires on March 31st, 2027.",
         "The appointment is on March 4th at 4:15."}) {
     EXPECT_EQ(masked(quantity), quantity);
     EXPECT_EQ(masked("My phone number is 555 867 5309. " + quantity),
@@ -60,6 +70,12 @@ TEST(Entities, OnlyTheKindsThatWereAskedForAreMasked) {
             "My phone number is [redacted]. The order number is [redacted]. My PIN is [PASSWORD_1].");
   EXPECT_EQ(masked("My phone number is 555 867 5309. Right, here it comes. 4111, 1111, 2222, 3333.", "pci"),
             "My phone number is 555 867 5309. Right, here it comes. [CREDIT_CARD_1].");
+}
+
+TEST(Entities, AReplacementOfTheCueUnmasksNothing) {
+  const std::vector<Word> heard = test::spoken("My password is butterfly");
+  EXPECT_EQ(text_of(redacted(test::spoken("My PW is butterfly"), Redaction("pci"), heard, {})),
+            "My PW is [PASSWORD_1]");
 }
 
 TEST(Entities, NoFourDigitsOfACardSurviveHoweverItIsBrokenUp) {

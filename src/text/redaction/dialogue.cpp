@@ -32,6 +32,25 @@ Spoken spoken_of(const Word& word) {
   return spoken;
 }
 
+// "Sierra whiskey" becomes two letters.
+void read_code_words(std::vector<Spoken>& all) {
+  static const WordList kCodeWords(
+      "alpha alfa bravo charlie delta echo foxtrot golf hotel india juliet juliett kilo lima mike november oscar papa "
+      "quebec romeo sierra tango uniform victor whiskey whisky x-ray yankee zulu");
+  std::vector<std::size_t> places;
+  for (std::size_t at = 0; at < all.size(); ++at) {
+    if (kCodeWords.has(all[at].core)) places.push_back(at);
+  }
+  for (std::size_t at = 1; at < places.size(); ++at) {
+    Spoken& last = all[places[at - 1]];
+    Spoken& next = all[places[at]];
+    const bool is_repeated = last.core == next.core && next.core != "alpha";  // "Mike? Mike."
+    const std::size_t gap = places[at] - places[at - 1];
+    if (is_repeated || gap > 2 || (gap == 2 && all[places[at] - 1].digit.digits == 0)) continue;
+    for (Spoken* each : {&last, &next}) each->stem = each->core = each->core.substr(0, 1);
+  }
+}
+
 }  // namespace
 
 bool is_filler(std::string_view core) { return is_among(core, "um umm uh uhh uhm er erm ah eh hm hmm"); }
@@ -71,13 +90,20 @@ Dialogue::Dialogue(std::span<const Word> words, std::span<const NameHint> hints,
     Spoken spoken = spoken_of(word);
     if (spoken.core.empty() || (is_filler(spoken.core) && !spoken.is_all_capitals)) continue;  // EH3 is a postcode
     spoken.word = at;
-    if (!hints.empty()) spoken.hint = hints[at];
+    if (spoken.core.size() == 1 && at + 3 < words.size() && plain_core(words[at + 1]) == "as" &&
+        plain_core(words[at + 2]) == "in")
+      at += 3;
+    spoken.last_word = at;
+
+    if (!hints.empty()) spoken.hint = hints[spoken.word];
     spoken.starts_sentence = std::exchange(has_ended, false);
-    spoken.is_joined = !spoken.starts_sentence && kept.back() == &last && parts_of(last.text).closing.empty() &&
-                       word.start - last.end < kJoinedSeconds;
+    spoken.may_start_turn = spoken.starts_sentence || word.start - last.end >= kJoinedSeconds;
+    spoken.is_joined = !spoken.starts_sentence && spoken_.back().last_word + 1 == spoken.word &&
+                       parts_of(last.text).closing.empty() && word.start - last.end < kJoinedSeconds;
     spoken_.push_back(std::move(spoken));
     kept.push_back(&word);
   }
+  read_code_words(spoken_);
   for (std::size_t at = 0; const bool is_number : number_words_in(std::move(kept))) spoken_[at++].is_number = is_number;
 }
 
@@ -115,6 +141,14 @@ int Dialogue::spelled_letters(int at) const {
     if (place % 2 == 0 ? byte < 'a' || byte > 'z' : byte != '-' && byte != '.') return 0;
   }
   return static_cast<int>(core.size() + 1) / 2;
+}
+
+std::optional<int> Dialogue::reply_after(int at) const {
+  int reply = at + 1;
+  while (reply < at + 5 && !(*this)[reply].may_start_turn) ++reply;
+  if (!(*this)[reply].may_start_turn) return std::nullopt;
+  while (is(reply, "yes yeah yep sure okay ok oh so it it's is that's of course")) ++reply;
+  return reply < size() ? std::optional(reply) : std::nullopt;
 }
 
 void Dialogue::claim(int first, int end, Entity entity, std::string key) {

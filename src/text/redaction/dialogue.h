@@ -21,14 +21,16 @@ struct Mask {
 };
 
 struct Spoken {
-  std::size_t word = 0;  // its place in the transcript
-  std::string core;      // in lower case, without marks around it
-  std::string stem;      // and without a possessive's ending
+  std::size_t word = 0;       // its place in the transcript
+  std::size_t last_word = 0;  // a later one in "B as in boy"
+  std::string core;           // in lower case, without marks around it
+  std::string stem;           // and without a possessive's ending
   DigitWord digit;
   NameHint hint;
   bool is_number = false;
   bool is_all_capitals = false;
   bool starts_sentence = false;
+  bool may_start_turn = false;  // it starts a sentence, or follows a short pause
   bool is_joined = false;       // to the one before it, with no mark, filler or pause
   std::optional<Entity> claim;  // by a finder, whether or not that entity is masked
 
@@ -72,6 +74,9 @@ class Dialogue {
   // How many letters the word spells out: 1 for "B", 3 for "B-O-B", and none for an ordinary word.
   int spelled_letters(int at) const;
 
+  // Where the reply starts, after "yes, it's" and the like, if the sentence ends within a few words from here.
+  std::optional<int> reply_after(int at) const;
+
   // A word's first mask stands. Without a key, the words themselves are the key.
   void claim(int first, int end, Entity entity, std::string key = {});
 
@@ -83,6 +88,7 @@ class Dialogue {
 
 // In the order in which they run.
 void find_emails(Dialogue& dialogue);
+void find_passwords(Dialogue& dialogue);
 void find_streets(Dialogue& dialogue);
 void find_identifiers(Dialogue& dialogue);
 void find_names(Dialogue& dialogue);

@@ -26,7 +26,8 @@ bool ends_lead_in(const Dialogue& d, int at) {
 }
 
 int local_part_start(const Dialogue& d, int sign) {
-  int first = sign;
+  int first = sign - (d.match(sign - 3, "all one word") ? 3 : d.match(sign - 2, "all lowercase") ? 2 : 0);
+
   while (first > 0 && first > sign - kLongestPart &&
          (!ends_lead_in(d, first - 1) || d.is(first - 2, "dot underscore") || d.is(first, "dot underscore"))) {
     // A model often ends a sentence where "dot" was said.
@@ -52,7 +53,8 @@ void find_emails(Dialogue& d) {
     if (!is_sign(sign) && at - asked > 25) continue;
     if (!is_sign(sign)) sign = at;
     const int first = local_part_start(d, sign);
-    if (first < sign || !d.is(sign, "at") || at - asked <= 25) d.claim(first, *end, Entity::email_address);
+    const bool is_site = d.is(sign, "at") && (first == sign || d.is(sign - 1, "look online website site portal"));
+    if (!is_site || (first == sign && at - asked <= 25)) d.claim(first, *end, Entity::email_address);
     at = *end - 1;
   }
 }

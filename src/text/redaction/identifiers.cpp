@@ -43,6 +43,7 @@ struct Question {
   bool is_guess = false;  // no topic was named
 
   bool takes_dates() const { return entity == Entity::dob || entity == Entity::credit_card_expiration; }
+  bool is_short_secret() const { return entity == Entity::cvv || entity == Entity::password; }
   bool has_begun() const { return !digits.empty() || month > 0; }
   bool is_finished() const { return std::ssize(digits) + (month > 0 ? 1 : 0) >= expected; }
 };
@@ -78,9 +79,6 @@ class IdentifierFinder {
       if (said != nullptr && !is_read_as_quantity(mention))
         d_.claim(mention.first, mention.end, said->entity, said->key);
     }
-    for (const Topic& each : topics) {
-      if (each.entity == Entity::password && d_.is(each.end - 2, "password")) mask_password(each.end);
-    }
   }
 
  private:
@@ -106,7 +104,17 @@ class IdentifierFinder {
 
   static bool is_plain(const Mention& mention) { return !mention.has_unit && !mention.has_sign && !mention.is_date(); }
 
+  // "Sodium 138", "at ten fifteen" and "L4-L5".
+  bool is_labelled(const Mention& mention) const {
+    const int before = mention.first - 1;
+    if (mention.size() > 4 || mention.is_read_singly || !d_[mention.first].is_joined) return mention.has_letters;
+    return mention.has_letters || (mention.may_be_time() && d_.is(before, "at or")) ||
+           (!is_function_word(d_[before].core) && d_[before].digit.role == DigitWord::Role::other &&
+            !d_.is(before, "next number numbers digit digits finally says reads ending ends"));
+  }
+
   static int reach_of(const Question& question) {
+    if (question.is_short_secret()) return kUnfinishedReach;
     if (question.is_finished() || (question.is_weak && !question.has_begun())) return kFinishedReach;
     return question.entity == Entity::credit_card ? 2 * kUnfinishedReach : kUnfinishedReach;
   }
@@ -124,6 +132,7 @@ class IdentifierFinder {
       const Mention& mention = mentions_[at];
       if (!is_plain(mention) || mention.has_scale || mention.is_range || (!mention.is_bare && mention.size() < 2))
         continue;
+      if (is_labelled(mention)) continue;
       if (is_accounted_for(mention) && d_[mention.first].claim != Entity::credit_card) continue;
       if (!chain.empty() && mention.first - mentions_[chain.back()].end > rule.gap) end_chain();
       chain.push_back(at);
@@ -163,7 +172,8 @@ class IdentifierFinder {
       return mention.size() < kCloseChain.digits || mention.has_scale;
     if (mention.size() > 4 || mention.is_read_singly) return false;
     return mention.size() < 4 || follows_quantity_topic(mention) ||
-           d_.is(mention.first - 1, "at by until till from around about to");
+           d_.is(mention.first - 1, "at by until till from around about to") ||
+           (mention.may_be_time() && d_.is(mention.first - 1, "or"));
   }
 
   bool follows_quantity_topic(const Mention& mention) const {
@@ -182,6 +192,10 @@ class IdentifierFinder {
              (!is_read_as_quantity(mention) || (distance <= 1 && mention.is_bare && !mention.has_scale));
     const bool has_moved_on = quantity_topic_ > question.last && follows_quantity_topic(mention);
     if (!question.is_finished()) {
+      // "Take your time" does not withdraw a question.
+      const bool is_awaited = !question.has_begun() && mention.is_bare && !is_labelled(mention) &&
+                              (question.takes_dates() ? mention.size() >= 3 : mention.size() == question.expected);
+      if (is_awaited) return true;
       const bool is_mid_card = question.entity == Entity::credit_card && question.has_begun() && mention.is_bare;
       if (has_moved_on && distance > 8 && !is_mid_card && (is_read_as_quantity(mention) || mention.is_date()))
         return false;
@@ -190,6 +204,9 @@ class IdentifierFinder {
     if (mention.is_date())
       return mention.month == question.month || (question.month == 0 && Mention{.digits = question.digits}.is_year()) ||
              follows_correction(mention);
+    if (question.is_short_secret() && !has_moved_on && mention.is_bare && mention.size() == question.expected &&
+        !is_labelled(mention))
+      return true;
     // Any other is a new number, and may be a card's.
     if (!is_read_as_quantity(mention))
       return distance <= 2 || follows_correction(mention) || question.digits.find(mention.digits) != std::string::npos;
@@ -272,7 +289,7 @@ class IdentifierFinder {
   Entity entity_for(const Question& question, const Mention& mention) const {
     const Redaction& wanted = d_.wanted();
     if (wanted.masks(question.entity)) return question.entity;
-    const bool is_unknown = question.is_guess || question.is_weak;
+    const bool is_unknown = (question.is_guess || question.is_weak) && !mention.has_letters;
     if (wanted.masks(Entity::credit_card) && (is_unknown || mention.size() >= 13)) return Entity::credit_card;
     for (int kind = 0; is_unknown && kind <= static_cast<int>(Entity::location_zip); ++kind) {
       if (wanted.masks(static_cast<Entity>(kind)) && mention.size() <= 12) return static_cast<Entity>(kind);
@@ -318,7 +335,7 @@ class IdentifierFinder {
       if (d_.is(at, "a i"))
         return d_.spelled_letters(2 * at - inner) > 0 || !d_[at + 1].is_joined || d_[at + 1].is_number;
       return d_.spelled_letters(at) > 0 || (spoken.hint.is_guessed && spoken.core.size() <= 2) ||
-             (spoken.is_all_capitals && spoken.core.size() <= 4 && !d_.is(at, "ok pin id zip")) ||
+             (spoken.is_all_capitals && spoken.core.size() <= 5 && !d_.is(at, "ok pin id zip iban mrn nhs ssn")) ||
              (is_lenient && !is_function_word(spoken.core) && !d_.is(at, "zip code postcode") &&
               (spoken.core.size() <= 3 || d_.is_proper(at)));
     };
@@ -343,17 +360,6 @@ class IdentifierFinder {
       }
     }
     return spelling;
-  }
-
-  // "My password is blue monkey", but not "my password is not working".
-  void mask_password(int first) {
-    if (is_function_word(d_[first].core) ||
-        d_.is(first, "wrong expired expiring reset changed incorrect required invalid locked no working sent"))
-      return;
-    int end = first + 1;
-    while (end < first + 12 && !d_[end].starts_sentence && (!is_function_word(d_[end].core) || d_[end].is_number))
-      ++end;
-    if (first < d_.size()) d_.claim(first, end, Entity::password);
   }
 
   Dialogue& d_;

@@ -17,8 +17,13 @@ bool sounds_like_drug(std::string_view word) {
 }
 
 bool is_disease(const Dialogue& d, int at) {
-  return d.is(at, "parkinson's crohn's alzheimer's hodgkin's addison's raynaud's meniere's lyme lyme's gout") ||
-         (d[at + 1].is_joined && d.is(at + 1, "disease syndrome palsy lymphoma"));
+  return d.is(at,
+              "parkinson's crohn's alzheimer's hodgkin's addison's raynaud's meniere's lyme lyme's gout hashimoto's "
+              "graves sjogren's cushing's huntington's guillain-barre ehlers-danlos") ||
+         (d[at + 1].is_joined && d.is(at + 1,
+                                      "disease syndrome palsy lymphoma esophagus oesophagus thyroiditis catheter cyst "
+                                      "fracture sign score scale test tests tear virus fever procedure fundoplication "
+                                      "reflex maneuver manoeuvre contracture neuroma sarcoma criteria"));
 }
 
 bool is_dosed(const Dialogue& d, int at) {
@@ -48,17 +53,20 @@ std::set<std::string> medical_words_in(const Dialogue& d) {
   for (int at = 0, medication = -100; at < d.size(); ++at) {
     if (d.is(at,
              "medication medications medicine medicines meds drug drugs tablet tablets pill pills inhaler inhalers "
-             "allergic "
-             "allergies cream antibiotic antibiotics painkillers antidepressant antidepressants contraception "
+             "allergic allergies cream antibiotic antibiotics painkillers antidepressant antidepressants contraception "
              "contraceptive prescribe prescribed"))
       medication = at;
     const Spoken& spoken = d[at];
     const bool is_taken =
         spoken.is_joined && d.is(at - 1, "taking take takes took taken some using use used tried try increase refill");
+    // The next in a list of drugs.
+    const bool is_listed = !spoken.starts_sentence && medical.contains(d[at - (d.is(at - 1, "and") ? 2 : 1)].stem) &&
+                           !spoken.is_joined == !d.is(at - 1, "and");
     if (may_be_person(d, at)) {
       people.insert(spoken.stem);
-    } else if (is_disease(d, at) || (spoken.hint.is_rare && (sounds_like_drug(spoken.stem) || is_dosed(d, at) ||
-                                                             is_taken || at - medication <= kMedicationReach))) {
+    } else if (is_disease(d, at) ||
+               (spoken.hint.is_rare && (sounds_like_drug(spoken.stem) || is_dosed(d, at) || is_taken || is_listed ||
+                                        at - medication <= kMedicationReach))) {
       medical.insert(spoken.stem);
     }
   }

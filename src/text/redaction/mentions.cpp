@@ -28,13 +28,6 @@ int month_named(std::string_view core) {
   return found == kMonths.end() ? 0 : static_cast<int>(found - kMonths.begin()) + 1;
 }
 
-bool is_ordinal_word(std::string_view core) {
-  if (is_written(core))
-    return (core.size() == 3 || core.size() == 4) && is_among(core.substr(core.size() - 2), "st nd rd th");
-  const auto number = numbers::number_word(core.substr(core.rfind('-') + 1));
-  return number && number->form == numbers::Form::ordinal;
-}
-
 bool is_unit_word(std::string_view core) {
   static const WordList kOthers(
       "dollar dollars bucks euro euros quid grand p.m a.m pm am o'clock oclock business working calendar stone "
@@ -54,6 +47,7 @@ bool is_signed(std::string_view core) {
   std::string_view rest = core.substr(figure.size());
   if (rest.starts_with('-')) rest = rest.substr(1, rest.find('-', 1) - 1);
   if (std::ranges::any_of(numbers::kCurrencies, starts) || rest == "%" || is_unit_word(rest)) return true;
+  if (figure.size() > 7 && figure[figure.size() - 3] == '.' && figure[figure.size() - 7] == ',') return true;
   return rest.empty() && figure.size() <= kLongestQuantity + 1 &&
          std::ranges::count_if(figure, [](char byte) { return byte == '.' || byte == ':' || byte == '/'; }) == 1;
 }
@@ -171,6 +165,8 @@ class MentionReader {
     bool awaits_unit = false;
     int singles = 0;
     int sure_digits = 0;
+    int in_a_row = 0;  // no amount has three single digits in a row
+    bool is_read_out = false;
     for (int at = first; at < end; ++at) {
       const std::string& core = d_[at].core;
       const int before = mention.size();
@@ -188,12 +184,15 @@ class MentionReader {
       if (at > first && d_[at - 1].digit.role == Role::repeat && mention.size() > before)
         mention.digits.append(d_[at - 1].digit.digits, mention.digits.back());
       singles += mention.size() == before + 1 || d_[at].digit.role == Role::repeat ? 1 : 0;
+      in_a_row = mention.size() == before + 1 || d_[at].digit.role == Role::repeat ? in_a_row + 1 : 0;
+      is_read_out |= in_a_row >= 3 && !mention.has_sign;
       sure_digits += d_[at].digit.role == Role::soundalike ? 0 : mention.size() - before;
       mention.is_range |= core == "to" && at > first && at <= first + 2 && end <= at + 4;
       mention.month = std::max(mention.month, month_named(core));
       mention.has_ordinal |= is_ordinal_word(core);
       mention.has_sign |= is_signed(core) || (core == "point" && mention.size() <= 3);
     }
+    mention.has_scale &= !is_read_out;
     mention.is_range = mention.is_range && mention.size() <= 7;
     mention.is_read_singly = singles >= 3 && singles == mention.size() && sure_digits >= 2 && !mention.is_range;
     const Role next = d_[end].digit.role;
@@ -225,6 +224,13 @@ class MentionReader {
 };
 
 }  // namespace
+
+bool is_ordinal_word(std::string_view core) {
+  if (is_written(core))
+    return (core.size() == 3 || core.size() == 4) && is_among(core.substr(core.size() - 2), "st nd rd th");
+  const auto number = numbers::number_word(core.substr(core.rfind('-') + 1));
+  return number && number->form == numbers::Form::ordinal;
+}
 
 std::vector<Mention> mentions_in(const Dialogue& dialogue) { return MentionReader(dialogue).read(); }
 

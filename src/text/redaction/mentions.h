@@ -34,6 +34,8 @@ struct Mention {
   }
 };
 
+bool is_ordinal_word(std::string_view core);
+
 // In order, and without words that are claimed already.
 std::vector<Mention> mentions_in(const Dialogue& dialogue);
 

@@ -118,6 +118,9 @@ class NameFinder {
     if (d_.is(at + 1, "speaking here") && d_[at + 1].is_joined && !d_[at + 2].is_joined && is_unexplained(at))
       take_name(at, false);
     if (at > asked_ && at - asked_ <= 20) find_answer(at);
+    if (d_.is(at, "name surname") && (at - asked_ <= 3 || d_[at].starts_sentence) && !d_.is(at + 1, "is was of")) {
+      if (const std::optional<int> reply = d_.reply_after(at)) take_reply(*reply);
+    }
     take_spelling(at);
   }
 
@@ -150,6 +153,16 @@ class NameFinder {
       is_name_[at] = true;
   }
 
+  // A few words that follow the question at once are a name, though they were heard as "rose white" or "Pay me".
+  void take_reply(int first) {
+    int end = first;
+    while (end < first + 3 && may_be_name(end) && !d_[end].claim && (end == first || d_[end].is_joined)) ++end;
+    if (end == first + 1 && d_.is(end, "me") && d_[end].is_joined) ++end;
+    const bool is_whole = !d_[end].is_joined || d_.is(end, "and");
+    if (is_whole && !d_.is(first, "hold hang wait pardon excuse first full surname address date certainly absolutely"))
+      std::fill(is_name_.begin() + first, is_name_.begin() + end, true);
+  }
+
   void take_name(int first, bool is_certain) {
     if (!may_be_name(first) ||
         !(is_certain || d_.is_proper(first) ||
@@ -162,7 +175,7 @@ class NameFinder {
       is_name_[first + 1] = true;
   }
 
-  // "S M I T H", "double L" and "B as in boy".
+  // "S M I T H", "double L" and "B for boy".
   void take_spelling(int first) {
     if (first < spelled_until_) return;
     std::string letters;
@@ -170,9 +183,7 @@ class NameFinder {
     while (!d_[end].mask) {
       if (d_.spelled_letters(end) > 0) {
         std::ranges::copy_if(d_[end++].core, std::back_inserter(letters), [](char byte) { return byte >= 'a'; });
-        if (const auto example = std::max(d_.match(end, "as in"), d_.match(end, "for"));
-            example && d_[*example].core.starts_with(letters.back()))
-          end = *example + 1;
+        if (d_.is(end, "for") && d_[end + 1].core.starts_with(letters.back())) end += 2;
       } else if (d_.is(end, "double") && d_.spelled_letters(end + 1) == 1) {
         letters += d_[++end].core;
       } else {
@@ -187,7 +198,7 @@ class NameFinder {
          (d_[first].core.size() > 3 && first - last_name(first) <= 4) || has_name(first - 1)))
       is_name_[first] = true;
     const bool is_varied = letters.find_first_not_of("ai") != std::string::npos;
-    if (!is_varied || letters.size() < (is_invited ? 2U : 5U)) return;
+    if (!is_varied || medical_.contains(letters) || letters.size() < (is_invited ? 2U : 5U)) return;
     std::fill(is_name_.begin() + first, is_name_.begin() + end, true);
     spellings_.insert(letters);
   }
@@ -202,10 +213,12 @@ class NameFinder {
   void grow() {
     const auto joins = [&](int at) {
       return may_be_name(at) && !is_medical(at) &&
-             (d_.is_proper(at) || (!d_[at].hint.is_common && d_[at].digit.role == DigitWord::Role::other));
+             (d_.is_proper(at) ||
+              (!d_[at].hint.is_common && !d_[at].core.ends_with("ing") && d_[at].digit.role == DigitWord::Role::other));
     };
     for (int at = 1; at < d_.size(); ++at) {
-      const bool is_particle = d_.is(at, kParticles) && (d_.is_proper(at + 1) || d_.is(at + 1, kParticles));
+      const bool is_particle =
+          d_.is(at, kParticles) && (d_.is_proper(at + 1) || !d_[at + 1].hint.is_common || d_.is(at + 1, kParticles));
       const bool follows_initial = d_.spelled_letters(at - 1) == 1 && d_.is_proper(at) && !d_[at].hint.is_common;
       if (has_name(at - 1) && (d_[at].is_joined || follows_initial) && !d_[at - 1].core.ends_with("'s") &&
           (joins(at) || is_particle))
@@ -219,8 +232,8 @@ class NameFinder {
   void spread() {
     std::set<std::string, std::less<>> names = spellings_;
     for (int at = 0; at < d_.size(); ++at) {
-      if (is_name_[at] && d_[at].stem.size() > 1 && !d_.is(at, kParticles) && d_.spelled_letters(at) == 0 &&
-          !d_.is(at - 1, "in for"))
+      if (is_name_[at] && d_[at].stem.size() > 1 && !is_function_word(d_[at].core) && !d_.is(at, kParticles) &&
+          d_.spelled_letters(at) == 0 && !d_.is(at - 1, "in for"))
         names.insert(d_[at].stem);
     }
     std::map<std::string_view, bool> resembles;  // each word is compared once
@@ -231,7 +244,7 @@ class NameFinder {
         // "Will" and "Bill" are words too.
         is_name_[at] = !spoken.hint.is_common || d_.is_proper(at) || (!d_[at + 1].is_joined && !d_[at].is_joined) ||
                        has_name(at - 1) || (spoken.hint.is_capital && !d_[at + 1].is_joined) ||
-                       d_.is(at - 1, "thanks you hi hello bye okay sorry");
+                       d_.is(at - 1, "thanks hi hello bye okay sorry") || d_.match(at - 2, "thank you");
       } else if ((d_.is_proper(at) || !spoken.hint.is_common) && !is_medical(at)) {
         const auto [known, is_new] = resembles.try_emplace(spoken.stem);
         if (is_new)

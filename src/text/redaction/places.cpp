@@ -2,6 +2,7 @@
 #include <map>
 
 #include "text/redaction/medical_words.h"
+#include "text/redaction/mentions.h"
 #include "text/rules/numbers/units.h"
 
 namespace voxmill {
@@ -51,7 +52,9 @@ int number_start(const Dialogue& d, int name) {
     if (d[first].starts_sentence && digits > 0) break;
     --first;
   }
-  return first < name && d.is(first - 1, kDwellings) ? first - 1 : first;
+  if (first == name) return name;
+  if (d.spelled_letters(first - 1) == 1 && d[first - 2].is_number && d.is(first - 3, kDwellings)) return first - 3;
+  return d.is(first - 1, kDwellings) ? first - 1 : first;
 }
 
 // On over "apartment 4B" and the town.
@@ -86,6 +89,11 @@ std::optional<int> street_start(const Dialogue& d, int at, bool is_expected) {
   };
   for (; name > at - 4 && may_be_name(name - 1) && (!d[name].starts_sentence || d.is(name - 1, "st")); --name)
     is_named |= d.is_proper(name - 1);
+  // "250 West Fifty Seventh Street".
+  const bool is_ordinal = is_sure && d[at].is_joined && is_ordinal_word(d[at - 1].core);
+  if (is_ordinal) name = number_start(d, at - 1);
+  if (is_ordinal && d.is(name - 1, "north south east west")) return number_start(d, name - 1);
+  if (is_ordinal) return name;
   // A street's name may be misheard as any words, as in "73 late you drive".
   for (int other = name - 1; is_expected && other > at - 4 && !d[name - 1].is_number && d[other].is_joined; --other) {
     if (d[other - 1].is_number && !d.is(other - 1, "one") && !d[other].is_number &&
@@ -94,7 +102,8 @@ std::optional<int> street_start(const Dialogue& d, int at, bool is_expected) {
   }
   const int first = number_start(d, name);
   const bool has_number = first < name;
-  // "Fifth Avenue", and "42nd Street".
+  // The name may be heard as a number.
+
   if (name == at)
     return has_number && is_sure && (is_expected || d.is_proper(at)) ? std::optional(first) : std::nullopt;
   const bool is_titled = d[at].hint.is_capital && d[at - 1].hint.is_capital;
@@ -152,7 +161,7 @@ void find_places(Dialogue& d) {
         ++end;
       d.claim(at, end, is_near_address ? Entity::location_address : Entity::location);
     }
-    if (is_in_address(spoken) || ends_address(spoken.core)) last_address = spoken.claim ? at : -100;
+    if (is_in_address(spoken) || ends_address(spoken.core)) last_address = is_in_address(spoken) ? at : -100;
     const bool is_place =
         spoken.mask && (spoken.mask->entity == Entity::location || spoken.mask->entity == Entity::location_address);
     if (is_place && !spoken.hint.is_common && !spoken.is_number) known.try_emplace(spoken.stem, *spoken.mask);

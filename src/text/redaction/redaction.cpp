@@ -21,6 +21,7 @@ Masks masks_of(std::span<const Word> words, std::span<const NameHint> hints, con
   if (wanted.masks_entities()) {
     Dialogue dialogue(words, hints, wanted);
     find_emails(dialogue);
+    find_passwords(dialogue);
     find_streets(dialogue);
     find_identifiers(dialogue);
     if (!hints.empty()) {
@@ -31,7 +32,7 @@ Masks masks_of(std::span<const Word> words, std::span<const NameHint> hints, con
       const Spoken& spoken = dialogue[at];
       // With the fillers inside it.
       const bool goes_on = spoken.mask && spoken.mask == dialogue[at - 1].mask;
-      for (std::size_t word = goes_on ? dialogue[at - 1].word : spoken.word; word <= spoken.word; ++word)
+      for (std::size_t word = goes_on ? dialogue[at - 1].word : spoken.word; word <= spoken.last_word; ++word)
         masks[word] = spoken.mask;
     }
   }
@@ -43,7 +44,7 @@ Masks masks_of(std::span<const Word> words, std::span<const NameHint> hints, con
   return masks;
 }
 
-// Other rules can shorten a number ("$5.00" to "$5") or make a time of it, but they keep its place.
+// Other rules can shorten a number ("$5.00" to "$5") or replace the words that announce it, but they keep its place.
 void add_heard_masks(std::span<const Word> words, std::span<const Word> heard, const Redaction& wanted, Masks& masks) {
   const Masks earlier = masks_of(heard, {}, wanted);
   std::map<std::pair<int, double>, std::size_t> masked;  // by channel and start
@@ -59,7 +60,9 @@ void add_heard_masks(std::span<const Word> words, std::span<const Word> heard, c
         continue;
     }
     const DigitWord digit = digit_word_of(word);
-    if (!masks[at] && (digit.digits > 0 || digit.role == DigitWord::Role::suffix)) masks[at] = earlier[found->second];
+    if (!masks[at] &&
+        (digit.digits > 0 || digit.role == DigitWord::Role::suffix || digit.core == plain_core(heard[found->second])))
+      masks[at] = earlier[found->second];
   }
 }
 

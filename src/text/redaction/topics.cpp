@@ -22,12 +22,12 @@ const std::vector<Phrasing>& phrasings() {
       {{credit_card, 4}, {"card|visa|mastercard|amex|one that|which? ending|ends"}},
       {{credit_card, 16, true}, {"card|visa|mastercard|amex"}},
       {{credit_card_expiration, 3},
-       {"expiry|expiration|expires|expire|expiring|exp", "valid|good until|through|thru|till|to",
+       {"expiry|expiration|expires|expire|expiring|exp", "valid|good until|through|thru|till|to|from",
         "runs|run out when? in|on", "end date"}},
       {{cvv, 3},
        {"cvv|cvc|cv2|cvv2|csc|cvb|c.v.v|c.v.c", "c v v|c", "cv v|c|code",
         "security|verification code|number|digits|value", "digits|numbers|code|number on|from|at the back|reverse",
-        "three|3 digit code|number"}},
+        "three|3 digit code|number", "three|3 digits", "last three|3"}},
       {{password, 4}, {"pin|passcode|p.i.n", "pass|access|one-time code", "password is|was"}},
       {{ssn, 9},
        {"ssn|s.s.n", "social security|insurance", "national insurance|id|identity", "your|my|his|her social",
@@ -93,7 +93,10 @@ std::vector<Topic> topics_in(const Dialogue& dialogue) {
       best = *entry->second.first;
       best.end = reach;
     }
-    if (best.end == 0) continue;
+    const bool is_other_sense = dialogue.match(at, "born with") || dialogue.match(at, "take your time") ||
+                                dialogue.match(at - 2, "take your time") ||
+                                dialogue.match(at - 1, "policy|offer|warranty|contract|prescription|plan expires");
+    if (best.end == 0 || is_other_sense) continue;
     if (at - last_four < 8) best = {.entity = best.entity, .digits = 4, .end = best.end};
     at = topics.emplace_back(best).end - 1;
   }
