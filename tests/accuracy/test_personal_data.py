@@ -33,6 +33,7 @@ CONVERSATIONS = [
         "I have moved to [LOCATION_ADDRESS]. And do you still take Eliquis, 5 mg, for Crohn's disease?",
     ),
     (["Can I take your name?", "Yes, it's Rose White."], "Can I take your name? Yes, it's [NAME]."),
+    (["Is this Kofi?", "No. Try Kofi later."], "Is this [NAME]? No. Try [NAME] later."),
     (["She has Barrett's esophagus, and takes Ramipril."], "She has Barrett's esophagus, and takes Ramipril."),
     (
         ["Doctor Patel will see you at 4:15, Mrs. Thompson."],

@@ -37,6 +37,9 @@ TEST(Entities, ANumberIsWhatTheConversationSaysItIs) {
       {"Policy number? | H as in hotel, 4 4 9, B as in boy.", "Policy number? [ACCOUNT_NUMBER_1]."},
       {"postcode | sierra whiskey one alpha two alpha alpha", "postcode [LOCATION_ZIP_1]"},
       {"it's two fifty west fifty seventh street unit nine", "it's [LOCATION_ADDRESS_1]"},
+      {"Valid until twelve twenty nine.", "Valid until [CREDIT_CARD_EXPIRATION_1]."},
+      {"I'll search by postode. | B seven. | Right. | Four JP.",
+       "I'll search by postode. [LOCATION_ZIP_1]. Right. [LOCATION_ZIP_2]."},
       {"It is SW1A 1AA.", "It is [LOCATION_ZIP_1]."},
       {"Postcode? | EH three, nine YE.", "Postcode? [LOCATION_ZIP_1]."},
       {"I live at 12 Oak Street, RG six. | Go on. | Two UB.",
@@ -54,8 +57,8 @@ TEST(Entities, QuantitiesStayEvenAfterAnIdentifier) {
         "That is thirty one pounds seventy eight.", "It costs $1,250.", "Come on Tuesday at ten fifteen.",
         "Half past three or quarter to nine?", "Does eight forty five suit?", "Blood pressure is 120 over 80.",
         "Sodium 138, chloride 101, glucose 142, platelets 250, creatinine 112.", "Your balance is 2,340.17.",
-        "Come at ten forty five or eleven fifteen.", "Your policy expires on March 31st, 2027.",
-        "The appointment is on March 4th at 4:15."}) {
+        "You are booked for two fifteen.", "Come at ten forty five or eleven fifteen.",
+        "Your policy expires on March 31st, 2027.", "The appointment is on March 4th at 4:15."}) {
     EXPECT_EQ(masked(quantity), quantity);
     EXPECT_EQ(masked("My phone number is 555 867 5309. " + quantity),
               "My phone number is [PHONE_NUMBER_1]. " + quantity);

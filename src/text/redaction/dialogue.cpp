@@ -75,7 +75,7 @@ bool is_function_word(std::string_view core) {
 
 bool ends_address(std::string_view core) {
   return is_function_word(core) &&
-         !is_among(core, "a i and in is it it's that that's ok okay yes yeah right sure go on");
+         !is_among(core, "a i and in which what is it it's that that's ok okay yes yeah right sure go on");
 }
 
 Dialogue::Dialogue(std::span<const Word> words, std::span<const NameHint> hints, const Redaction& wanted)
@@ -136,6 +136,8 @@ bool Dialogue::is_proper(int at) const {
 
 int Dialogue::spelled_letters(int at) const {
   const std::string& core = (*this)[at].core;
+  if (is(at, "a.m p.m")) return 0;
+
   for (std::size_t place = 0; place < core.size(); ++place) {
     const char byte = core[place];
     if (place % 2 == 0 ? byte < 'a' || byte > 'z' : byte != '-' && byte != '.') return 0;

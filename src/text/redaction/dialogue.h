@@ -93,5 +93,6 @@ void find_streets(Dialogue& dialogue);
 void find_identifiers(Dialogue& dialogue);
 void find_names(Dialogue& dialogue);
 void find_places(Dialogue& dialogue);
+void find_postcodes(Dialogue& dialogue);
 
 }  // namespace voxmill

@@ -93,7 +93,11 @@ class IdentifierFinder {
       for (; topic != topics.end() && topic->end <= mention.first; ++topic) raise(*topic);
       std::erase_if(open_,
                     [&](const Question& question) { return mention.first - question.last > reach_of(question); });
-      if (!d_[mention.first].mask && !is_accounted_for(mention) && !mention.has_unit) judge_at(at);
+      // "Valid until twelve twenty nine" is no time of day.
+      const bool is_reply = mention.may_be_time() && mention.is_bare && !open_.empty() && !open_.back().is_weak &&
+                            !open_.back().has_begun() && mention.first - open_.back().last <= 1 &&
+                            open_.back().entity != Entity::phone_number;
+      if (!d_[mention.first].mask && !is_accounted_for(mention) && (!mention.has_unit || is_reply)) judge_at(at);
     }
   }
 
@@ -110,7 +114,7 @@ class IdentifierFinder {
     if (mention.size() > 4 || mention.is_read_singly || !d_[mention.first].is_joined) return mention.has_letters;
     return mention.has_letters || (mention.may_be_time() && d_.is(before, "at or")) ||
            (!is_function_word(d_[before].core) && d_[before].digit.role == DigitWord::Role::other &&
-            !d_.is(before, "next number numbers digit digits finally says reads ending ends"));
+            !d_.is(before, "next code number numbers digit digits finally says reads ending ends"));
   }
 
   static int reach_of(const Question& question) {
@@ -207,6 +211,9 @@ class IdentifierFinder {
     if (question.is_short_secret() && !has_moved_on && mention.is_bare && mention.size() == question.expected &&
         !is_labelled(mention))
       return true;
+    if (is_labelled(mention) && !follows_correction(mention) &&
+        question.digits.find(mention.digits) == std::string::npos && !mention.has_letters)
+      return false;
     // Any other is a new number, and may be a card's.
     if (!is_read_as_quantity(mention))
       return distance <= 2 || follows_correction(mention) || question.digits.find(mention.digits) != std::string::npos;

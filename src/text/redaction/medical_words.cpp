@@ -58,7 +58,7 @@ std::set<std::string> medical_words_in(const Dialogue& d) {
       medication = at;
     const Spoken& spoken = d[at];
     const bool is_taken =
-        spoken.is_joined && d.is(at - 1, "taking take takes took taken some using use used tried try increase refill");
+        spoken.is_joined && d.is(at - 1, "taking take takes took taken some using use used tried increase refill");
     // The next in a list of drugs.
     const bool is_listed = !spoken.starts_sentence && medical.contains(d[at - (d.is(at - 1, "and") ? 2 : 1)].stem) &&
                            !spoken.is_joined == !d.is(at - 1, "and");

@@ -61,7 +61,10 @@ class MentionReader {
       if (!is_part(first)) continue;
       int end = first + 1;
       for (int next = end; !is_signed(d_[first].core) && (next = next_part(end)) > 0;) end = next + 1;
-      add_with_tail(first, end);
+      // The "for" of "booked for two fifteen" is no digit.
+      const bool follows_preposition =
+          d_.is(first, "for to") && end > first + 1 && is_spoken_time(mention_of(first + 1, end));
+      add_with_tail(first + (follows_preposition ? 1 : 0), end);
       first = end - 1;
     }
     // "From two to five milligrams", "120 over 80" and "7 out of 10".
@@ -120,7 +123,8 @@ class MentionReader {
     static constexpr std::string_view kPhrases[] = {
         "a|p m",   "in the morning|afternoon|evening", "a|an day|week|month|year|night|hour", "and a half", "o clock",
         "at night"};
-    return d_[at].is_joined && (is_unit_word(d_[at].core) || d_.match(at, kPhrases)) && !d_.match(at, "am i");
+    return d_[at].is_joined && (is_unit_word(d_[at].core) || d_.match(at, kPhrases)) &&
+           !(d_.match(at, "am i") && d_[at + 1].is_joined);
   }
 
   // In "1234 5678 for 50 dollars", the unit has only the last of the words.
@@ -205,11 +209,20 @@ class MentionReader {
     return mention;
   }
 
+  // "Two fifteen", and not "215".
+  bool is_spoken_time(const Mention& mention) const {
+    return mention.may_be_time() && !mention.is_date() && !mention.has_scale && mention.end > mention.first + 1 &&
+           d_[mention.first + 1].digit.digits >= 2 - (d_.is(mention.first + 1, "twenty thirty forty fifty") ? 1 : 0);
+  }
+
   // "I'm forty", "five pounds fifty", "half past two" and "Friday at ten fifteen".
   bool is_quantity_by_its_phrase(const Mention& mention) const {
     const int first = mention.first;
     if (mention.may_be_time()) {
-      return d_.is(first - (d_.is(first - 1, "at") ? 2 : 1),
+      return (is_spoken_time(mention) && d_[first].is_joined &&
+              d_.is(first - 1, "at for until till by around either or")) ||
+             d_.match(mention.end, "on|next|this monday|tuesday|wednesday|thursday|friday|saturday|sunday") ||
+             d_.is(first - (d_.is(first - 1, "at") ? 2 : 1),
                    "monday tuesday wednesday thursday friday saturday sunday today tomorrow tonight") ||
              (d_[mention.end].is_joined && d_.is(mention.end, "appointment slot suit suits"));
     }
@@ -224,6 +237,8 @@ class MentionReader {
 };
 
 }  // namespace
+
+bool is_month_name(std::string_view core) { return month_named(core) > 0; }
 
 bool is_ordinal_word(std::string_view core) {
   if (is_written(core))

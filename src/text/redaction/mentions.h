@@ -34,6 +34,7 @@ struct Mention {
   }
 };
 
+bool is_month_name(std::string_view core);
 bool is_ordinal_word(std::string_view core);
 
 // In order, and without words that are claimed already.

@@ -8,6 +8,7 @@
 #include "base/ascii.h"
 #include "text/redaction/dialogue.h"
 #include "text/redaction/medical_words.h"
+#include "text/redaction/mentions.h"
 
 namespace voxmill {
 namespace {
@@ -32,13 +33,17 @@ constexpr std::string_view kLeadIns[] = {
     "thank you so? much?",
     "ask|asking for",
     "call me",
+    "under|try|tell|let",
+    "message|call|letter|email from",
+    "hold of",
     "all set",
     "wife|husband|partner|son|daughter|mother|father|mum|mom|dad|sister|brother|friend|colleague|boyfriend|girlfriend"};
 
 constexpr std::string_view kNameQuestions[] = {
     "your|his|her|their|the|patient's full|first|last|family|maiden? name|surname",
     "first|last|full name",
-    "who am i speaking|talking",
+    "who am|was i speaking|talking",
+    "whose|what|which|family name",
     "who's calling|speaking|this",
     "who is calling|speaking|this",
     "spell|spelled|spelt|spelling"};
@@ -117,11 +122,34 @@ class NameFinder {
       is_name_[at] = true;
     if (d_.is(at + 1, "speaking here") && d_[at + 1].is_joined && !d_[at + 2].is_joined && is_unexplained(at))
       take_name(at, false);
+    const std::optional<int> question =
+        std::max(d_.match(at, "who am|was i speaking|talking"), d_.match(at, "and you are"));
+    if (const std::optional<int> reply = question ? d_.reply_after(*question - 1) : std::nullopt) take_reply(*reply);
+    if (stands_as_name(at)) is_name_[at] = true;
     if (at > asked_ && at - asked_ <= 20) find_answer(at);
-    if (d_.is(at, "name surname") && (at - asked_ <= 3 || d_[at].starts_sentence) && !d_.is(at + 1, "is was of")) {
+    if (d_.is(at, "name surname") && (at - asked_ <= 3 || d_[at].starts_sentence) &&
+        (!d_.is(at + 1, "is was of") || d_.is(at - 1, "what whose"))) {
       if (const std::optional<int> reply = d_.reply_after(at)) take_reply(*reply);
     }
     take_spelling(at);
+  }
+
+  // The classifier knows few of the world's names. An unusual word with a capital is one if it is half of a pair, or is
+  // set off at a sentence's end, as when someone is addressed.
+  bool stands_as_name(int at) const {
+    const Spoken& spoken = d_[at];
+    if (!spoken.hint.is_capital || spoken.hint.is_common || spoken.claim || !may_be_name(at) || is_medical(at) ||
+        (spoken.hint.kind != NameHint::Kind::none && spoken.hint.confidence > 0.9F && !spoken.hint.is_rare) ||
+        spoken.core.find_first_of("0123456789-'") != std::string::npos || is_month_name(spoken.core) ||
+        !is_unexplained(at))
+      return false;
+    const auto is_partner = [&](int other) {
+      return d_[std::max(at, other)].is_joined && d_.is_proper(other) && may_be_name(other) && !is_medical(other) &&
+             !d_[other].is_all_capitals;
+    };
+    return is_partner(at - 1) || is_partner(at + 1) ||
+           (!spoken.is_joined && !spoken.starts_sentence && d_[at + 1].starts_sentence) ||
+           d_.is(at + 1, "told said says called rang phoned asked");
   }
 
   bool is_guessed_name(int at) const {

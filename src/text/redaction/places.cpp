@@ -23,6 +23,7 @@ constexpr std::string_view kAddressPhrases[] = {
     "where do|are|does you|he|she live|living|based|staying",
     "send|sent|deliver|delivered|ship|shipped|post|posted|mail|mailed it|them|that|out? to",
     "you still at",
+    "you're|you living",
     "which|what town|city|street|village"};
 constexpr int kAddressReach = 25;  // in words
 
@@ -114,6 +115,29 @@ std::optional<int> street_start(const Dialogue& d, int at, bool is_expected) {
   return name;
 }
 
+// Over a house's number before a place, and the words with capitals on both sides.
+void widen_places(Dialogue& d) {
+  const auto is_place = [&](int at) {
+    return d[at].mask && (d[at].claim == Entity::location || d[at].claim == Entity::location_address);
+  };
+  const auto may_join = [&](int at) {
+    return !d[at].claim && d[at].hint.is_capital && !is_function_word(d[at].core) && !is_calendar_word(d, at) &&
+           !d.is(at, "zip code postcode");
+  };
+  const auto take = [&](int at, int from) { d.claim(at, at + 1, d[from].mask->entity, d[from].mask->key); };
+  for (int at = d.size() - 2; at >= 0; --at) {
+    const bool is_house = !d[at].claim && d[at].digit.role == DigitWord::Role::number;
+    const bool is_beside = d[at + 1].is_joined || (!d[at + 1].starts_sentence && d.is_proper(at));
+    if (is_place(at + 1) && is_beside &&
+        (is_house ||
+         (may_join(at) && (d.is_proper(at) || d[at + 1].is_number || d[at + 1].claim == Entity::location_address))))
+      take(at, at + 1);
+  }
+  for (int at = 1; at < d.size(); ++at) {
+    if (is_place(at - 1) && d[at].is_joined && may_join(at)) take(at, at - 1);
+  }
+}
+
 // What stands between a street and its postcode is a town, however it was heard.
 void fill_gaps_in_addresses(Dialogue& d) {
   for (int at = 1; at < d.size(); ++at) {
@@ -170,6 +194,7 @@ void find_places(Dialogue& d) {
     if (const auto found = known.find(d[at].stem); found != known.end())
       d.claim(at, at + 1, found->second.entity, found->second.key);
   }
+  widen_places(d);
   fill_gaps_in_addresses(d);
 }
 

@@ -28,6 +28,7 @@ Masks masks_of(std::span<const Word> words, std::span<const NameHint> hints, con
       find_names(dialogue);
       find_places(dialogue);
     }
+    find_postcodes(dialogue);
     for (int at = 0; at < dialogue.size(); ++at) {
       const Spoken& spoken = dialogue[at];
       // With the fillers inside it.

@@ -48,7 +48,7 @@ const std::vector<Phrasing>& phrasings() {
         "number to|for|we|i|where can|should? call|reach|ring|text|contact", "area code",
         "how|where can|do|should|may we|i reach|contact|call"}},
       {{phone_number, 10, true}, {"phone|telephone|mobile|cell|landline", "my|your|his|her new? number"}},
-      {{dob, 4}, {"date|day|year|month of birth", "dob|d.o.b|birthday|birthdate|born", "birth date|year", "d o b"}},
+      {{dob, 4}, {"date|day|year|month of birth", "dob|d.o.b|birthday|birthdate|born", "birth date|year", "d|d's o b"}},
       {{location_zip, 5}, {"zip|zipcode|postcode", "post|postal code"}},
       {{location_address, 1}, {"house|flat|apartment|door|building number", "apartment|apt|suite", "p.o|po box"}},
       {{numerical_pii, 6},
