@@ -59,9 +59,22 @@ def synthesised(count: int, held_out: bool) -> list[Clip]:
     return read_manifest(make_calls(folder, count, held_out))
 
 
+def names_left(clips: Sequence[Clip], texts: Sequence[str]) -> Iterator[bool]:
+    """eval also counts a name that is left misheard, as "a manny" for Imani."""
+    for clip, text in zip(clips, texts, strict=True):
+        words = set(re.findall(r"[\w']{2,}", text.lower()))
+        names = {secret["text"].lower() for secret in clip.row["secrets"] if secret["kind"] == "name"}
+        yield from (not words.isdisjoint(name.split()) for name in names)
+
+
 def synthetic(count: int, held_out: bool) -> Check:
     def check(voxmill: Voxmill, _corpus: Path) -> Iterator[Finding]:
-        yield from judged(f"{count} calls", audited(voxmill, synthesised(count, held_out)))
+        clips = synthesised(count, held_out)
+        yield from judged(f"{count} calls", audited(voxmill, clips))
+        left = list(names_left(clips, voxmill.transcribe(clips, *PII).texts))
+        yield Finding(
+            f"{count} calls: names with a word left in its own spelling", f"{sum(left)} of {len(left)}", "", True
+        )
 
     check.__doc__ = f"{count} synthesised calls, " + (
         "unseen in tuning" if held_out else "on which the rules were tuned"

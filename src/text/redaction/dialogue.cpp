@@ -75,7 +75,7 @@ bool is_function_word(std::string_view core) {
 
 bool ends_address(std::string_view core) {
   return is_function_word(core) &&
-         !is_among(core, "a i and in which what is it it's that that's ok okay yes yeah right sure go on");
+         !is_among(core, "a i the and in which what is it it's that that's ok okay yes yeah right sure go on");
 }
 
 Dialogue::Dialogue(std::span<const Word> words, std::span<const NameHint> hints, const Redaction& wanted)

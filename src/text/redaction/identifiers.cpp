@@ -205,6 +205,7 @@ class IdentifierFinder {
         return false;
       return mention.is_bare || mention.size() >= 2 || mention.is_date() || distance <= 8;
     }
+    if (question.entity == Entity::dob && mention.is_year() && question.digits.size() < 6) return true;
     if (mention.is_date())
       return mention.month == question.month || (question.month == 0 && Mention{.digits = question.digits}.is_year()) ||
              follows_correction(mention);
@@ -262,7 +263,15 @@ class IdentifierFinder {
     if (const auto [first, end] = with_letters(mention); is_postcode(spelling_of(first, end)))
       return d_.claim(first, end, Entity::location_zip, spelling_of(first, end));
     if (follows_address(mention)) raise({.entity = Entity::location_zip, .digits = 5, .end = mention.first});
+    if (follows_card(mention)) raise({.entity = Entity::credit_card_expiration, .digits = 3, .end = mention.first});
     if (Question* question = question_for(mention)) answer(*question, mention);
+  }
+
+  // Nor does a month and a year after a card's number.
+  bool follows_card(const Mention& mention) const {
+    const auto card = std::ranges::find(open_, Entity::credit_card, &Question::entity);
+    return card != open_.end() && card->digits.size() >= 13 && card->last >= last_topic_ && mention.month > 0 &&
+           !mention.has_ordinal && (mention.size() == 2 || mention.is_year());
   }
 
   void guess(const Mention& mention, int chained) {

@@ -197,6 +197,7 @@ class MentionReader {
       mention.has_sign |= is_signed(core) || (core == "point" && mention.size() <= 3);
     }
     mention.has_scale &= !is_read_out;
+    mention.has_ordinal &= !is_read_out || mention.month > 0;  // "Oh one six one. One second."
     mention.is_range = mention.is_range && mention.size() <= 7;
     mention.is_read_singly = singles >= 3 && singles == mention.size() && sure_digits >= 2 && !mention.is_range;
     const Role next = d_[end].digit.role;
@@ -220,7 +221,7 @@ class MentionReader {
     const int first = mention.first;
     if (mention.may_be_time()) {
       return (is_spoken_time(mention) && d_[first].is_joined &&
-              d_.is(first - 1, "at for until till by around either or")) ||
+              d_.is(first - 1, "at for until till by around either or else after before do")) ||
              d_.match(mention.end, "on|next|this monday|tuesday|wednesday|thursday|friday|saturday|sunday") ||
              d_.is(first - (d_.is(first - 1, "at") ? 2 : 1),
                    "monday tuesday wednesday thursday friday saturday sunday today tomorrow tonight") ||

@@ -36,6 +36,9 @@ constexpr std::string_view kLeadIns[] = {
     "under|try|tell|let",
     "message|call|letter|email from",
     "hold of",
+    "just say",
+    "down as",
+    "ring|phone|contact",
     "all set",
     "wife|husband|partner|son|daughter|mother|father|mum|mom|dad|sister|brother|friend|colleague|boyfriend|girlfriend"};
 
@@ -43,7 +46,7 @@ constexpr std::string_view kNameQuestions[] = {
     "your|his|her|their|the|patient's full|first|last|family|maiden? name|surname",
     "first|last|full name",
     "who am|was i speaking|talking",
-    "whose|what|which|family name",
+    "whose|what|which|family name|name's",
     "who's calling|speaking|this",
     "who is calling|speaking|this",
     "spell|spelled|spelt|spelling"};
@@ -127,7 +130,7 @@ class NameFinder {
     if (const std::optional<int> reply = question ? d_.reply_after(*question - 1) : std::nullopt) take_reply(*reply);
     if (stands_as_name(at)) is_name_[at] = true;
     if (at > asked_ && at - asked_ <= 20) find_answer(at);
-    if (d_.is(at, "name surname") && (at - asked_ <= 3 || d_[at].starts_sentence) &&
+    if (d_.is(at, "name name's surname") && (at - asked_ <= 3 || d_[at].starts_sentence) &&
         (!d_.is(at + 1, "is was of") || d_.is(at - 1, "what whose"))) {
       if (const std::optional<int> reply = d_.reply_after(at)) take_reply(*reply);
     }

@@ -10,10 +10,12 @@ namespace {
 
 // The second list's are everyday words too.
 constexpr std::string_view kStreetWords =
-    "street st road rd avenue ave boulevard blvd lane crescent terrace parkway highway mews alley plaza causeway";
+    "street st road rd avenue ave boulevard blvd lane crescent terrace parkway highway mews alley plaza causeway "
+    "turnpike expressway freeway";
 constexpr std::string_view kMaybeStreetWords =
     "drive way court place close square circle row walk grove gardens hill park trail loop green view rise ridge "
-    "parade muse wharf quay mount gate path pass crossing run point pike vale end side yard fields meadows heights "
+    "parade approach field esplanade key muse wharf quay mount gate path pass crossing run point pike vale end side "
+    "yard fields meadows heights "
     "broadway";
 constexpr std::string_view kDwellings = "flat apartment apt unit suite floor building room";
 
@@ -23,6 +25,9 @@ constexpr std::string_view kAddressPhrases[] = {
     "where do|are|does you|he|she live|living|based|staying",
     "send|sent|deliver|delivered|ship|shipped|post|posted|mail|mailed it|them|that|out? to",
     "you still at",
+    "whereabouts",
+    "your street|mail|post",
+    "go|goes|went|gone|come|comes out? to",
     "you're|you living",
     "which|what town|city|street|village"};
 constexpr int kAddressReach = 25;  // in words
@@ -108,7 +113,8 @@ std::optional<int> street_start(const Dialogue& d, int at, bool is_expected) {
   if (name == at)
     return has_number && is_sure && (is_expected || d.is_proper(at)) ? std::optional(first) : std::nullopt;
   const bool is_titled = d[at].hint.is_capital && d[at - 1].hint.is_capital;
-  if (has_number) return is_sure || is_named || is_expected ? std::optional(first) : std::nullopt;
+  const bool is_plainly_one = name == at - 1 && d[at].is_joined && !d[at + 1].is_joined && !d[name].hint.is_common;
+  if (has_number) return is_sure || is_named || is_expected || is_plainly_one ? std::optional(first) : std::nullopt;
   if (!(is_titled && (is_sure || is_expected)) && !(is_sure && is_expected) && !(is_sure && is_named))
     return std::nullopt;
   while (is_titled && !d[name].hint.is_capital) ++name;
@@ -158,7 +164,9 @@ void find_streets(Dialogue& d) {
     // The word for the street may be misheard, or there may be none.
     const bool follows_house_number = d[at - 1].is_number && d[at - 1].digit.role == DigitWord::Role::number &&
                                       !d[at].starts_sentence && may_name_place(d, at) && !d[at].is_all_capitals;
-    if (!first && is_expected[at] && follows_house_number && !d.is(at + 1, kStreetWords)) first = number_start(d, at);
+    const bool is_compound = d[at].core.ends_with("way") || d[at].core.ends_with("gate");  // "Kingsway"
+    if (!first && (is_expected[at] || is_compound) && follows_house_number && !d.is(at + 1, kStreetWords))
+      first = number_start(d, at);
     if (first) d.claim(*first, address_end(d, at + 1), Entity::location_address);
   }
 }
