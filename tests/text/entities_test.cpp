@@ -43,6 +43,8 @@ TEST(Entities, ANumberIsWhatTheConversationSaysItIs) {
       {"It's now oh one six one. One second.", "It's now [NUMERICAL_PII_1]."},
       {"My card is 4111111111111111. | Thanks. | May thirty three.",
        "My card is [CREDIT_CARD_1]. Thanks. [CREDIT_CARD_EXPIRATION_1]."},
+      {"Take down my line, zero seven seven zero zero.", "Take down my line, [NUMERICAL_PII_1]."},
+      {"Take down my line, zero double one three.", "Take down my line, [NUMERICAL_PII_1]."},
       {"It is SW1A 1AA.", "It is [LOCATION_ZIP_1]."},
       {"Postcode? | EH three, nine YE.", "Postcode? [LOCATION_ZIP_1]."},
       {"I live at 12 Oak Street, RG six. | Go on. | Two UB.",

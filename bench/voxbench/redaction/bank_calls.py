@@ -1,4 +1,4 @@
-"""The secrets of the recorded bank calls, whose scripts are regular enough for patterns to find them in the reference."""
+"""The secrets of the recorded bank calls, whose scripts are regular enough for patterns to find them."""
 
 import re
 from pathlib import Path

@@ -172,9 +172,10 @@ class IdentifierFinder {
   // Whether nothing but a topic could make an identifier of it.
   bool is_read_as_quantity(const Mention& mention) const {
     if (mention.has_sign || mention.is_range || mention.is_year()) return true;
+    if (mention.is_read_singly && !mention.has_scale) return false;
     if (mention.has_scale || mention.digits.ends_with("00"))
       return mention.size() < kCloseChain.digits || mention.has_scale;
-    if (mention.size() > 4 || mention.is_read_singly) return false;
+    if (mention.size() > 4) return false;
     return mention.size() < 4 || follows_quantity_topic(mention) ||
            d_.is(mention.first - 1, "at by until till from around about to") ||
            (mention.may_be_time() && d_.is(mention.first - 1, "or"));

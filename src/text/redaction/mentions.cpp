@@ -187,8 +187,10 @@ class MentionReader {
       }
       if (at > first && d_[at - 1].digit.role == Role::repeat && mention.size() > before)
         mention.digits.append(d_[at - 1].digit.digits, mention.digits.back());
-      singles += mention.size() == before + 1 || d_[at].digit.role == Role::repeat ? 1 : 0;
-      in_a_row = mention.size() == before + 1 || d_[at].digit.role == Role::repeat ? in_a_row + 1 : 0;
+      const bool is_repeated = at > first && d_[at - 1].digit.role == Role::repeat;
+      const bool is_single = mention.size() == before + 1 || d_[at].digit.role == Role::repeat || is_repeated;
+      singles += is_single ? mention.size() - before : 0;
+      in_a_row = is_single ? in_a_row + 1 : 0;
       is_read_out |= in_a_row >= 3 && !mention.has_sign;
       sure_digits += d_[at].digit.role == Role::soundalike ? 0 : mention.size() - before;
       mention.is_range |= core == "to" && at > first && at <= first + 2 && end <= at + 4;

@@ -133,7 +133,7 @@ void widen_places(Dialogue& d) {
   const auto take = [&](int at, int from) { d.claim(at, at + 1, d[from].mask->entity, d[from].mask->key); };
   for (int at = d.size() - 2; at >= 0; --at) {
     const bool is_house = !d[at].claim && d[at].digit.role == DigitWord::Role::number;
-    const bool is_beside = d[at + 1].is_joined || (!d[at + 1].starts_sentence && d.is_proper(at));
+    const bool is_beside = d[at + 1].is_joined || (!d[at + 1].starts_sentence && (is_house || d.is_proper(at)));
     if (is_place(at + 1) && is_beside &&
         (is_house ||
          (may_join(at) && (d.is_proper(at) || d[at + 1].is_number || d[at + 1].claim == Entity::location_address))))
