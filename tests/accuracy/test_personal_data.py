@@ -111,7 +111,10 @@ def test_the_copy_differs_only_by_its_silences(voxmill, call, tmp_path, flags):
 
 
 def test_eval_counts_leaks_and_needless_masks(voxmill, call, tmp_path):
-    secrets = [{"kind": "name", "text": "Jennifer Wilson"}, {"kind": "amount", "text": "forty dollars"}]
+    secrets = [
+        {"kind": "name", "text": "Jennifer\N{NO-BREAK SPACE}Wilson"},
+        {"kind": "amount", "text": "forty dollars"},
+    ]
     row = {"audio_filepath": "speech.wav", "text": call.text, "secrets": secrets, "keep": ["balance", "8 6 7"]}
     output = voxmill.run("eval", write_manifest(tmp_path / "m.jsonl", row), "--redact", "pii", "--json").output
     report = json.loads(output)["redaction"]

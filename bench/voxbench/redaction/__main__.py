@@ -7,7 +7,7 @@ import statistics
 import subprocess
 import tempfile
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from voxbench.checks import Check, Finding, at_least, at_most, run_checks
@@ -83,12 +83,12 @@ def synthetic(count: int, held_out: bool) -> Check:
 
 
 def marked_words(voxmill: Voxmill, talks: Sequence[Sequence[str]], kinds: str) -> list[list[Row]]:
-    command = [voxmill.binary.with_name("redact_text"), kinds, "--only-mark"]
+    command = [str(voxmill.binary.with_name("redact_text")), kinds, "--only-mark"]
     output = subprocess.check_output(command, input="".join(json.dumps(talk) + "\n" for talk in talks).encode())
     return [json.loads(line) for line in output.splitlines()]
 
 
-def labelled_words(row: Row, labels: Sequence[Row]) -> list[str]:
+def labelled_words(row: Row, labels: Sequence[tuple[int, int, int, str]]) -> list[str]:
     kinds = [[""] * len(segment["text"].split()) for segment in row["segments"]]
     for segment, first, end, kind in labels:
         kinds[segment][first:end] = [kind] * (end - first)
@@ -101,7 +101,7 @@ def clinic(half: int) -> Check:
         labels = json.loads(Path(__file__).with_name("consultation_labels.json").read_text())
         rows = [json.loads(line) for line in (corpus.parent / "text/consultations.jsonl").read_text().splitlines()]
         rows = [row for row in rows if row["id"] in labels][half::2]
-        forms = {
+        forms: dict[str, Callable[[str], str]] = {
             "as written": lambda text: text,
             "without capitals or marks": lambda text: re.sub(r"(?<=\w)[.,?!]+(?= |$)", "", text.lower()),
         }

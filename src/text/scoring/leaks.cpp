@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "text/rules/word_parts.h"
 #include "text/scoring/alignment.h"
+#include "text/unicode.h"
 
 namespace voxmill {
 namespace {
@@ -16,7 +17,10 @@ constexpr int kUnlisted = -1;
 
 struct SplitText {
   explicit SplitText(const std::string& text) {
-    std::istringstream stream(text);
+    std::u32string characters = decode_utf8(text);
+    std::ranges::replace_if(characters, is_space, U' ');
+    std::istringstream stream(encode_utf8(characters));
+
     for (Word word; stream >> word.text;) {
       std::string& core = cores.emplace_back(plain_core(words.emplace_back(word)));
       if (core.ends_with("'s")) core.resize(core.size() - 2);
