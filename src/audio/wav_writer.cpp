@@ -5,7 +5,7 @@
 namespace voxmill {
 
 WavWriter::WavWriter(AtomicFile& file, int rate, int channels) : file_(file), channels_(channels) {
-  constexpr int kBufferBytes = 65536;
+  constexpr int kWriteBytes = 65536;
   // The pointer is to constant bytes from FFmpeg 7 on.
   const auto write_bytes = [](void* self, auto* bytes, int count) {
     auto& writer = *static_cast<WavWriter*>(self);
@@ -20,7 +20,7 @@ WavWriter::WavWriter(AtomicFile& file, int rate, int channels) : file_(file), ch
   const auto seek = [](void* self, std::int64_t offset, int whence) {
     return static_cast<WavWriter*>(self)->file_.seek(offset, whence);
   };
-  io_ = ffmpeg::own(avio_alloc_context(static_cast<unsigned char*>(av_malloc(kBufferBytes)), kBufferBytes, 1, this,
+  io_ = ffmpeg::own(avio_alloc_context(static_cast<unsigned char*>(av_malloc(kWriteBytes)), kWriteBytes, 1, this,
                                        nullptr, write_bytes, seek));
   AVFormatContext* format = nullptr;
   check(avformat_alloc_output_context2(&format, nullptr, "wav", nullptr));

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <cstring>
+#include <array>
+#include <bit>
 #include <string_view>
 
 #include "base/error.h"
@@ -23,9 +24,9 @@ class ByteReader {
 
   template <typename Number>
   Number take() {
-    Number number{};
-    std::memcpy(&number, take(sizeof number).data(), sizeof number);
-    return number;
+    std::array<char, sizeof(Number)> bytes{};
+    take(bytes.size()).copy(bytes.data(), bytes.size());
+    return std::bit_cast<Number>(bytes);
   }
 
  private:

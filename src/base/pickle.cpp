@@ -46,7 +46,7 @@ class Unpickler {
   Unpickler(std::string_view bytes, std::deque<Item>& items) : in_(bytes), items_(items) {}
 
   const Item* run() {
-    for (Opcode opcode{}; (opcode = in_.take<Opcode>()) != Opcode::stop;) step(opcode);
+    for (auto opcode = in_.take<Opcode>(); opcode != Opcode::stop; opcode = in_.take<Opcode>()) step(opcode);
     return top();
   }
 

@@ -5,6 +5,8 @@
 #include "base/error.h"
 #include "jobs/interrupts.h"
 
+#include "hub/file_hash.h"
+
 namespace voxmill {
 
 OutputRecords::OutputRecords(OutputFolder& folder, bool redacts)

@@ -6,6 +6,7 @@
 
 #include "audio/silenced_copy.h"
 #include "base/ascii.h"
+#include "base/error.h"
 #include "hub/fetch.h"
 
 namespace voxmill {

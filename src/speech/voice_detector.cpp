@@ -176,13 +176,13 @@ bool VoiceDetector::is_voice(std::int64_t frame) const {
 
 // Under noise or music the level hardly falls between words, and Silero is less sure of them.
 bool VoiceDetector::is_masked_voice(std::int64_t frame) const {
-  constexpr int kReach = 12;
-  constexpr float kBelowLoudest = 18;
+  constexpr int kMaskedReach = 12;
+  constexpr float kMaskedBelowLoudest = 18;
   constexpr float kLeastMeanProbability = 0.15F;
   float sum = 0;
-  for (const Features& near : around(frame, kReach, kReach)) sum += near.probability;
-  return sum > kLeastMeanProbability * (2 * kReach + 1) &&
-         at(frame).mean_level > highest(&Features::level, frame, kFloorReach) - kBelowLoudest;
+  for (const Features& near : around(frame, kMaskedReach, kMaskedReach)) sum += near.probability;
+  return sum > kLeastMeanProbability * (2 * kMaskedReach + 1) &&
+         at(frame).mean_level > highest(&Features::level, frame, kFloorReach) - kMaskedBelowLoudest;
 }
 
 // The further a sound rises above the floor, the less sure Silero need be. It is late at a word's start.
@@ -225,7 +225,7 @@ std::optional<SoundFrame> VoiceDetector::pop() {
   sound.is_voice = is_voice(frame) && at(frame).probability > kSureVoice;
   sound.is_speech = is_voice(frame) || is_masked_voice(frame) ||
                     (!is_music(frame) && (is_edge_of_voice(frame) || is_whispered(frame)));
-  if (++judged_ - first_ > 2 * kMemory) {
+  if (++judged_ - first_ > std::int64_t{2} * kMemory) {
     features_.erase(features_.begin(), features_.begin() + (judged_ - kMemory - first_));
     first_ = judged_ - kMemory;
   }

@@ -24,7 +24,7 @@ void link(std::vector<VoiceGroup>& groups) {
   for (std::size_t a = 0; a < count; ++a) {
     for (std::size_t b = 0; b < a; ++b) measure(a, b);
   }
-  for (auto best = linkage.begin(); *(best = std::ranges::max_element(linkage)) >= kLeastLinkage;) {
+  for (auto best = linkage.begin(); count > 0 && *(best = std::ranges::max_element(linkage)) >= kLeastLinkage;) {
     const std::size_t later = (best - linkage.begin()) / count;
     const std::size_t earlier = (best - linkage.begin()) % count;
     groups[earlier].add(std::exchange(groups[later], {}));

@@ -30,7 +30,7 @@ def test_every_kind_of_input_gives_the_commands_words(engine, program, wav):
     (row,) = rows_of(program.transcribe(wav, "-f", "jsonl"))
     transcript = engine.transcribe(wav)
     assert (transcript.text, transcript.duration, transcript.model) == (row["text"], 2, row["model"])
-    unmended = [(*word.values(), None) for word in row["words"]]
+    unmended = [(*word.values(), None, None) for word in row["words"]]
     assert [dataclasses.astuple(word) for word in transcript.words] == unmended
     assert [(each.start, each.text) for each in transcript.segments] == [
         (s["start"], s["text"]) for s in row["segments"]

@@ -33,6 +33,7 @@ class Talk {
     std::ranges::stable_sort(transcript.pieces, {}, &SpeechPiece::channel);
     label_speakers(transcript, count, keeps_channels_apart);
     std::vector<int> speakers;
+    speakers.reserve(transcript.words.size());
     for (const Word& word : transcript.words) speakers.push_back(word.speaker);
     return speakers;
   }

@@ -38,11 +38,12 @@ void HostExecutor::apply(const op::Center& op, Value result) {
 }
 
 void HostExecutor::apply(const op::Pool& op, Value result) {
+  std::vector<float> pooled(result.columns);
   for (int sequence = 0; sequence < memory_.sequence_count(result); ++sequence) {
     const ConstMatrix input = memory_.sequence(op.input, sequence);
-    float* means = memory_.sequence(result, sequence).data;
-    write_means(input, means);
-    if (result.columns > input.columns) write_deviations(input, means, means + input.columns);
+    write_means(input, pooled.data());
+    if (result.columns > input.columns) write_deviations(input, pooled.data(), pooled.data() + input.columns);
+    std::ranges::copy(pooled, memory_.sequence(result, sequence).data);
   }
 }
 

@@ -157,12 +157,13 @@ class ReferenceExecutor final : public HostExecutor {
     const ConstMatrix input = memory_.sequence(op.input, sequence);
     const ConstMatrix weights = memory_[op.weight];
     const int channels = input.columns / bins;
+    const int filters = std::max(1, weights.rows);
     for (int column = 0; column < output.columns; ++column) {
-      const int channel = column % weights.rows;
+      const int channel = column % filters;
       double sum = memory_.data(op.bias)[channel];
       if (op.residual) sum += memory_.sequence(op.residual, sequence)[time][column];
       for (int tap = 0; tap < size * size; ++tap) {
-        const int bin = column / weights.rows * stride + tap / size - size / 2;
+        const int bin = column / filters * stride + tap / size - size / 2;
         const int row = time + tap % size - size / 2;
         if (bin < 0 || bin >= bins || row < 0 || row >= input.rows) continue;
         for (int c = 0; c < channels; ++c)

@@ -148,7 +148,12 @@ void JobRunner::start_next() {
 }
 
 FileDescriptor JobRunner::audio_of(const StoredJob& job, Running& running) {
-  if (job.url.empty()) return store_.open_audio(job.id);
+  if (job.url.empty()) {
+    // A cancellation erases the audio, which must not read as a fault of the server.
+    const std::lock_guard lock(mutex_);
+    if (running.cancelled.stop_requested()) throw Error(ErrorCode::cancelled, "cancelled");
+    return store_.open_audio(job.id);
+  }
   FileDescriptor audio = service_.download(job.url, running.cancelled.get_token());
   std::unique_lock lock(mutex_);
   const auto transcribes = [&](const Running& other) { return other.client == job.client && !other.is_fetching; };

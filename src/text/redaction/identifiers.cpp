@@ -316,7 +316,7 @@ class IdentifierFinder {
 
   void answer(Question& question, const Mention& mention) {
     const bool is_repeat = question.digits.find(mention.digits) != std::string::npos && mention.size() >= 2;
-    if (question.is_finished() && !(is_repeat && mention.size() >= 3)) trailing_.insert(mention.first);
+    if (question.is_finished() && (!is_repeat || mention.size() < 3)) trailing_.insert(mention.first);
     if (question.is_finished() && !is_repeat && mention.size() >= question.expected) question.digits.clear();
     if (question.digits.empty() && (question.month == 0 || mention.month > 0)) {
       const Question* said = mention.size() >= 4 ? repeated_by(mention) : nullptr;

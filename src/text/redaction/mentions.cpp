@@ -60,7 +60,7 @@ class MentionReader {
     for (int first = 0; first < d_.size(); ++first) {
       if (!is_part(first)) continue;
       int end = first + 1;
-      for (int next = end; !is_signed(d_[first].core) && (next = next_part(end)) > 0;) end = next + 1;
+      while (!is_signed(d_[first].core) && next_part(end) > 0) end = next_part(end) + 1;
       // The "for" of "booked for two fifteen" is no digit.
       const bool follows_preposition =
           d_.is(first, "for to") && end > first + 1 && is_spoken_time(mention_of(first + 1, end));
@@ -133,7 +133,7 @@ class MentionReader {
       int tail = end - 1;
       const auto goes_on = [&](int at) {
         return d_[at].is_joined && !d_.is(at - 1, "for") && !is_month(at - 1) && !is_day(at - 1) &&
-               !(is_written(d_[at - 1].core) && d_[at - 1].digit.digits > 2);
+               (!is_written(d_[at - 1].core) || d_[at - 1].digit.digits <= 2);
       };
       while (tail > first && goes_on(tail)) --tail;
       const Mention quantity = mention_of(tail, end);

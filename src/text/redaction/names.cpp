@@ -168,7 +168,7 @@ class NameFinder {
     const NameHint& hint = d_[at].hint;
     const bool is_sure_of_other = hint.kind != NameHint::Kind::person && hint.kind != NameHint::Kind::none &&
                                   hint.confidence > 0.9F && hint.is_common;
-    return !is_sure_of_other && !d_[at].is_all_capitals && !(end > at + 2 && hint.kind == NameHint::Kind::other) &&
+    return !is_sure_of_other && !d_[at].is_all_capitals && (end <= at + 2 || hint.kind != NameHint::Kind::other) &&
            !d_.is(
                end - 1,
                "bank clinic surgery practice insurance services centre center hospital medical health support energy");
@@ -195,10 +195,8 @@ class NameFinder {
   }
 
   void take_name(int first, bool is_certain) {
-    if (!may_be_name(first) ||
-        !(is_certain || d_.is_proper(first) ||
-          ((d_[first].hint.is_capital || !d_[first].hint.is_common) && d_.is(first - 1, kTitleWords))))
-      return;
+    const bool is_titled = (d_[first].hint.is_capital || !d_[first].hint.is_common) && d_.is(first - 1, kTitleWords);
+    if (!may_be_name(first) || (!is_certain && !d_.is_proper(first) && !is_titled)) return;
     is_name_[first] = true;
     // "Michael brown", in a text without capitals or where the model took a name for a word.
     const bool is_last = !d_[first + 2].is_joined || is_function_word(d_[first + 2].core);
