@@ -15,12 +15,6 @@ namespace {
 
 constexpr double kJoinedSeconds = 0.5;
 
-std::string_view take_until(std::string_view& text, char separator) {
-  const std::string_view taken = text.substr(0, text.find(separator));
-  text.remove_prefix(std::min(text.size(), taken.size() + 1));
-  return taken;
-}
-
 Spoken spoken_of(const Word& word) {
   Spoken spoken{.digit = digit_word_of(word)};
   spoken.stem = spoken.core = spoken.digit.core;
@@ -52,6 +46,12 @@ void read_code_words(std::vector<Spoken>& all) {
 }
 
 }  // namespace
+
+std::string_view take_until(std::string_view& text, char separator) {
+  const std::string_view taken = text.substr(0, text.find(separator));
+  text.remove_prefix(std::min(text.size(), taken.size() + 1));
+  return taken;
+}
 
 bool is_filler(std::string_view core) { return is_among(core, "um umm uh uhh uhm er erm ah eh hm hmm"); }
 
@@ -94,7 +94,6 @@ Dialogue::Dialogue(std::span<const Word> words, std::span<const NameHint> hints,
         plain_core(words[at + 2]) == "in")
       at += 3;
     spoken.last_word = at;
-
     if (!hints.empty()) spoken.hint = hints[spoken.word];
     spoken.starts_sentence = std::exchange(has_ended, false);
     spoken.may_start_turn = spoken.starts_sentence || word.start - last.end >= kJoinedSeconds;
@@ -137,7 +136,6 @@ bool Dialogue::is_proper(int at) const {
 int Dialogue::spelled_letters(int at) const {
   const std::string& core = (*this)[at].core;
   if (is(at, "a.m p.m")) return 0;
-
   for (std::size_t place = 0; place < core.size(); ++place) {
     const char byte = core[place];
     if (place % 2 == 0 ? byte < 'a' || byte > 'z' : byte != '-' && byte != '.') return 0;

@@ -41,6 +41,9 @@ inline bool is_in_address(const Spoken& spoken) {
   return spoken.claim == Entity::location_address || spoken.claim == Entity::location_zip;
 }
 
+// Removes the first piece of a text, with its separator, and returns it.
+std::string_view take_until(std::string_view& text, char separator);
+
 bool is_filler(std::string_view core);
 
 // Words such as "the", "is" and "thanks", which are never part of a name.

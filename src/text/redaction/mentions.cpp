@@ -60,7 +60,9 @@ class MentionReader {
     for (int first = 0; first < d_.size(); ++first) {
       if (!is_part(first)) continue;
       int end = first + 1;
-      while (!is_signed(d_[first].core) && next_part(end) > 0) end = next_part(end) + 1;
+      if (!is_signed(d_[first].core)) {
+        while (const int next = next_part(end)) end = next + 1;
+      }
       // The "for" of "booked for two fifteen" is no digit.
       const bool follows_preposition =
           d_.is(first, "for to") && end > first + 1 && is_spoken_time(mention_of(first + 1, end));
@@ -182,12 +184,10 @@ class MentionReader {
         mention.has_letters |= !is_ordinal_word(core) &&
                                std::ranges::any_of(core, [](unsigned char byte) { return std::isalpha(byte) != 0; });
       } else {
-        for (std::size_t from = 0, to = 0; to != core.npos; from = to + 1)
-          add_spoken(core.substr(from, (to = core.find('-', from)) - from), mention, awaits_unit);
+        for (std::string_view rest = core; !rest.empty();) add_spoken(take_until(rest, '-'), mention, awaits_unit);
       }
-      if (at > first && d_[at - 1].digit.role == Role::repeat && mention.size() > before)
-        mention.digits.append(d_[at - 1].digit.digits, mention.digits.back());
       const bool is_repeated = at > first && d_[at - 1].digit.role == Role::repeat;
+      if (is_repeated && mention.size() > before) mention.digits.append(d_[at - 1].digit.digits, mention.digits.back());
       const bool is_single = mention.size() == before + 1 || d_[at].digit.role == Role::repeat || is_repeated;
       singles += is_single ? mention.size() - before : 0;
       in_a_row = is_single ? in_a_row + 1 : 0;

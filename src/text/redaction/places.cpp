@@ -96,10 +96,10 @@ std::optional<int> street_start(const Dialogue& d, int at, bool is_expected) {
   for (; name > at - 4 && may_be_name(name - 1) && (!d[name].starts_sentence || d.is(name - 1, "st")); --name)
     is_named |= d.is_proper(name - 1);
   // "250 West Fifty Seventh Street".
-  const bool is_ordinal = is_sure && d[at].is_joined && is_ordinal_word(d[at - 1].core);
-  if (is_ordinal) name = number_start(d, at - 1);
-  if (is_ordinal && d.is(name - 1, "north south east west")) return number_start(d, name - 1);
-  if (is_ordinal) return name;
+  if (is_sure && d[at].is_joined && is_ordinal_word(d[at - 1].core)) {
+    const int ordinal = number_start(d, at - 1);
+    return d.is(ordinal - 1, "north south east west") ? number_start(d, ordinal - 1) : ordinal;
+  }
   // A street's name may be misheard as any words, as in "73 late you drive".
   for (int other = name - 1; is_expected && other > at - 4 && !d[name - 1].is_number && d[other].is_joined; --other) {
     if (d[other - 1].is_number && !d.is(other - 1, "one") && !d[other].is_number &&
@@ -109,7 +109,6 @@ std::optional<int> street_start(const Dialogue& d, int at, bool is_expected) {
   const int first = number_start(d, name);
   const bool has_number = first < name;
   // The name may be heard as a number.
-
   if (name == at)
     return has_number && is_sure && (is_expected || d.is_proper(at)) ? std::optional(first) : std::nullopt;
   const bool is_titled = d[at].hint.is_capital && d[at - 1].hint.is_capital;

@@ -71,9 +71,8 @@ Index indexed_patterns() {
   Index index;
   for (const Phrasing& phrasing : phrasings()) {
     for (const std::string_view pattern : phrasing.patterns) {
-      const std::string_view choices = pattern.substr(0, pattern.find(' '));
-      for (std::size_t from = 0, to = 0; to != choices.npos; from = to + 1)
-        index.emplace(choices.substr(from, (to = choices.find('|', from)) - from), std::pair(&phrasing.topic, pattern));
+      for (std::string_view choices = pattern.substr(0, pattern.find(' ')); !choices.empty();)
+        index.emplace(take_until(choices, '|'), std::pair(&phrasing.topic, pattern));
     }
   }
   return index;
