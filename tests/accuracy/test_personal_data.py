@@ -34,6 +34,7 @@ CONVERSATIONS = [
     ),
     (["Can I take your name?", "Yes, it's Rose White."], "Can I take your name? Yes, it's [NAME]."),
     (["Is this Kofi?", "No. Try Kofi later."], "Is this [NAME]? No. Try [NAME] later."),
+    (["I was with Victor Lima yesterday."], "I was with [NAME] yesterday."),
     (["She has Barrett's esophagus, and takes Ramipril."], "She has Barrett's esophagus, and takes Ramipril."),
     (
         ["Doctor Patel will see you at 4:15, Mrs. Thompson."],

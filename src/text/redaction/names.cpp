@@ -106,7 +106,8 @@ class NameFinder {
   void find_at(int at) {
     const Spoken& spoken = d_[at];
     if (spoken.hint.kind == NameHint::Kind::person && may_be_name(at) && !is_medical(at) && spoken.hint.is_capital &&
-        (d_.is_proper(at) || spoken.hint.confidence > 0.9F) && spoken.core.size() > 1)
+        (d_.is_proper(at) || spoken.hint.confidence > 0.9F) &&
+        spoken.digit.core.size() > 1)  // "Victor Lima" is read as two letters
       is_name_[at] = true;
     if (const std::optional<int> next = d_.match(at, kIntroductions);
         next && !d_.is(at - 1, "company business its drug medication bank street product file brand"))
