@@ -17,14 +17,16 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   voxmill_kernel_target(avx2 avx2 -mavx2 -mfma)
   voxmill_kernel_target(avx512 avx512 ${avx512_options})
   voxmill_kernel_target(avx512_vnni avx512-vnni ${avx512_options} -mavx512vnni)
-  list(APPEND VOXMILL_KERNEL_TARGETS kernels_avx2 kernels_avx512 kernels_avx512_vnni)
+  voxmill_kernel_target(amx amx ${avx512_options} -mavx512vnni -mamx-tile -mamx-int8)
+  list(APPEND VOXMILL_KERNEL_TARGETS kernels_avx2 kernels_avx512 kernels_avx512_vnni kernels_amx)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   voxmill_kernel_target(neon_dot neon-dot -march=armv8.2-a+dotprod)
   list(APPEND VOXMILL_KERNEL_TARGETS kernels_neon_dot)
 endif()
 
 add_library(voxmill_kernels STATIC
-  ${PROJECT_SOURCE_DIR}/src/kernels/instruction_sets.cpp ${PROJECT_SOURCE_DIR}/src/kernels/packing.cpp)
+  ${PROJECT_SOURCE_DIR}/src/kernels/instruction_sets.cpp ${PROJECT_SOURCE_DIR}/src/kernels/packing.cpp
+  ${PROJECT_SOURCE_DIR}/src/kernels/audition.cpp)
 target_include_directories(voxmill_kernels PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(voxmill_kernels PRIVATE ${VOXMILL_KERNEL_TARGETS})
 set(VOXMILL_KERNEL_TARGETS ${VOXMILL_KERNEL_TARGETS} PARENT_SCOPE)

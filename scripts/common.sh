@@ -103,7 +103,7 @@ install_packages() {
 install_build_packages() {
   install_packages ca-certificates cmake g++ ninja-build pkg-config libavcodec-dev libavformat-dev libavutil-dev \
     libswresample-dev libcli11-dev libcurl4-openssl-dev libfmt-dev libspdlog-dev libssl-dev libutf8proc-dev \
-    libboost-dev libcsv-dev libsqlite3-dev nlohmann-json3-dev prometheus-cpp-dev python3-pip "$@"
+    libboost-dev libcsv-dev libeigen3-dev libsqlite3-dev nlohmann-json3-dev prometheus-cpp-dev python3-pip "$@"
 }
 
 # install_test_packages [PACKAGE...] does the same for the program and its tests.

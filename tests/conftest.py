@@ -10,7 +10,7 @@ from pathlib import Path
 
 import boto3
 import pytest
-from harness import unused_port, wait_for
+from harness import unused_port, wait_for, write_wav
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 
@@ -75,6 +75,15 @@ def tiny_speakers(checkpoint_maker, tmp_path_factory):
     """A small CAM++ with random weights, which tells speakers apart only when it is given their count."""
     folder = tmp_path_factory.mktemp("tiny-speakers")
     subprocess.run([checkpoint_maker, folder, "campplus"], check=True)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def calls_to_fit(tmp_path_factory):
+    """A folder with just enough speech."""
+    folder = tmp_path_factory.mktemp("calls")
+    for seed in range(8):
+        write_wav(folder / f"{seed}.wav", 78, seed)
     return folder
 
 

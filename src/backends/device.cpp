@@ -42,7 +42,11 @@ NumberFormats Device::formats(const Program& program, Precision precision) const
   }
   for (const Graph& graph : program.graphs) {
     for (const Node& node : graph.nodes) {
-      if (!may_narrow(program, node)) continue;
+      if (!may_narrow(program, node)) {
+        if (precision == Precision::int8 && is_among(name_of(node.op), "attention subsample"))
+          formats.in_int16.insert(&node);
+        continue;
+      }
       formats.narrowed.insert(&node);
       if (is_among(name_of(node.op), "linear attention conv2d")) formats.quantized.insert(&node);
     }

@@ -43,6 +43,7 @@ struct NumberFormats {
   std::vector<int> bytes;           // of a number, by tensor
   std::set<const Node*> narrowed;   // they read, compute or write such numbers
   std::set<const Node*> quantized;  // their arithmetic is in int8, or on tensor cores
+  std::set<const Node*> in_int16;   // their products may be, on a CPU that does those faster than floats
 };
 
 struct DeviceFacts {

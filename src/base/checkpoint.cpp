@@ -65,7 +65,8 @@ std::vector<std::string> weight_files(const std::filesystem::path& folder) {
   return bare.empty() ? files_of(read_index(folder)) : std::vector{bare};
 }
 
-Checkpoint::Checkpoint(const std::filesystem::path& folder) : shards_(read_index(folder)) {
+Checkpoint::Checkpoint(const std::filesystem::path& folder, const ComputedTensors* computed)
+    : shards_(read_index(folder)), computed_(computed) {
   for (const std::string& name : weight_files(folder)) {
     if (name.ends_with(".safetensors")) {
       files_.try_emplace(name, Safetensors(folder / name));
@@ -79,6 +80,14 @@ Checkpoint::Checkpoint(const std::filesystem::path& folder) : shards_(read_index
                   kCheckpointIndex);
     }
   }
+}
+
+void Checkpoint::expect_floats(const std::string& tensor, const std::vector<std::int64_t>& shape) const {
+  if (!is_computed(tensor)) file_of(tensor).expect_floats(tensor, shape);
+}
+
+std::vector<float> Checkpoint::read_floats(const std::string& tensor, const std::vector<std::int64_t>& shape) const {
+  return is_computed(tensor) ? computed_->at(tensor) : file_of(tensor).read_floats(tensor, shape);
 }
 
 bool Checkpoint::contains(const std::string& tensor) const {

@@ -2,6 +2,7 @@
 
 #include "cli/serve_options.h"
 #include "cli/transcribe_options.h"
+#include "fit/search.h"
 
 namespace voxmill {
 namespace {
@@ -132,12 +133,72 @@ void add_static_shape_options(CLI::App& command, CompileCommand& compile) {
           ->check(refuse_empty)
           ->excludes("--output")};
   for (CLI::Option* option : options) option->group("With " + choice);
-  command.callback([options, device, choice, &compile] {
+  command.parse_complete_callback([options, device, choice, &compile] {
     for (const CLI::Option* option : options) {
       if (*option && compile.model.device != device->name) throw CLI::RequiresError(option->get_name(), choice);
     }
     if (compile.output.empty() && compile.emit_folder.empty()) throw CLI::RequiredError("--output");
   });
+}
+
+CLI::Option* add_file(CLI::App& command, const char* name, std::string& path, const char* help) {
+  return command.add_option(name, path, help)->option_text("FILE")->check(refuse_empty);
+}
+
+// Such as "0.1" or "$0.10".
+std::optional<double> parse_price(std::string_view text) {
+  if (text.starts_with('$')) text.remove_prefix(1);
+  const std::optional<double> price = parse_amount(text);
+  return price >= 1e-9 && price <= 1e9 ? price : std::nullopt;
+}
+
+CLI::Option* add_price(CLI::App& command, const char* name, std::optional<double>& price, const char* unit,
+                       const char* help) {
+  return command
+      .add_option_function<std::string>(
+          name, [&price](const std::string& text) { price = parse_price(text); }, help)
+      ->option_text(unit)
+      ->check([](const std::string& text) {
+        return parse_price(text) ? "" : fmt::format("'{}' is not a price in dollars, such as 0.12", text);
+      });
+}
+
+void add_fit_options(CLI::App& command, CompileCommand& compile) {
+  const std::size_t earlier = command.get_options().size();
+  const auto add_limit = [&](const char* name, std::optional<double>& limit, const char* unit,
+                             const std::string& help) {
+    const auto parse = [](std::string_view text) {
+      return parse_amount(text.substr(0, text.size() - (text.ends_with('%') ? 1 : 0)));
+    };
+    command
+        .add_option_function<std::string>(
+            name, [&limit, parse](const std::string& text) { limit = parse(text); }, help)
+        ->option_text(unit)
+        ->check([parse](const std::string& text) {
+          return parse(text) >= 0.0 && parse(text) <= 100.0 ? ""
+                                                            : fmt::format("'{}' is not a number from 0 to 100", text);
+        });
+  };
+  CLI::Option* fit = command
+                         .add_option_function<std::vector<std::string>>(
+                             "--fit", [&compile](const std::vector<std::string>& inputs) { compile.inputs = inputs; },
+                             "Make it faster on audio like these files, folders or manifests")
+                         ->option_text("AUDIO...")
+                         ->check(refuse_empty)
+                         ->excludes("--emit");
+  add_limit("--max-change", compile.most_change, "PERCENT",
+            fmt::format("Of the words, on held-out recordings (default: {})", fit::Limits::kUsualChange));
+  add_limit("--max-wer-rise", compile.most_wer_rise, "POINTS",
+            fmt::format("If a manifest has transcripts (default: {})", fit::Limits::kUsualWerRise));
+  add_price(command, "--price", compile.price_per_hour, "USD_PER_HOUR", "What this machine costs");
+  add_json_flag(command, compile.wants_json);
+  add_file(command, "--html", compile.html, "Also write the report as one page, with a plot");
+  add_audio_options(command, compile.options);
+  const std::vector<CLI::Option*> options = command.get_options();
+  for (CLI::Option* option : std::span(options).subspan(earlier)) {
+    option->group("Fitting");
+    if (option != fit) option->needs(fit);
+  }
 }
 
 const CLI::App* add_compile(CLI::App& app, CompileCommand& compile) {
@@ -154,6 +215,7 @@ const CLI::App* add_compile(CLI::App& app, CompileCommand& compile) {
       ->check(refuse_empty);
   add_target_options(command, compile.model);
   add_static_shape_options(command, compile);
+  add_fit_options(command, compile);
   command.footer("");
   return &command;
 }
@@ -176,11 +238,7 @@ const CLI::App* add_verify(CLI::App& app, VerifyCommand& verify) {
   return &command;
 }
 
-CLI::Option* add_file(CLI::App& command, const char* name, std::string& path, const char* help) {
-  return command.add_option(name, path, help)->option_text("FILE")->check(refuse_empty);
-}
-
-void add_study_options(CLI::App& command, SpeedStudy& study) {
+void add_study_options(CLI::App& command, Study& study) {
   add_inputs(command, study.inputs, "Audio or video files, folders or manifests");
   add_model_option(command, study.model);
   add_json_flag(command, study.wants_json);
@@ -203,29 +261,13 @@ const CLI::App* add_profile(CLI::App& app, ProfileCommand& profile) {
   return &command;
 }
 
-// Such as "0.1" or "$0.10".
-std::optional<double> parse_price(std::string_view text) {
-  if (text.starts_with('$')) text.remove_prefix(1);
-  const std::optional<double> price = parse_amount(text);
-  return price >= 1e-9 && price <= 1e9 ? price : std::nullopt;
-}
-
 const CLI::App* add_tune(CLI::App& app, TuneCommand& tune) {
   CLI::App& command = *app.add_subcommand("tune", "Find and save this machine's fastest settings, and price them");
-  const auto add_price = [&](const char* name, std::optional<double>& price, const char* unit, const char* help) {
-    return command
-        .add_option_function<std::string>(
-            name, [&price](const std::string& text) { price = parse_price(text); }, help)
-        ->option_text(unit)
-        ->check([](const std::string& text) {
-          return parse_price(text) ? "" : fmt::format("'{}' is not a price in dollars, such as 0.12", text);
-        });
-  };
   add_study_options(command, tune);
   add_count(command, "--budget", tune.budget_seconds, TuneCommand::kMostBudgetSeconds,
             fmt::format("Seconds to spend (default: {})", tune.budget_seconds));
-  CLI::Option* price = add_price("--price", tune.price_per_hour, "USD_PER_HOUR", "What this machine costs");
-  add_price("--compare-price", tune.service_price_per_minute, "USD_PER_MINUTE",
+  CLI::Option* price = add_price(command, "--price", tune.price_per_hour, "USD_PER_HOUR", "What this machine costs");
+  add_price(command, "--compare-price", tune.service_price_per_minute, "USD_PER_MINUTE",
             "What a hosted service charges for audio")
       ->needs(price);
   add_file(command, "--compare", tune.compared, "Another machine's output from --price and --json")->needs(price);

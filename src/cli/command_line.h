@@ -1,9 +1,9 @@
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <variant>
 
+#include "cli/compile_command.h"
 #include "cli/eval_command.h"
 #include "cli/models_command.h"
 #include "cli/speed_commands.h"
@@ -12,12 +12,6 @@
 #include "server/server.h"
 
 namespace voxmill {
-
-struct CompileCommand {
-  ModelOptions model;
-  std::filesystem::path output;
-  std::string emit_folder;
-};
 
 // The answer to --help or --version.
 struct PrintCommand {

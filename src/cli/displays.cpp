@@ -55,6 +55,10 @@ std::string summary_text(const JobSummary& summary) {
   std::string text = fmt::format("{}, {:.3f} audio hours, {:.1f}x real time", count_text(summary.done, "file"),
                                  summary.audio_seconds / 3600, speed);
   if (!summary.device.empty()) text += " on " + summary.device;
+  if (const int chunks = summary.effort.fitted_chunks + summary.effort.unfitted_chunks; chunks > 0) {
+    text += fmt::format("; {} of {} went to the published model", summary.effort.unfitted_chunks,
+                        count_text(chunks, "chunk"));
+  }
   if (summary.finished_before > 0) text += fmt::format("; {} already done", summary.finished_before);
   if (summary.stale > 0) text += fmt::format("; {} stale", summary.stale);
   if (summary.failed > 0) text += fmt::format("; {} failed", summary.failed);

@@ -28,17 +28,6 @@ void ignore_write_signals() {
   std::signal(SIGXFSZ, SIG_IGN);
 }
 
-int run(const CompileCommand& command, Console& console) {
-  if (!command.emit_folder.empty()) {
-    emit_model(command.model, command.emit_folder, StepDisplay(console));
-    console.log(fmt::format("wrote the modules into {}", command.emit_folder));
-    return 0;
-  }
-  const std::string model = compile_model(command.model, command.output, StepDisplay(console));
-  console.log(fmt::format("compiled {} into {}", model, command.output.native()));
-  return 0;
-}
-
 int run(const ServerOptions& options, Console& console) {
   run_server(options, StepDisplay(console), [&](std::string_view line) { console.log(line); });
   return 0;

@@ -3,134 +3,19 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <set>
 
-#include "base/atomic_file.h"
-#include "cli/displays.h"
 #include "jobs/input_list.h"
 #include "lab/profile/profile.h"
 #include "reports/reports.h"
-#include "speech/engine.h"
-#include "text/text_file.h"
 #include "transcriber/device_notes.h"
 #include "transcriber/model_source.h"
 #include "transcriber/saved_tuning.h"
-#include "transcriber/transcriber.h"
 
 namespace voxmill {
 namespace {
 
-// All their transcripts are held, and no study of speed needs more.
-constexpr std::size_t kMostInputs = 10'000;
-
-// Opened before the work, so that a bad path costs no wait.
-class ReportFile {
- public:
-  ReportFile(const std::string& path, const std::vector<std::string>& in_use) {
-    if (path.empty()) return;
-    for (const std::string& other : in_use) {
-      if (std::error_code ignored; path == other || std::filesystem::equivalent(path, other, ignored)) {
-        throw Error(ErrorCode::usage, "{} is an input or another report; choose another name", path);
-      }
-    }
-    file_.emplace(path);
-  }
-
-  template <typename Make>
-  void write(const Make& make) {
-    if (!file_) return;
-    file_->write(make());
-    file_->commit();
-  }
-
- private:
-  std::optional<AtomicFile> file_;
-};
-
-std::vector<TrialInput> lines_of(const std::vector<std::string>& paths) {
-  std::vector<TrialInput> lines;
-  for (const std::string& path : paths) {
-    try {
-      for (TextFile file(path); file.peek() != nullptr && lines.size() < kMostInputs; file.skip()) {
-        lines.push_back({.label = path, .text = *file.peek()});
-      }
-    } catch (const Error& error) {
-      throw Error(error.code(), "{}: {}", path, error.what());
-    }
-  }
-  if (lines.empty()) throw Error(ErrorCode::empty_file, "there is no text; give a few sentences");
-  return lines;
-}
-
-// The model and the inputs of a study, and those inputs' failures, each told once.
-class Subject {
- public:
-  Subject(const SpeedStudy& study, Console& console) : study_(study), console_(console) {
-    if (const Device* device = device_named(study.model.device); device != nullptr && !device->why_untimed.empty()) {
-      throw Error(ErrorCode::usage, "{}", device->why_untimed);
-    }
-    require_device(study.model);
-    if (study.is_text) return;
-    Transcriber::check_by_name(study.model, study.options.recognition);
-    visit_inputs(study.inputs, {.raw = study.options.audio.raw}, [&](const Input& input) {
-      if (input.error) {
-        fail(naming(input, *input.error).what());
-      } else {
-        listed_.emplace_back(input).audio.options = study.options.audio;
-      }
-      return listed_.size() <= kMostInputs;
-    });
-    unlisted_ = failures_.size();
-    if (listed_.size() <= kMostInputs) return;
-    listed_.pop_back();
-    console.log(fmt::format("warning: only the first {} inputs are used", kMostInputs));
-  }
-
-  bool is_empty() const { return listed_.empty() && !study_.is_text; }
-  bool has_all_failed() const { return failures_.size() >= listed_.size() + unlisted_; }
-  int exit_status() const { return failures_.empty() ? 0 : 1; }
-
-  void fail(const std::string& sentence) {
-    if (failures_.insert(sentence).second) console_.log("error: " + sentence);
-  }
-
-  std::vector<std::string> files_and(const std::string& another) const {
-    std::vector<std::string> files = study_.inputs;
-    files.insert(files.end(), {study_.model.model, another});
-    for (const Input& input : listed_) files.push_back(input.audio.path.value_or(""));
-    return files;
-  }
-
-  LoadedModel load(int replicas = 0) const { return load_model(study_.model, StepDisplay(console_), replicas); }
-
-  std::vector<TrialInput> inputs_for(const LoadedModel& model) {
-    if (study_.is_text) return lines_of(study_.inputs);
-    checked_options(model, study_.options.recognition);
-    std::vector<TrialInput> inputs;
-    for (const Input& input : listed_) {
-      const RecognitionOptions options = options_for(input, study_.options).recognition;
-      try {
-        inputs.push_back(
-            {input.label, [audio = input.audio] { return open_audio(audio); }, checked_options(model, options)});
-      } catch (const Error& error) {
-        fail(naming(input, error).what());
-      }
-    }
-    return inputs;
-  }
-
-  std::vector<std::string> failures() const { return {failures_.begin(), failures_.end()}; }
-
- private:
-  const SpeedStudy& study_;
-  Console& console_;
-  std::vector<Input> listed_;
-  std::set<std::string> failures_;
-  std::size_t unlisted_ = 0;
-};
-
 // The options that change what an hour of audio costs.
-std::string work_of(const SpeedStudy& study) {
+std::string work_of(const Study& study) {
   return fmt::format("-f {} --beam-size {}{}", study.format, study.options.recognition.beam_size,
                      study.options.audio.keeps_channels_apart ? " --multichannel" : "");
 }
@@ -183,11 +68,7 @@ int run(const ProfileCommand& command, Console& console) {
 }
 
 int run(const TuneCommand& command, Console& console) {
-  for (const std::string& input : command.inputs) {
-    if (std::error_code ignored; input == kStandardInputArgument || std::filesystem::is_fifo(input, ignored)) {
-      throw Error(ErrorCode::usage, "tune reads its input many times, so it cannot take a pipe; name a file");
-    }
-  }
+  command.refuse_pipes("tune");
   TuneReport report{.work = work_of(command), .prices = prices_of(command)};
   Subject subject(command, console);
   ReportFile html(command.html, subject.files_and(command.compared));

@@ -7,6 +7,14 @@ namespace {
 
 constexpr const char* kFormat = "voxmill";
 
+std::string format_version_for(const std::string& fit) {
+  return std::to_string(fit.empty() ? kCompiledFormatVersion : kFittedFormatVersion);
+}
+
+std::string description_of(const std::filesystem::path& folder, const FittedForm* form) {
+  return describe_checkpoint(folder, form != nullptr ? &form->fit : nullptr);
+}
+
 ModelIdentity read_identity(Metadata& metadata) {
   if (metadata["format"] != kFormat) {
     throw Error(ErrorCode::bad_model, "voxmill did not compile it; for a checkpoint, give its folder");
@@ -14,13 +22,13 @@ ModelIdentity read_identity(Metadata& metadata) {
   const Device* device = device_named(metadata["backend"]);
   const std::optional<Precision> precision =
       device != nullptr ? device->precision_named(metadata["precision"]) : std::nullopt;
-  if (metadata["format_version"] != std::to_string(kCompiledFormatVersion) || !precision) {
+  if (metadata["format_version"] != format_version_for(metadata["fit"]) || !precision) {
     throw Error(ErrorCode::bad_model,
                 "it has format version {:.20} for {:.20} in {:.20}, which this voxmill cannot run; upgrade voxmill or "
                 "compile the model again",
                 metadata["format_version"], metadata["backend"], metadata["precision"]);
   }
-  return {metadata["name"], metadata["revision"], *precision, device};
+  return {metadata["name"], metadata["revision"], *precision, device, metadata["fit"]};
 }
 
 NetworkMaker maker_of(std::string description, std::shared_ptr<const Checkpoint> weights, const Device& device) {
@@ -33,30 +41,35 @@ NetworkMaker maker_of(std::string description, std::shared_ptr<const Checkpoint>
 
 }  // namespace
 
-std::string ModelIdentity::label() const { return fmt::format("{}@{}:{}", name, revision, name_of(precision)); }
+std::string ModelIdentity::versioned_name() const {
+  return fmt::format("{}@{}{}{}", name, revision, fit.empty() ? "" : "+fit.", fit);
+}
+
+std::string ModelIdentity::label() const { return fmt::format("{}:{}", versioned_name(), name_of(precision)); }
 
 Error naming_model(const Error& error, std::string_view model) {
   if (error.code() != ErrorCode::bad_model) return error;
   return {ErrorCode::bad_model, "cannot use the model {}: {}", model, error.what()};
 }
 
-NetworkMaker open_checkpoint(const std::filesystem::path& folder, const Device& device) {
-  std::string description = describe_checkpoint(folder);
-  return maker_of(std::move(description), std::make_shared<Checkpoint>(folder), device);
+NetworkMaker open_checkpoint(const std::filesystem::path& folder, const Device& device, const FittedForm* form) {
+  std::string description = description_of(folder, form);
+  return maker_of(std::move(description),
+                  std::make_shared<Checkpoint>(folder, form != nullptr ? &form->tensors : nullptr), device);
 }
 
 void compile_checkpoint(const std::filesystem::path& folder, const ModelIdentity& identity,
                         const std::filesystem::path& output, const StepObserver& observer,
-                        const CompileOptions& options) {
-  const std::string description = describe_checkpoint(folder);
-  const NetworkMaker make = maker_of(description, std::make_shared<Checkpoint>(folder), *identity.device);
-  const Metadata metadata{{"format", kFormat},
-                          {"format_version", std::to_string(kCompiledFormatVersion)},
-                          {"backend", std::string(identity.device->name)},
-                          {"precision", std::string(name_of(identity.precision))},
-                          {"name", identity.name},
-                          {"revision", identity.revision},
-                          {"description", description}};
+                        const CompileOptions& options, const FittedForm* form) {
+  const NetworkMaker make = open_checkpoint(folder, *identity.device, form);
+  Metadata metadata{{"format", kFormat},
+                    {"format_version", format_version_for(identity.fit)},
+                    {"backend", std::string(identity.device->name)},
+                    {"precision", std::string(name_of(identity.precision))},
+                    {"name", identity.name},
+                    {"revision", identity.revision},
+                    {"description", description_of(folder, form)}};
+  if (!identity.fit.empty()) metadata["fit"] = identity.fit;
   AtomicFile file(output);
   identity.device->compile(make, identity.precision, options, metadata, file, observer);
   file.commit();

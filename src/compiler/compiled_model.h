@@ -10,20 +10,35 @@
 #include <vector>
 
 #include "backends/devices.h"
+#include "base/checkpoint.h"
 #include "base/error.h"
+#include "models/fit.h"
 
 namespace voxmill {
 
+// A fitted file has its own, so that a release that cannot run the fit refuses it.
 inline constexpr int kCompiledFormatVersion = 1;
+inline constexpr int kFittedFormatVersion = 2;
 
 struct ModelIdentity {
   std::string name;
   std::string revision;
   Precision precision = Precision::int8;
   const Device* device = &host_device();
+  std::string fit;  // twelve hexadecimal digits, or none
 
-  // NAME@REVISION:PRECISION
+  // NAME@REVISION, and +fit.FIT if there is one.
+  std::string versioned_name() const;
+
+  // That, and :PRECISION.
   std::string label() const;
+};
+
+// What fitting adds to a checkpoint.
+struct FittedForm {
+  Fit fit;
+  ComputedTensors tensors;
+  std::string id;  // see ModelIdentity
 };
 
 struct LoadedModel {
@@ -46,10 +61,11 @@ Error naming_model(const Error& error, std::string_view model);
 
 void compile_checkpoint(const std::filesystem::path& folder, const ModelIdentity& identity,
                         const std::filesystem::path& output, const StepObserver& observer,
-                        const CompileOptions& options = {});
+                        const CompileOptions& options = {}, const FittedForm* form = nullptr);
 
-// Builds a checkpoint's network, whose weights stay readable while the result lives.
-NetworkMaker open_checkpoint(const std::filesystem::path& folder, const Device& device);
+// Builds a checkpoint's network, whose weights stay readable while the result lives. So must the form, if there is one.
+NetworkMaker open_checkpoint(const std::filesystem::path& folder, const Device& device,
+                             const FittedForm* form = nullptr);
 
 // What to do about a wrong checksum. Only a search for the damaged layer has a use for such a file.
 enum class Damage { refuse, tolerate };

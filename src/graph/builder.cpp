@@ -37,6 +37,10 @@ Value Builder::add_temporary(std::string name, Space space, int columns) {
 }
 
 Value Builder::add_weight(Weight weight, TensorKind kind, bool is_paired) {
+  for (int id = 0; id < earlier_tensors_; ++id) {
+    const Tensor& earlier = program_.tensors[id];
+    if (earlier.kind == kind && earlier.name == weight.name) return {id, 0, earlier.columns};
+  }
   return add_tensor({std::move(weight.name), kind, weight.rows, weight.columns, {}, is_paired, std::move(weight.load)});
 }
 
@@ -77,6 +81,7 @@ Value Builder::narrowable_table(Weight weight) { return add_weight(std::move(wei
 
 GraphId Builder::begin(std::string name) {
   program_.graphs.push_back({std::move(name)});
+  earlier_tensors_ = static_cast<int>(program_.tensors.size());
   return {static_cast<int>(program_.graphs.size()) - 1};
 }
 

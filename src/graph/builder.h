@@ -55,7 +55,7 @@ class Builder {
   Value table(Weight weight);
   Value narrowable_table(Weight weight);
 
-  // What follows goes into a new graph.
+  // What follows goes into a new graph. It shares with earlier ones the weights of the same name.
   GraphId begin(std::string name);
   Value input(std::string name, Space space, int columns);
   Value output(Value value);
@@ -95,6 +95,7 @@ class Builder {
   bool fits(Value queries, const op::CacheView& view) const;
 
   Program& program_;
+  int earlier_tensors_ = 0;
 };
 
 }  // namespace voxmill

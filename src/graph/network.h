@@ -27,7 +27,8 @@ struct Capacity {
 // The rows that one chunk takes, by space.
 using ChunkShape = std::map<int, int>;
 
-// A program whose first graph encodes chunks, and whose others take steps over a batch of them.
+// A program whose first graph encodes chunks. Any other goes on with that in the same spaces, or takes steps over a
+// batch of them.
 class Network {
  public:
   virtual ~Network() = default;

@@ -230,6 +230,7 @@ class JobRun {
     summary_.warnings += transcript.warnings.size();
     summary_.warned += transcript.warnings.empty() ? 0 : 1;
     summary_.audio_seconds += transcript.duration;
+    summary_.effort += transcript.effort;
   }
 
   const Job& job_;

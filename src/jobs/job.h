@@ -51,6 +51,7 @@ struct JobSummary {
   std::size_t warned = 0;              // inputs that had them
   std::filesystem::path warning_list;  // empty if there is none; it also has earlier runs' inputs
   double audio_seconds = 0;
+  Effort effort;
   double elapsed_seconds = 0;            // since the model was ready
   std::string device;                    // for the user; empty if no input needed the model
   std::vector<std::string> retirements;  // see EngineLoad

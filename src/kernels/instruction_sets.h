@@ -12,8 +12,8 @@ struct InstructionSet {
   bool runs_here;
 };
 
-// Those built for this architecture, slowest first. The first runs everywhere.
-std::vector<InstructionSet> instruction_sets();
+// Those built for this architecture, slowest first. The first runs everywhere. One past `cap` may go untried.
+std::vector<InstructionSet> instruction_sets(std::string_view cap = {});
 
 // The fastest that runs here and is no later than `cap`. An empty cap allows all, and an unknown one gives null.
 const Kernels* best_kernels(std::string_view cap = {});

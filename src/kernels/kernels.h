@@ -40,8 +40,19 @@ struct Int8Conv2d {
 [[gnu::always_inline]] constexpr std::size_t attention_scratch_floats(int length, int head_size) {
   const auto rows = static_cast<std::size_t>(length) + 64;
   const auto columns = static_cast<std::size_t>(head_size) + 16;
-  return 2 * rows * columns + 16 * (rows + columns);
+  return 4 * rows * columns + 32 * (rows + columns);
 }
+
+// For what int8 would round too coarsely.
+struct Int16Kernels {
+  // From packed floats.
+  void (*narrow_panels)(const float* panels, int outputs, int depth, float* narrow);
+
+  // `scratch` holds 8 * padded_depth(input.columns) floats.
+  void (*linear)(ConstMatrix input, const float* narrow, const Epilogue& epilogue, Matrix output, float* scratch);
+
+  void (*attention)(const AttentionHead& head, const float* positions, Matrix output, float* scratch);
+};
 
 // The kernels of one instruction set. A row's result never depends on the rows beside it or on how work is split.
 struct Kernels {
@@ -99,6 +110,9 @@ struct Kernels {
   double (*repeat_int8)(int turns);
   double (*repeat_float)(int turns);
   void (*read_memory)(const std::byte* bytes, std::size_t count);
+
+  // Null where they would be no faster than floats.
+  const Int16Kernels* int16 = nullptr;
 };
 
 }  // namespace voxmill::kernels

@@ -6,6 +6,7 @@
 // A matrix has a row for each output and is `depth` wide. Outputs are padded to blocks of 64, each four panels of 16.
 //   float: [panel][depth][16]
 //   int8:  [panel][depth / 4][16][4], each byte a value plus 128, and a float scale for each output
+//   int16: [panel][depth / 2 + 1][16][2], where the last row is a float scale for each output. It is never stored
 // A paired matrix has 32 outputs and then their 32 partners in each block.
 
 #include <cstddef>
@@ -42,6 +43,10 @@ inline constexpr RoundingLimits kActivationLimits{127, 127, 158};
 [[gnu::always_inline]] constexpr int rotation_size(int depth) {
   const int size = padded_depth(depth) & -padded_depth(depth);
   return size < kMaxRotation ? size : kMaxRotation;
+}
+
+[[gnu::always_inline]] constexpr std::ptrdiff_t int16_panel_floats(int outputs, int depth) {
+  return std::ptrdiff_t{round_up(outputs, kPanelOutputs)} * (divide_up(depth, 2) + 1);
 }
 
 [[gnu::always_inline]] constexpr int block_count(int matrix_rows) { return divide_up(matrix_rows, kBlockOutputs); }

@@ -284,10 +284,14 @@ double least_decibels_of(Precision precision) {
 
 OpCheck check_program(std::string name, const RandomProgram& random, const BackendMaker& make_backend,
                       Precision precision, const Device& device) {
-  const bool is_quantized = !device.formats(random.program, precision).narrowed.empty();
+  constexpr double kLeastInInt16 = 65;
+  const NumberFormats formats = device.formats(random.program, precision);
+  const double least = !formats.narrowed.empty()   ? least_decibels_of(precision)
+                       : !formats.in_int16.empty() ? kLeastInInt16
+                                                   : least_decibels_of(Precision::float32);
   const std::vector<float> found = random.run(make_backend, 3);
-  return {std::move(name), decibels_of(random.run(make_reference_backend, 1), found),
-          least_decibels_of(is_quantized ? precision : Precision::float32), random.run(make_backend, 1) == found};
+  return {std::move(name), decibels_of(random.run(make_reference_backend, 1), found), least,
+          random.run(make_backend, 1) == found};
 }
 
 std::vector<OpCheck> check_ops(const BackendMaker& make_backend, Precision precision, const Device& device) {

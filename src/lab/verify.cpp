@@ -21,6 +21,7 @@ constexpr Tolerance kFloat32{.accumulated = 70, .alone = 90};
 constexpr Tolerance kInt8{.accumulated = 6, .alone = 22};
 constexpr Tolerance kBfloat16{.accumulated = 15, .alone = 32};
 constexpr Tolerance kFloat16{.accumulated = 30, .alone = 48};
+constexpr double kInt16Alone = 55;
 constexpr double kAgainstDump = 60;
 
 // A dump of another model may share a few names with this one.
@@ -119,13 +120,17 @@ class Verifier {
 
   void judge_layers(const Program& program, const std::vector<LayerMeasure>& measures) {
     const Tolerance tolerance = tolerance_of(loaded_.identity.precision);
-    const std::set<const Node*> narrow = loaded_.identity.device->formats(program, loaded_.identity.precision).narrowed;
+    const NumberFormats formats = loaded_.identity.device->formats(program, loaded_.identity.precision);
+    const auto least_alone = [&](const Node* node) {
+      if (formats.narrowed.contains(node)) return tolerance.alone;
+      return formats.in_int16.contains(node) ? kInt16Alone : kFloat32.alone;
+    };
     for (const LayerMeasure& measure : measures) {
       const Node& node = *measure.node;
-      LayerCheck& layer = result_.layers.emplace_back(
-          LayerCheck{node.name,
-                     {measure.accumulated.decibels(), tolerance.accumulated},
-                     {measure.alone.decibels(), narrow.contains(&node) ? tolerance.alone : kFloat32.alone}});
+      LayerCheck& layer =
+          result_.layers.emplace_back(LayerCheck{node.name,
+                                                 {measure.accumulated.decibels(), tolerance.accumulated},
+                                                 {measure.alone.decibels(), least_alone(&node)}});
       if (options_.dump != nullptr && !options_.dump->shape_of(node.name).empty()) {
         layer.against = {measure.against.decibels(), kAgainstDump};
       }

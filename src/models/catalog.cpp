@@ -51,10 +51,11 @@ std::vector<std::string> files_needed(const std::filesystem::path& config) {
   return {files.begin(), files.end()};
 }
 
-std::string describe_checkpoint(const std::filesystem::path& folder) {
+std::string describe_checkpoint(const std::filesystem::path& folder, const Fit* fit) {
   const nlohmann::json config = config_in(folder);
   nlohmann::json description = family_of(config).describe(folder);
   description["config"] = config;
+  if (fit != nullptr) description[kFitPrefix] = json_of(*fit);
   return json_text(description);
 }
 

@@ -9,6 +9,7 @@
 
 #include "base/checkpoint.h"
 #include "graph/network.h"
+#include "models/fit.h"
 
 namespace voxmill {
 
@@ -16,7 +17,7 @@ namespace voxmill {
 std::vector<std::string> files_needed(const std::filesystem::path& config);
 
 // All of a checkpoint but its weights, as the JSON text that a compiled model stores.
-std::string describe_checkpoint(const std::filesystem::path& folder);
+std::string describe_checkpoint(const std::filesystem::path& folder, const Fit* fit = nullptr);
 
 // `weights` may be null. Otherwise its names and shapes are checked, and it must outlive every load of a weight.
 std::unique_ptr<Network> build_model(const std::string& description, const Checkpoint* weights, Capacity capacity = {});

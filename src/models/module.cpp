@@ -25,13 +25,13 @@ Module Module::operator/(std::string_view child) const {
 std::vector<float> Module::read(const std::vector<std::int64_t>& shape) const {
   if (checkpoint_ == nullptr)
     throw Error(ErrorCode::usage, "reading {} needs a checkpoint, not a compiled file", name_);
-  return checkpoint_->file_of(name_).read_floats(name_, shape);
+  return checkpoint_->read_floats(name_, shape);
 }
 
 // clang's analyzer misses the destructor of a std::function in an aggregate, and would report a leak at every caller.
 #ifndef __clang_analyzer__
 WeightLoader Module::loader(std::vector<std::int64_t> shape) const {
-  if (checkpoint_ != nullptr) checkpoint_->file_of(name_).expect_floats(name_, shape);
+  if (checkpoint_ != nullptr) checkpoint_->expect_floats(name_, shape);
   return [self = *this, shape = std::move(shape)] { return self.read(shape); };
 }
 #endif

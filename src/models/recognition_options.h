@@ -16,6 +16,7 @@ struct RecognitionOptions {
   int beam_size = 1;
   PhraseLists key_terms;
   bool may_change_language = false;  // it is only the one heard so far, and a model that is sure of another takes that
+  bool skips_fit = false;            // a fitted model uses its published encoder
 };
 
 }  // namespace voxmill

@@ -9,6 +9,7 @@
 #include <array>
 #include "graph/backend.h"
 #include "graph/network.h"
+#include "models/branch.h"
 #include "models/recognition_options.h"
 #include "transcript/transcript.h"
 
@@ -44,12 +45,16 @@ enum class Doubt {
   no_speech,  // the model's text was dropped
 };
 
+// A fitted model has two.
+enum class EncoderUsed { only, fitted, published };
+
 struct Recognized {
   std::size_t ticket = 0;
   std::vector<int> tokens;
   std::vector<Word> words;  // timed from the chunk's start
   Doubt doubt = Doubt::none;
   std::string language;  // that it was decoded in, if the model has such a thing
+  EncoderUsed encoder = EncoderUsed::only;
 };
 
 // One replica's batch. A chunk's words depend on its samples and options alone.
@@ -73,6 +78,9 @@ class SpeechModel : public Network {
 
   // Otherwise a language that is given only limits the alphabet.
   virtual bool takes_language() const = 0;
+
+  // It has no branches if it cannot be fitted. It refers to this model.
+  virtual BranchedEncoder branched_encoder() const { return {}; }
 
   virtual RetryPolicy retry_policy() const { return {}; }
 

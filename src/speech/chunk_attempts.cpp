@@ -36,6 +36,11 @@ double mean_confidence(std::span<const Word> words) {
   return sum / static_cast<double>(words.size());
 }
 
+bool is_too_unsure_for_fit(std::span<const Word> words) {
+  constexpr double kLeastConfidence = 0.8;
+  return words.empty() || mean_confidence(words) < kLeastConfidence;
+}
+
 // Such as a note of music that the detector let through.
 bool is_noise_taken_for_word(std::span<const Word> words, const Chunk& chunk) {
   constexpr float kGuess = 0.3F;
@@ -94,7 +99,15 @@ bool ChunkAttempts::take(Recognized result) {
       !options_.language.empty() && !result.language.empty() && result.language != options_.language;
   const double heard = static_cast<double>(samples().size()) / SampleSource::kSampleRate;
   effort_.padding += std::max(0.0, policy_.window_seconds - heard);
+  // What a fit is unsure of, or has skipped, goes to the published encoder.
+  options_.skips_fit = true;
+  if (result.encoder == EncoderUsed::fitted && is_too_unsure_for_fit(result.words)) {
+    effort_.retries += heard;
+    return true;
+  }
   if (retries_.empty()) {
+    effort_.fitted_chunks = result.encoder == EncoderUsed::fitted ? 1 : 0;
+    effort_.unfitted_chunks = result.encoder == EncoderUsed::published ? 1 : 0;
     effort_.speech = std::min(heard, chunk_.speech_seconds);
     effort_.pauses = heard - effort_.speech;
     text_ = std::move(result);

@@ -46,7 +46,7 @@ class PieceBatch final : public Batch {
 }  // namespace
 
 SpeakerEncoder::SpeakerEncoder(const LoadedModel& model, std::shared_ptr<ReplicaPool> pool)
-    : name_(model.identity.name + '@' + model.identity.revision),
+    : name_(model.identity.versioned_name()),
       model_(model.network->as<SpeakerModel>()),
       shares_pool_(pool != nullptr),
       replicas_(

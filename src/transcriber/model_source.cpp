@@ -128,16 +128,22 @@ std::size_t stamp_of(const fs::path& folder) {
 }
 
 void compile_for(DeviceChoice target, const FoundCheckpoint& checkpoint, const ModelIdentity& identity,
-                 const fs::path& output, const StepObserver& observer) {
+                 const fs::path& output, const StepObserver& observer, const FittedForm* form = nullptr) {
   target.options.module_cache = ModelCache(ModelCache::default_root()).neff_folder();
-  compile_checkpoint(checkpoint.folder, identity, output, observer, target.options);
+  compile_checkpoint(checkpoint.folder, identity, output, observer, target.options, form);
 }
 
-FoundCheckpoint checkpoint_to_compile(const ModelOptions& options, const StepObserver& observer) {
+FoundCheckpoint find_to_compile(const ModelOptions& options, const fs::path& output, const StepObserver& observer) {
   if (is_compiled_file(options.model)) {
     throw Error(ErrorCode::bad_model, "it is a file; compile needs a checkpoint folder or a Hub name");
   }
-  return find_checkpoint(options.model, observer);
+  FoundCheckpoint checkpoint = find_checkpoint(options.model, observer);
+  for (const std::string& name : files_of(checkpoint.folder)) {
+    if (std::error_code ignored; fs::equivalent(output, checkpoint.folder / name, ignored)) {
+      throw Error(ErrorCode::usage, "{} is part of the checkpoint; choose another output", output.string());
+    }
+  }
+  return checkpoint;
 }
 
 LoadedModel load_for(const DeviceChoice& target, const fs::path& path, Damage damage = Damage::refuse) {
@@ -238,6 +244,12 @@ LoadedModel load_name_model(const ModelOptions& options, const StepObserver& obs
 ModelAndCheckpoint load_with_checkpoint(const ModelOptions& options, std::string checkpoint,
                                         const StepObserver& observer) {
   LoadedModel loaded = load_model(options, observer, 0, Damage::tolerate);
+  if (!loaded.identity.fit.empty()) {
+    throw Error(
+        ErrorCode::usage,
+        "{} is fitted, so no checkpoint has its layers; verify the published model, and measure this one with eval",
+        options.model);
+  }
   if (checkpoint.empty() && !is_compiled_file(options.model)) checkpoint = options.model;
   if (checkpoint.empty()) {
     checkpoint = fmt::format("{}@{}", loaded.identity.name, loaded.identity.revision);
@@ -257,20 +269,22 @@ std::string prepare_model(const ModelOptions& options, const StepObserver& obser
   return load_model(options, observer).identity.label();
 }
 
-std::string compile_model(const ModelOptions& options, const fs::path& output, const StepObserver& observer) {
+fs::path checkpoint_to_compile(const ModelOptions& options, const fs::path& output, const StepObserver& observer) {
+  checked_target(options);
+  return naming_the_model(options, [&] { return find_to_compile(options, output, observer).folder; });
+}
+
+std::string compile_model(const ModelOptions& options, const fs::path& output, const StepObserver& observer,
+                          const FittedForm* form) {
   const DeviceChoice target = checked_target(options);
   return naming_the_model(options, [&] {
-    const FoundCheckpoint checkpoint = checkpoint_to_compile(options, observer);
-    for (const std::string& name : files_of(checkpoint.folder)) {
-      if (std::error_code ignored; fs::equivalent(output, checkpoint.folder / name, ignored)) {
-        throw Error(ErrorCode::usage, "{} is part of the checkpoint; choose another output", output.string());
-      }
-    }
-    const ModelIdentity identity = identity_of(checkpoint, target, observer);
+    const FoundCheckpoint checkpoint = find_to_compile(options, output, observer);
+    ModelIdentity identity = identity_of(checkpoint, target, observer);
+    if (form != nullptr) identity.fit = form->id;
     // A link such as /dev/stdout is written through, not replaced.
     std::error_code not_a_link;
     const bool is_link = fs::is_symlink(output, not_a_link) && fs::is_regular_file(output, not_a_link);
-    compile_for(target, checkpoint, identity, is_link ? fs::canonical(output) : output, observer);
+    compile_for(target, checkpoint, identity, is_link ? fs::canonical(output) : output, observer, form);
     return identity.label();
   });
 }
@@ -278,7 +292,7 @@ std::string compile_model(const ModelOptions& options, const fs::path& output, c
 void emit_model(const ModelOptions& options, const fs::path& folder, const StepObserver& observer) {
   const DeviceChoice target = checked_target(options);
   naming_the_model(options, [&] {
-    const NetworkMaker make = open_checkpoint(checkpoint_to_compile(options, observer).folder, target.device);
+    const NetworkMaker make = open_checkpoint(find_to_compile(options, folder, observer).folder, target.device);
     target.device.emit(make, target.precision, target.options, folder, observer);
   });
 }

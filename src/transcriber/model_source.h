@@ -29,7 +29,11 @@ std::string prepare_model(const ModelOptions& options, const StepObserver& obser
 
 // Compiles a model into one file that needs nothing else. Returns NAME@REVISION:PRECISION.
 std::string compile_model(const ModelOptions& options, const std::filesystem::path& output,
-                          const StepObserver& observer);
+                          const StepObserver& observer, const FittedForm* form = nullptr);
+
+// The folder that would be compiled. It throws what compile_model would for these options and that output.
+std::filesystem::path checkpoint_to_compile(const ModelOptions& options, const std::filesystem::path& output,
+                                            const StepObserver& observer);
 
 // Stops before the device's own compiler, and writes its inputs into a folder.
 void emit_model(const ModelOptions& options, const std::filesystem::path& folder, const StepObserver& observer);

@@ -119,7 +119,7 @@ struct Labelling {
 }  // namespace
 
 NameLabeller::NameLabeller(const LoadedModel& model, std::shared_ptr<ReplicaPool> pool)
-    : name_(model.identity.name + '@' + model.identity.revision),
+    : name_(model.identity.versioned_name()),
       classifier_(model.network->as<TokenClassifier>()),
       kinds_(kinds_of(classifier_)),
       labeller_(pool ? std::move(pool) : ReplicaPool::of_all_cores(), model) {}

@@ -79,7 +79,7 @@ Transcriber::Transcriber(const ModelOptions& model, EngineOptions engine, const 
     : prefetcher_(kDownloadsAhead + usable_cores() / 2) {
   if (beside != nullptr) engine.replicas = beside->engine_->pool()->replicas();
   LoadedModel loaded = load_model(model, observer, engine.replicas);
-  model_name_ = loaded.identity.name + '@' + loaded.identity.revision;
+  model_name_ = loaded.identity.versioned_name();
   takes_language_ = loaded.network->as<SpeechModel>().takes_language();
   device_ = device_text(loaded.gpus);
   std::string tuning_note = apply_saved_tuning(loaded, engine);

@@ -52,17 +52,24 @@ struct SpeechPiece {
   bool operator==(const SpeechPiece&) const = default;
 };
 
-// What a recording cost the encoder, in seconds of sound.
+// What a recording cost the encoder, in seconds of sound and in chunks.
 struct Effort {
   double speech = 0;  // as the detector found it
   double pauses = 0;  // that were kept, and overlaps at cuts
   double retries = 0;
-  double padding = 0;  // of a model with a fixed window
+  double padding = 0;       // of a model with a fixed window
+  int fitted_chunks = 0;    // of a fitted model: those whose words came from its fit,
+  int unfitted_chunks = 0;  // and those whose words came from the published encoder
 
   double encoded() const { return speech + pauses + retries + padding; }
 
   void operator+=(const Effort& more) {
-    *this = {speech + more.speech, pauses + more.pauses, retries + more.retries, padding + more.padding};
+    *this = {speech + more.speech,
+             pauses + more.pauses,
+             retries + more.retries,
+             padding + more.padding,
+             fitted_chunks + more.fitted_chunks,
+             unfitted_chunks + more.unfitted_chunks};
   }
 
   bool operator==(const Effort&) const = default;

@@ -6,11 +6,12 @@ add_test(NAME kernels COMMAND kernels_tests)
 # SIMDe stands in for the instructions, so that no machine leaves a kernel unrun. The sanitizers would take many minutes
 # to compile it.
 if(NOT CMAKE_CROSSCOMPILING AND NOT VOXMILL_SANITIZE)
-  foreach(instruction_set avx2 avx512 avx512-vnni neon-dot)
+  foreach(instruction_set avx2 avx512 avx512-vnni amx neon-dot)
     string(MAKE_C_IDENTIFIER emulated_${instruction_set} namespace)
     voxmill_kernel_target(${namespace} ${instruction_set} -DVOXMILL_EMULATED -O1)
     target_link_libraries(kernels_tests PRIVATE kernels_${namespace})
   endforeach()
+  target_include_directories(kernels_emulated_amx PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_compile_definitions(kernels_tests PRIVATE VOXMILL_HAS_EMULATED_KERNELS)
 
   foreach(target ${VOXMILL_KERNEL_TARGETS})

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernels/audition.h"
 #include "kernels/instruction_sets.h"
 
 namespace voxmill::kernels {
@@ -11,6 +12,7 @@ namespace voxmill::kernels {
 namespace emulated_avx2 { extern const Kernels kKernels; }
 namespace emulated_avx512 { extern const Kernels kKernels; }
 namespace emulated_avx512_vnni { extern const Kernels kKernels; }
+namespace emulated_amx { extern const Kernels kKernels; }
 namespace emulated_neon_dot { extern const Kernels kKernels; }
 // clang-format on
 
@@ -21,7 +23,7 @@ std::vector<Target> targets() {
   }
 #if defined(VOXMILL_HAS_EMULATED_KERNELS)
   for (const Kernels* kernels : {&emulated_avx2::kKernels, &emulated_avx512::kKernels, &emulated_avx512_vnni::kKernels,
-                                 &emulated_neon_dot::kKernels}) {
+                                 &emulated_amx::kKernels, &emulated_neon_dot::kKernels}) {
     all.push_back({std::string("emulated_") + kernels->name, kernels});
   }
 #endif
@@ -70,6 +72,26 @@ TEST(InstructionSets, ACapNamesTheLatestThatMayBeUsed) {
   }
   EXPECT_EQ(best_kernels(), fastest);
   EXPECT_EQ(best_kernels("sse9"), nullptr);
+}
+
+// The portable product, `Times` over. With `IsWrong`, one sum is off.
+template <int Times, bool IsWrong = false>
+Kernels repeating() {
+  Kernels kernels = *instruction_sets()[0].kernels;
+  kernels.linear_int8 = [](QuantizedRows input, Int8Weights weights, const Epilogue& epilogue, Matrix output,
+                           BlockRange blocks, const KernelVariant& variant) {
+    for (int time = 0; time < Times; ++time) {
+      instruction_sets("portable")[0].kernels->linear_int8(input, weights, epilogue, output, blocks, variant);
+    }
+    if (IsWrong) output[output.rows - 1][0] += 1;
+  };
+  return kernels;
+}
+
+TEST(Audition, IsPassedOnlyWithTheSameSumsInLessTime) {
+  EXPECT_TRUE(passes_audition(repeating<1>(), repeating<6>()));
+  EXPECT_FALSE(passes_audition(repeating<6>(), repeating<1>()));
+  EXPECT_FALSE(passes_audition(repeating<1, true>(), repeating<6>()));
 }
 
 #if defined(__aarch64__)

@@ -29,6 +29,11 @@ TEST_P(KernelTest, AttentionMatchesTheReference) {
       reference::attention(head, positions, expected);
       kernels().attention(head, pack_floats(positions, false).data(), output, scratch.data());
       EXPECT_TRUE(output.is_near(expected, kTolerance * spread, 1));
+      if (kernels().int16 != nullptr && spread == 1) {
+        std::ranges::fill(scratch, NAN);
+        kernels().int16->attention(head, pack_floats(positions, false).data(), output, scratch.data());
+        EXPECT_TRUE(output.is_near(expected, 5e-4F, 1));
+      }
 
       reference::attention({queries, keys, values}, {}, expected);
       kernels().attention({queries, keys, values}, nullptr, output, scratch.data());

@@ -93,13 +93,13 @@ TEST_P(KernelTest, EpiloguesMatchTheReference) {
     for (const float bias_spread : {1.0F, 300.0F}) {
       SCOPED_TRACE(static_cast<int>(activation));
       const int columns = is_paired(activation) ? 37 : 74;
-      TestMatrix input = random_matrix(7, 70);
+      TestMatrix input = random_matrix(39, 70);
       TestMatrix weights = random_matrix(74, 70, 0.3F);
-      TestMatrix residual = random_matrix(7, columns);
+      TestMatrix residual = random_matrix(39, columns);
       std::vector<float> bias = random_vector(74, bias_spread);
       for (float& value : bias) value = activation == log ? 10 + value * value : value;
       const Epilogue epilogue{bias.data(), activation, 0.5F, residual};
-      TestMatrix expected(7, columns);
+      TestMatrix expected(39, columns);
       reference::linear(input, weights, epilogue, expected);
       EXPECT_TRUE(multiply(kernels(), false, input, weights, epilogue).is_near(expected, 1e-5F));
       EXPECT_TRUE(multiply(kernels(), true, input, weights, epilogue).is_near(expected, 0.03F));
@@ -118,6 +118,38 @@ TEST_P(KernelTest, Int8SumsAreExactAtEveryRotationSize) {
     reference::linear(input, weights, {}, expected);
     EXPECT_TRUE(multiply(kernels(), true, input, weights).equals(exact)) << depth;
     EXPECT_TRUE(exact.is_near(expected, 0.025F, std::sqrt(static_cast<float>(depth)))) << depth;
+  }
+}
+
+// AMX takes 32 rows at a time.
+TEST_P(KernelTest, Int8SumsAreExactForEveryRemainderOfRows) {
+  TestMatrix input = random_matrix(65, 192);
+  TestMatrix weights = random_matrix(70, 192);
+  for (int rows = 31; rows <= 65; ++rows) {
+    TestMatrix exact = exact_product(kernels(), input.view().row_range(0, rows), weights);
+    EXPECT_TRUE(multiply(kernels(), true, input.view().row_range(0, rows), weights).equals(exact)) << rows;
+  }
+}
+
+TEST_P(KernelTest, Int16ProductsMatchTheReferenceAndCannotOverflow) {
+  if (kernels().int16 == nullptr) GTEST_SKIP();
+  for (const int depth : kOddSizes) {
+    TestMatrix input = random_matrix(13, depth);
+    TestMatrix weights = random_matrix(70, depth);
+    std::fill_n(input[1], depth, 0);
+    input[2][0] = 1e6F;
+    // A row times itself is the largest sum.
+    std::copy_n(input[0], depth, weights[0]);
+    const std::vector<float> bias = random_vector(70);
+    const Epilogue epilogue{bias.data(), Activation::relu};
+    std::vector<float> narrow(int16_panel_floats(128, depth), NAN);
+    std::vector<float> scratch(std::size_t{8} * padded_depth(depth), NAN);
+    TestMatrix expected(13, 70);
+    TestMatrix output(13, 70);
+    reference::linear(input, weights, epilogue, expected);
+    kernels().int16->narrow_panels(pack_floats(weights, false).data(), 128, depth, narrow.data());
+    kernels().int16->linear(input, narrow.data(), epilogue, output, scratch.data());
+    EXPECT_TRUE(output.is_near(expected, 5e-4F, std::sqrt(static_cast<float>(depth)))) << depth;
   }
 }
 

@@ -173,3 +173,13 @@ def test_the_script_for_an_instance_runs_to_its_end(neuron, voxmill_binary, tmp_
     assert len(results["verify"]["layers"]) > 20
     assert [(row["size"], row["differing"]) for row in results["tokens"]["batches"]] == [(1, 0), (8, 0)]
     assert [row["speed"] / row["audio_hours_per_dollar"] for row in results["sweep"]["batches"]] == [2, 2]
+
+
+def test_a_fit_gives_the_cpus_words(neuron, calls_to_fit, tmp_path):
+    inputs = [write_wav(tmp_path / f"{seed}.wav", 1 + seed / 2, seed) for seed in range(3)]
+    fit = ("compile", neuron.model, "--fit", calls_to_fit, "--max-change", "100", "--precision", "float32")
+    neuron.run(*fit, "-o", "cpu.voxmill")
+    neuron.run(*fit, "-o", "neuron.voxmill", "--device", "neuron", "--batch-size", "1")
+    expected = neuron.run("transcribe", *inputs, "-m", "cpu.voxmill")
+    assert "3 of 3 chunks" not in expected.stderr
+    assert neuron.run("transcribe", *inputs, "-m", "neuron.voxmill", "--device", "neuron").stdout == expected.stdout

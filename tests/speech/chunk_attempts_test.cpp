@@ -39,6 +39,23 @@ TEST_F(SkippedSpeech, IsHeardAgainAndOnlyTheNewWordsAreAdded) {
   EXPECT_TRUE(text.warnings.empty());
 }
 
+TEST(ChunkAttempts, WhatAFitIsUnsureOfIsHeardWholeByThePublishedEncoder) {
+  for (const auto& [confidence, text] : {std::pair(0.9F, "fitted"), {0.7F, "published"}}) {
+    ChunkAttempts attempts = hearing_of(test::Sound(0.001F).talk(9));
+    EXPECT_FALSE(attempts.options().skips_fit);
+    const std::size_t whole = attempts.samples().size();
+    const std::vector<Word> words(9, {"fitted", 0, 9, confidence});
+    if (attempts.take({.words = words, .encoder = EncoderUsed::fitted})) {
+      EXPECT_TRUE(attempts.options().skips_fit);
+      EXPECT_EQ(attempts.samples().size(), whole);
+      EXPECT_FALSE(attempts.take({.words = {{"published", 0, 9, 0.7F}}, .encoder = EncoderUsed::published}));
+    }
+    const ChunkText finished = std::move(attempts).finish();
+    EXPECT_EQ(finished.words.at(0).text, text);
+    EXPECT_EQ(finished.effort.unfitted_chunks, confidence < 0.8 ? 1 : 0);
+  }
+}
+
 TEST(ChunkAttempts, TheRestOfADrawnOutVowelIsNoWordButADigitIs) {
   for (const auto& [before, text] : {std::pair("ho", "ho ye"), {"two", "two oh ye"}}) {
     ChunkAttempts attempts = hearing_of(test::Sound(0.001F).talk(9));

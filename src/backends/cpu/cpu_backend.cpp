@@ -64,6 +64,8 @@ class CpuExecutor final : public HostExecutor {
 
   bool is_quantized() const { return weights_.precision() == Precision::int8; }
 
+  const kernels::Int16Kernels* int16() const { return is_quantized() ? kernels_.int16 : nullptr; }
+
   // It belongs to the thread, since a thread may help any replica.
   float* scratch() const {
     thread_local Mapping scratch;
@@ -135,7 +137,7 @@ class CpuExecutor final : public HostExecutor {
 
   void apply(const op::Subsample& op, Value result) {
     split_sequences(result, [&](int sequence, int first, int end) {
-      Subsampler subsampler(kernels_, memory_, op, sequence, scratch());
+      Subsampler subsampler(kernels_, int16(), memory_, op, sequence, scratch());
       const Matrix output = memory_.sequence(result, sequence);
       for (int time = first; time < end; ++time) subsampler.write_step(time, output[time]);
     });
@@ -158,7 +160,8 @@ class CpuExecutor final : public HostExecutor {
       if (is_quantized() && !op.keep_float) {
         int8_attention(kernels_, head_of(op, sequence, head), output, scratch());
       } else {
-        kernels_.attention(head_of(op, sequence, head), memory_.data(op.positions), output, scratch());
+        const auto attend = int16() != nullptr ? int16()->attention : kernels_.attention;
+        attend(head_of(op, sequence, head), memory_.data(op.positions), output, scratch());
       }
     });
   }

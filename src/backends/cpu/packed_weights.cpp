@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "backends/cpu/cpu_backend.h"
 #include "base/bfloat16.h"
-#include "kernels/instruction_sets.h"
 #include "kernels/packing.h"
 
 namespace voxmill {
@@ -50,7 +50,7 @@ void write_weight(const Tensor& tensor, Precision precision, std::vector<float> 
   }
   const ConstMatrix matrix{values.data(), tensor.rows, tensor.columns, tensor.columns};
   if (!is_int8(tensor, precision)) return sink(raw_bytes(kernels::pack_floats(matrix, tensor.is_paired)));
-  const kernels::PackedInt8 packed = kernels::pack_int8(*kernels::best_kernels(), matrix, tensor.is_paired);
+  const kernels::PackedInt8 packed = kernels::pack_int8(chosen_kernels(), matrix, tensor.is_paired);
   sink(raw_bytes(packed.scales));
   sink(raw_bytes(packed.panels));
 }
@@ -66,20 +66,22 @@ void write_packed_weights(const Program& program, Precision precision, const Met
   write_weight_file(program, {entries, write}, metadata, file, observer);
 }
 
-PackedWeights::PackedWeights(const Program& program)
-    : precision_(Precision::float32),
-      floats_(program.tensors.size()),
-      bytes_(program.tensors.size()),
-      is_intact_(true) {
+PackedWeights::PackedWeights(const Program& program, Precision precision)
+    : precision_(precision), floats_(program.tensors.size()), bytes_(program.tensors.size()), is_intact_(true) {
   std::size_t size = 0;
-  for (const Tensor& tensor : program.tensors) size += tensor.is_weight() ? entries_of(tensor, precision_)[0].bytes : 0;
+  for (const Tensor& tensor : program.tensors) {
+    for (const TensorEntry& entry : entries_of(tensor, precision)) size += entry.bytes;
+  }
   mapping_ = Mapping::of_zeros(size);
   char* next = reinterpret_cast<char*>(mapping_.data());
   for (std::size_t id = 0; id < program.tensors.size(); ++id) {
     const Tensor& tensor = program.tensors[id];
     if (!tensor.is_weight()) continue;
     floats_[id] = reinterpret_cast<const float*>(next);
-    write_weight(tensor, precision_, tensor.load(),
+    if (is_int8(tensor, precision)) {
+      bytes_[id] = reinterpret_cast<const std::uint8_t*>(next + entries_of(tensor, precision)[0].bytes);
+    }
+    write_weight(tensor, precision, tensor.load(),
                  [&](std::string_view bytes) { next += bytes.copy(next, bytes.size()); });
   }
 }

@@ -19,8 +19,8 @@ class PackedWeights {
   // Maps the file. Throws bad_model unless it has each weight at the right size.
   PackedWeights(const Program& program, Precision precision, const Safetensors& file);
 
-  // Packs them in memory, as float32. That suits only a small network.
-  explicit PackedWeights(const Program& program);
+  // Packs them in memory, which suits only a small network.
+  explicit PackedWeights(const Program& program, Precision precision = Precision::float32);
 
   // Whether the file has the right checksum.
   bool is_intact() const { return is_intact_; }

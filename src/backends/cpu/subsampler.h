@@ -13,8 +13,9 @@ class Subsampler {
  public:
   static std::size_t scratch_floats(const op::Subsample& op);
 
-  Subsampler(const kernels::Kernels& kernels, const HostMemory& memory, const op::Subsample& op, int sequence,
-             float* scratch);
+  // With `int16`, the pointwise products use it.
+  Subsampler(const kernels::Kernels& kernels, const kernels::Int16Kernels* int16, const HostMemory& memory,
+             const op::Subsample& op, int sequence, float* scratch);
 
   // Quickest when `time` counts up.
   void write_step(int time, float* output);
@@ -35,6 +36,7 @@ class Subsampler {
   void compute(int layer, int time, float* output);
 
   const kernels::Kernels& kernels_;
+  const kernels::Int16Kernels* int16_;
   const HostMemory& memory_;
   const op::Subsample& op_;
   ConstMatrix input_;
@@ -42,6 +44,7 @@ class Subsampler {
   Layer layers_[kMaxLayers];
   float* zeros_;
   float* before_pointwise_;
+  float* narrow_;  // each stage's weights in int16, and then room for their rows
 };
 
 }  // namespace voxmill

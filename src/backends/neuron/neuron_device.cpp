@@ -34,16 +34,21 @@ std::vector<Module> lower_network(const Network& network, Precision precision) {
   const Program& program = network.program();
   const BatchLimits limits = network.limits();
   std::vector<Module> modules;
-  for (const ChunkShape& shape : network.shapes()) {
-    for (const int sequences : counts_up_to(limits.chunks)) {
-      // A pass would leave a larger bucket mostly empty.
-      if (sequences > 1 && sequences * shape.rbegin()->second >= 2 * limits.pass_rows) break;
-      modules.push_back(lower_graph(program, precision, {0}, {sequences, shape}));
-    }
-  }
-  // A step is one sequence, with a row for each hypothesis or token.
-  for (int graph = 1; graph < std::ssize(program.graphs) && !modules.empty(); ++graph) {
+  const std::vector<ChunkShape> shapes = network.shapes();
+  for (int graph = 0; graph < std::ssize(program.graphs) && !shapes.empty(); ++graph) {
     const std::set<int> spaces = spaces_of(program, program.graphs[graph].nodes);
+    if (shapes.front().contains(*spaces.begin())) {
+      for (ChunkShape shape : shapes) {
+        std::erase_if(shape, [&](const auto& rows) { return !spaces.contains(rows.first); });
+        for (const int sequences : counts_up_to(limits.chunks)) {
+          // A pass would leave a larger bucket mostly empty.
+          if (sequences > 1 && sequences * shape.rbegin()->second >= 2 * limits.pass_rows) break;
+          modules.push_back(lower_graph(program, precision, {graph}, {sequences, shape}));
+        }
+      }
+      continue;
+    }
+    // A step is one sequence, with a row for each hypothesis or token.
     int most = 0;
     for (const int space : spaces) most = std::max(most, program.space_capacities[space]);
     for (const int rows : counts_up_to(most)) {

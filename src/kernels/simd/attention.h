@@ -1,11 +1,12 @@
 #pragma once
 
-// Attention in floats, a tile of queries at a time: the square of scores never exists, and of the
+// Attention in floats or in int16, a tile of queries at a time: the square of scores never exists, and of the
 // position table only the band that the tile needs is multiplied.
 
 #include "kernels/kernels.h"
 #include "kernels/simd/float_tile.h"
 #include "kernels/simd/functions.h"
+#include "kernels/simd/int16_product.h"
 
 namespace voxmill::kernels::VOXMILL_TARGET {
 
@@ -94,15 +95,40 @@ inline float softmax_numerators(float* scores, int length) {
   });
 }
 
-// Adds the position's part to the scores of the tile of queries that starts at row `first`.
-inline void add_position_scores(const AttentionHead& head, const float* positions, int first, Matrix biased,
-                                Matrix band, Matrix scores) {
-  const int length = head.keys.rows;
-  const int origin = head.centre - first;  // the table's row for this tile's first query and key 0
+// The right side of attention's products, as float panels.
+struct FloatPanels {
+  VOXMILL_INLINE FloatPanels(const float* its_panels, int /*outputs*/, int /*depth*/, Carver& /*carver*/)
+      : panels(its_panels) {}
+
+  VOXMILL_INLINE void multiply(ConstMatrix rows, Index first_output, Matrix output) const {
+    multiply_floats(rows, panels + first_output * rows.columns, output);
+  }
+
+  const float* panels;
+};
+
+#if defined(VOXMILL_HAS_INT16_DOT)
+struct Int16Panels {
+  Int16Panels(const float* floats, int outputs, int depth, Carver& carver)
+      : panels(carver.take(1, static_cast<int>(int16_panel_floats(outputs, depth))).data),
+        scratch(carver.take(kTileRows, depth).data) {
+    narrow_panels(floats, outputs, depth, panels);
+  }
+
+  VOXMILL_INLINE void multiply(ConstMatrix rows, Index first_output, Matrix output) const {
+    multiply_int16(Int16Rows(rows, scratch), panels + first_output * (divide_up(rows.columns, 2) + 1), output);
+  }
+
+  float* panels;
+  float* scratch;
+};
+#endif
+
+// Adds the position's part to the scores of a tile of queries. `origin` is the table's row for its first and key 0.
+template <typename Panels>
+void add_position_scores(ConstMatrix biased, const Panels& table, int origin, int length, Matrix band, Matrix scores) {
   const int band_first = (origin - (biased.rows - 1)) / kPanelOutputs * kPanelOutputs;
-  const int band_size = round_up(origin + length, kPanelOutputs) - band_first;
-  bias_and_scale(head.queries.row_range(first, biased.rows), head.position_bias, biased);
-  multiply_floats(biased, positions + Index{band_first} * biased.columns, band.column_range(0, band_size));
+  table.multiply(biased, band_first, band.column_range(0, round_up(origin + length, kPanelOutputs) - band_first));
   for (int row = 0; row < biased.rows; ++row) {
     const float* added = band[row] + origin - row - band_first;
     for (Index at = 0; at < length; at += kWidth)
@@ -110,8 +136,10 @@ inline void add_position_scores(const AttentionHead& head, const float* position
   }
 }
 
-inline void attention(const AttentionHead& head, const float* positions, Matrix output, float* scratch) {
+template <typename Panels>
+void attention(const AttentionHead& head, const float* positions, Matrix output, float* scratch) {
   const int length = head.keys.rows;
+  if (length == 0) return;
   const int size = head.keys.columns;
   const int padded_length = round_up(length, kPanelOutputs);
   Carver carver{scratch};
@@ -123,16 +151,25 @@ inline void attention(const AttentionHead& head, const float* positions, Matrix 
   const Matrix band = carver.take(kTileRows, padded_length + 2 * kPanelOutputs);
   pack_keys(head.keys, key_panels);
   pack_values(head.values, value_panels);
+  const Panels keys(key_panels, length, size, carver);
+  const Panels values(value_panels, size, length, carver);
+  // The part of the table that this length reaches.
+  const int table_first = positions != nullptr ? (head.centre - (length - 1)) / kPanelOutputs * kPanelOutputs : 0;
+  const Panels table(positions + Index{table_first} * size,
+                     positions != nullptr ? head.centre + length - table_first : 0, size, carver);
 
   for (int first = 0; first < length; first += kTileRows) {
     const int rows = smaller(kTileRows, length - first);
     bias_and_scale(head.queries.row_range(first, rows), head.content_bias, biased);
-    multiply_floats(biased.row_range(0, rows), key_panels, scores);
-    if (positions != nullptr) add_position_scores(head, positions, first, biased.row_range(0, rows), band, scores);
+    keys.multiply(biased.row_range(0, rows), 0, scores);
+    if (positions != nullptr) {
+      bias_and_scale(head.queries.row_range(first, rows), head.position_bias, biased);
+      add_position_scores(biased.row_range(0, rows), table, head.centre - first - table_first, length, band, scores);
+    }
 
     float totals[kTileRows];
     for (int row = 0; row < rows; ++row) totals[row] = softmax_numerators(scores[row], length);
-    multiply_floats(scores.row_range(0, rows).column_range(0, length), value_panels, mixed);
+    values.multiply(scores.row_range(0, rows).column_range(0, length), 0, mixed);
     for (int row = 0; row < rows; ++row) {
       const float share = 1 / totals[row];
       for_each_vector(size, [&](Index at, auto span) {

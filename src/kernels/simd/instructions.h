@@ -3,7 +3,13 @@
 // All that differs between instruction sets: the vector width, the tile that fills the registers, and three or four
 // instructions that the compiler's vector types cannot express.
 
+#include <cstddef>
 #include <cstdint>
+
+// AMX changes the int8 product alone.
+#if defined(VOXMILL_AMX)
+#define VOXMILL_AVX512_VNNI
+#endif
 
 #if defined(VOXMILL_EMULATED)
 #define SIMDE_ENABLE_NATIVE_ALIASES
@@ -17,6 +23,7 @@
 #define __m128bh unused_m128bh  // NOLINT(bugprone-reserved-identifier)
 #endif
 #include <simde/x86/avx512/dpbusd.h>
+#include <simde/x86/avx512/dpwssd.h>
 #include <simde/x86/avx512/fmadd.h>
 #include <simde/x86/avx512/madd.h>
 #include <simde/x86/avx512/maddubs.h>
@@ -61,7 +68,8 @@ using Halves [[gnu::vector_size(4 * kWidth)]] = std::uint16_t;
 
 // multiply_add(a, b, c) is a * b + c.
 // add_dots adds to each lane the four products of its unsigned weights and signed activations.
-// Without that, multiply_pairs gives the products summed in twos, and widen_pairs adds a lane's two signed halves.
+// add_int16_dots does the same for two products of signed halves.
+// Without those, multiply_pairs gives the products summed in twos, and widen_pairs adds a lane's two signed halves.
 
 #if defined(VOXMILL_AVX512_VNNI)
 
@@ -69,6 +77,21 @@ using Halves [[gnu::vector_size(4 * kWidth)]] = std::uint16_t;
 VOXMILL_INLINE Floats multiply_add(Floats a, Floats b, Floats c) { return _mm512_fmadd_ps(a, b, c); }
 VOXMILL_INLINE Ints add_dots(Ints sums, Words weights, Words activations) {
   return (Ints)_mm512_dpbusd_epi32((__m512i)sums, (__m512i)weights, (__m512i)activations);
+}
+
+#define VOXMILL_HAS_INT16_DOT
+// Zeros stand for what lies past `count`, which is not read.
+VOXMILL_INLINE Floats load_first(const float* from, std::ptrdiff_t count) {
+#if defined(VOXMILL_EMULATED)
+  Floats value{};
+  __builtin_memcpy(&value, from, sizeof(float) * (count < kWidth ? count : kWidth));
+  return value;
+#else
+  return _mm512_maskz_loadu_ps(count < kWidth ? (1U << count) - 1 : 0xFFFFU, from);
+#endif
+}
+VOXMILL_INLINE Ints add_int16_dots(Ints sums, Words left, Words right) {
+  return (Ints)_mm512_dpwssd_epi32((__m512i)sums, (__m512i)left, (__m512i)right);
 }
 
 #elif defined(VOXMILL_AVX512)

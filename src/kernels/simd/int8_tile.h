@@ -36,7 +36,7 @@ VOXMILL_INLINE Words zero_weights() { return 0x80808080U - Words{}; }
 
 inline void write_offsets(const std::int8_t* values, Index depth, std::int8_t* offsets) {
   Ints sums{};
-  for (Index k = 0; k < depth; k += kVectorBytes) sums = add_dots(sums, zero_weights(), load<Words>(values + k));
+  for (Index k = 0; k < depth; k += kVectorBytes) sums += add_dots(Ints{}, zero_weights(), load<Words>(values + k));
   store<std::int32_t>(offsets, -fold<kWidth>(sums, kAdd)[0]);
 }
 

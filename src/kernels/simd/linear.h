@@ -6,6 +6,7 @@
 #include "kernels/kernels.h"
 #include "kernels/simd/float_tile.h"
 #include "kernels/simd/functions.h"
+#include "kernels/simd/int16_product.h"
 #include "kernels/simd/int8_tile.h"
 
 namespace voxmill::kernels::VOXMILL_TARGET {
@@ -25,27 +26,27 @@ VOXMILL_INLINE void finish_tile_as(Product product, const Epilogue& epilogue, Ma
   const float* bias = epilogue.bias;
   const ConstMatrix residual = epilogue.residual;
   const Floats scale = splat(epilogue.scale);
-  for_each_vector(smaller(kColumns, output.columns - first), [&](Index at, auto span) {
-    const Index column = first + at;
-    const Floats own_bias = bias != nullptr ? span.read(bias + column) : Floats{};
-    const Floats partner_bias =
-        bias != nullptr && is_paired(Kind) ? span.read(bias + output.columns + column) : Floats{};
-    for (int row = 0; row < place.rows; ++row) {
-      Floats value = product(row, at) + own_bias;
+  // Row by row: down a column, each load would follow a store that is a multiple of 4 kB away, and wait for it.
+  for (int row = 0; row < place.rows; ++row) {
+    const float* added = residual.data != nullptr ? residual[place.first_row + row] + first : nullptr;
+    float* to = output[place.first_row + row] + first;
+    for_each_vector(smaller(kColumns, output.columns - first), [&](Index at, auto span) {
+      Floats value = product(row, at) + (bias != nullptr ? span.read(bias + first + at) : Floats{});
       if constexpr (Kind == Activation::relu) value = relu(value);
       if constexpr (Kind == Activation::silu) value = silu(value);
       if constexpr (Kind == Activation::gelu) value = gelu(value);
       if constexpr (Kind == Activation::log) value = logarithm(value);
       if constexpr (is_paired(Kind)) {
-        const Floats partner = product(row, at + kColumns) + partner_bias;
+        const Floats partner =
+            product(row, at + kColumns) + (bias != nullptr ? span.read(bias + output.columns + first + at) : Floats{});
         value = Kind == Activation::glu ? times_sigmoid(value, partner) : value * value + partner * partner;
       }
       if constexpr (Kind == Activation::magnitude) value = square_root(value);
       value *= scale;
-      if (residual.data != nullptr) value += span.read(residual[place.first_row + row] + column);
-      span.write(output[place.first_row + row] + column, value);
-    }
-  });
+      if (added != nullptr) value += span.read(added + at);
+      span.write(to + at, value);
+    });
+  }
 }
 
 template <typename Product>
@@ -95,6 +96,34 @@ inline void linear_float(ConstMatrix input, const float* panels, const Epilogue&
   }
 }
 
+#if defined(VOXMILL_HAS_INT16_DOT)
+inline void linear_int16(ConstMatrix input, const float* panels, const Epilogue& epilogue, Matrix output,
+                         float* scratch) {
+  alignas(64) float sums[kTileRows][kBlockOutputs];
+  const int blocks = block_count(is_paired(epilogue.activation) ? 2 * output.columns : output.columns);
+  for (int first = 0; first < input.rows; first += kTileRows) {
+    const int count = smaller(kTileRows, input.rows - first);
+    const Int16Rows rows(input.row_range(first, count), scratch);
+    for (int block = 0; block < blocks; ++block) {
+      multiply_int16(rows, panels + int16_panel_floats(block * kBlockOutputs, input.columns),
+                     {sums[0], count, kBlockOutputs, kBlockOutputs});
+      finish_tile([&](int row, Index column) { return load<Floats>(sums[row] + column); }, epilogue, output,
+                  {block, first, count});
+    }
+  }
+}
+#endif
+
+// `sums` has rows of kBlockOutputs.
+VOXMILL_INLINE void finish_int8_tile(const std::int32_t* sums, const float* row_scales, const float* scales,
+                                     const Epilogue& epilogue, Matrix output, TilePlace place) {
+  const auto product = [&](Index row, Index column) {
+    const Floats sum = __builtin_convertvector(load<Ints>(sums + row * kBlockOutputs + column), Floats);
+    return sum * row_scales[row] * load<Floats>(scales + column);
+  };
+  finish_tile(product, epilogue, output, place);
+}
+
 inline void linear_int8(QuantizedRows input, Int8Weights weights, const Epilogue& epilogue, Matrix output,
                         BlockRange blocks, const KernelVariant& variant) {
   constexpr int kTileOutputs = kTilePanels * kPanelOutputs;
@@ -104,7 +133,6 @@ inline void linear_int8(QuantizedRows input, Int8Weights weights, const Epilogue
   // A tile's step reads 4 * kTileOutputs bytes. Spread over all row tiles, a block's steps fetch one block.
   const Index prefetch_step = smaller<Index>(64, divide_up(Index{4} * kTileOutputs, row_tiles));
   alignas(64) std::int32_t sums[kTileRows * kBlockOutputs];
-  float row_scales[kTileRows];
 
   for (int block = blocks.first; block < blocks.end; ++block) {
     const std::uint8_t* panels = weights.panels + block * depth * kBlockOutputs;
@@ -115,17 +143,14 @@ inline void linear_int8(QuantizedRows input, Int8Weights weights, const Epilogue
       const TilePlace place{block, first, smaller(tile_rows, input.rows - first)};
       const QuantizedRows rows = input.row_range(first, place.rows);
       prefetch_tile(epilogue, output, place);
+      float row_scales[kTileRows];
+      for (int row = 0; row < place.rows; ++row) row_scales[row] = load<float>(rows.scale(row));
       with_row_count(place.rows, [&]<int Rows>() {
         for (int column = 0; column < kBlockOutputs; column += kTileOutputs) {
           prefetcher = int8_tile<Rows>(rows, panels + column * depth, prefetcher, sums + column);
         }
       });
-      for (int row = 0; row < place.rows; ++row) row_scales[row] = load<float>(rows.scale(row));
-      const auto product = [&](Index row, Index column) {
-        const Floats sum = __builtin_convertvector(load<Ints>(sums + row * kBlockOutputs + column), Floats);
-        return sum * row_scales[row] * load<Floats>(scales + column);
-      };
-      finish_tile(product, epilogue, output, place);
+      finish_int8_tile(sums, row_scales, scales, epilogue, output, place);
     }
   }
 }

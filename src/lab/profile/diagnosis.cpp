@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <optional>
 
+#include "base/ascii.h"
+
 namespace voxmill {
 namespace {
 
@@ -56,7 +58,10 @@ Diagnosis diagnose_kernel(const Cost& cost, const Profile& profile) {
   }
   return {cost.name, "arithmetic",
           fmt::format("it reaches {:.0f}% of the {} peak, at {:.0f} rows a call", 100 * share,
-                      cost.is_quantized ? narrow_name(profile) : "float", rows),
+                      cost.is_quantized  ? narrow_name(profile)
+                      : cost.is_in_int16 ? "int16"
+                                         : "float",
+                      rows),
           to_roofline, arithmetic_advice(share, profile)};
 }
 
@@ -125,7 +130,10 @@ Diagnosis diagnose_cost(const Cost& cost, const Profile& profile) {
 void diagnose_effort(const Profile& profile, std::vector<Diagnosis>& diagnoses) {
   const Effort& effort = profile.effort;
   double in_encoder = 0;
-  for (const Cost& cost : profile.costs) in_encoder += cost.name.starts_with("encoder/") ? cost.seconds : 0;
+  for (const Cost& cost : profile.costs) {
+    if (is_among(cost.name.substr(0, cost.name.find('/')), "encoder stem guard fitted_encoder"))
+      in_encoder += cost.seconds;
+  }
   const auto add = [&](const char* bound, double heard, const char* what, const char* advice) {
     if (heard == 0 || in_encoder * heard / effort.encoded() < kLeastShare * profile.seconds) return;
     diagnoses.push_back({"encoder", bound,

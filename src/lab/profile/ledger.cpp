@@ -11,7 +11,7 @@ constexpr double kLeastGap = 1e-3;
 void add_to(std::vector<Cost>& costs, const Cost& part, int units) {
   auto whole = std::ranges::find(costs, part.name, &Cost::name);
   if (whole == costs.end())
-    whole = costs.insert(whole, {part.name, part.kind, 0, 0, part.is_quantized, part.is_linear});
+    whole = costs.insert(whole, {part.name, part.kind, 0, 0, part.is_quantized, part.is_linear, {}, part.is_in_int16});
   whole->seconds += part.seconds / units;
   whole->calls += part.calls;
   whole->demand += part.demand;

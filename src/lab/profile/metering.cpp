@@ -108,6 +108,7 @@ class MeteredExecutor final : public TeeExecutor {
     if (node.name.starts_with("features.")) return page_.cost("features", CostKind::kernel);
     Cost& cost = page_.cost(graph.name + "/" + counter_.kernel_name(node), CostKind::kernel);
     cost.is_quantized = counter_.is_quantized(node);
+    cost.is_in_int16 = counter_.is_in_int16(node);
     cost.is_linear = std::holds_alternative<op::Linear>(node.op);
     return cost;
   }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "backends/cpu/cpu_backend.h"
+
 namespace voxmill {
 namespace {
 
@@ -44,6 +46,10 @@ void DemandCounter::set_lengths(Space space, std::span<const int> lengths) {
 
 void DemandCounter::note_indices(Value input, std::span<const int> indices) {
   listed_[input.tensor] = static_cast<double>(std::ssize(indices) - std::ranges::count(indices, -1));
+}
+
+bool DemandCounter::is_in_int16(const Node& node) const {
+  return formats_.in_int16.contains(&node) && chosen_kernels().int16 != nullptr;
 }
 
 std::string DemandCounter::kernel_name(const Node& node) const {

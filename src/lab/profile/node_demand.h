@@ -30,6 +30,7 @@ class DemandCounter {
   Demand demand_of(const Node& node) const;
 
   // Whether its arithmetic is in int8, or on tensor cores.
+  bool is_in_int16(const Node& node) const;
   bool is_quantized(const Node& node) const { return formats_.quantized.contains(&node); }
 
   // Such as "layer_norm", "linear_int8" or "linear_bfloat16".

@@ -14,8 +14,8 @@ double Roofline::seconds() const { return std::max({arithmetic, memory, cache});
 Roofline roofline_of(const Cost& cost, const Profile& profile) {
   const Peaks& peaks = profile.peaks;
   const Demand& demand = cost.demand;
-  return {demand.operations / (cost.is_quantized ? peaks.narrow_operations : peaks.float_operations) / profile.units(),
-          demand.weight_bytes / peaks.memory_bytes / profile.units(),
+  const double peak = cost.is_quantized ? peaks.narrow_operations : peaks.float_operations * (cost.is_in_int16 ? 2 : 1);
+  return {demand.operations / peak / profile.units(), demand.weight_bytes / peaks.memory_bytes / profile.units(),
           (demand.weight_bytes + demand.value_bytes) / peaks.cache_bytes / profile.units()};
 }
 

@@ -27,6 +27,7 @@ struct Cost {
   bool is_quantized = false;
   bool is_linear = false;
   Demand demand;
+  bool is_in_int16 = false;  // at twice the peak of floats
 };
 
 // A stretch of one thread's time, in seconds since the profile began.

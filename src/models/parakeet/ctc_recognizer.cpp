@@ -7,22 +7,25 @@
 namespace voxmill::parakeet {
 
 void CtcRecognizer::encode(std::span<const ChunkRequest> chunks) {
-  std::vector<Hypothesis> hypotheses = start_chunks(chunks, config_, graph_, executor_);
+  for_each_pass(chunks, config_, graphs_, executor_, [this](EncoderPass pass) { recognize(pass); });
+}
+
+void CtcRecognizer::recognize(EncoderPass& pass) {
   std::vector<Alphabets> alphabets;
-  for (const Hypothesis& hypothesis : hypotheses)
+  for (const Hypothesis& hypothesis : pass.hypotheses)
     alphabets.insert(alphabets.end(), hypothesis.rows, hypothesis.alphabets);
   if (!alphabets.empty()) {
-    executor_.write_indices(graph_.tokens.alphabets, alphabets);
-    executor_.run(graph_.id);
-    tokens_.read(graph_.tokens, executor_, alphabets, pieces_);
+    executor_.write_indices(pass.graph.tokens.alphabets, alphabets);
+    executor_.run(pass.graph.id);
+    tokens_.read(pass.graph.tokens, executor_, alphabets, pieces_);
   }
-  for (std::size_t index = 0, first_row = 0; Hypothesis & hypothesis : hypotheses) {
+  for (std::size_t index = 0, first_row = 0; Hypothesis & hypothesis : pass.hypotheses) {
     const auto search_with = [&](const PhraseLists& terms) {
       hypothesis.tokens.clear();
       merge_choices(choose(first_row, hypothesis.rows, terms), config_.blank, hypothesis);
       return hypothesis.result(pieces_);
     };
-    const PhraseLists& terms = chunks[index++].options.key_terms;
+    const PhraseLists& terms = pass.chunks[index++]->options.key_terms;
     Recognized& result = done_.emplace_back(search_with(terms));
     if (!terms.empty()) {
       result.words = with_terms_mended(search_with({}).words, result.words, terms, kSureWord, Times::of_heard);

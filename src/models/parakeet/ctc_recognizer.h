@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "models/parakeet/hypothesis.h"
+#include "models/parakeet/encoder_passes.h"
 
 namespace voxmill::parakeet {
 
@@ -10,16 +10,17 @@ namespace voxmill::parakeet {
 class CtcRecognizer final : public Recognizer {
  public:
   CtcRecognizer(const Config& config, const Graphs& graphs, std::span<const std::string> pieces, Executor& executor)
-      : config_(config), graph_(graphs.encoder), pieces_(pieces), executor_(executor) {}
+      : config_(config), graphs_(graphs), pieces_(pieces), executor_(executor) {}
 
   void encode(std::span<const ChunkRequest> chunks) override;
   std::vector<Recognized> search() override { return std::exchange(done_, {}); }
 
  private:
+  void recognize(EncoderPass& pass);
   std::vector<Choice> choose(std::size_t first_row, int rows, const PhraseLists& terms) const;
 
   const Config& config_;
-  const Graphs::Encoder& graph_;
+  const Graphs& graphs_;
   std::span<const std::string> pieces_;
   Executor& executor_;
   RowTokens tokens_;

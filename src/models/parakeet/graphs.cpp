@@ -32,33 +32,68 @@ Graphs::TokenChoices choose_tokens(Builder& g, const std::string& head, Value lo
           g.output(g.select(head + ".token_in_alphabets", logits, {1, g.table(std::move(masks)), alphabets}))};
 }
 
-// Begins the graph, which the head then ends.
-Graphs::Encoder begin_encoder(Builder& g, const Config& config, int rows) {
-  constexpr int kFramesPerRow = 1 << kHalvings;
-  Graphs::Encoder graph{.id = g.begin("encoder"),
-                        // A chunk may end with part of a frame, and each row may be a chunk.
-                        .sample_space = g.space(rows * (kFramesPerRow + 1) * config.mel.hop),
-                        .frame_space = g.space(rows * kFramesPerRow),
-                        .row_space = g.space(rows)};
-  graph.samples = g.input("samples", graph.sample_space, 1);
-  return graph;
-}
+// Builds the graphs that end in the head, which is the same for the published encoder and a fitted one.
+struct EncoderBuilder {
+  Builder& g;
+  const Module& root;
+  const Config& config;
+  const Weight& masks;
+  Value encoded;  // none for CTC
+  BranchedEncoder parts = conformer(root / "encoder", config);
 
-Graphs::Encoder build_ctc(Builder& g, const Module& root, const Config& config, int rows, const Weight& masks) {
-  Graphs::Encoder graph = begin_encoder(g, config, rows);
-  const Value x = encode(g, graph.samples, graph.frame_space, graph.row_space, root / "encoder", config);
-  const Value logits = g.linear(x, (root / "ctc_head").dense(config.vocabulary_size, config.size));
-  graph.tokens = choose_tokens(g, "ctc_head", logits, graph.row_space, masks);
-  return graph;
-}
+  Graphs::Encoder begin(const char* name, int rows) const {
+    constexpr int kFramesPerRow = 1 << kHalvings;
+    Graphs::Encoder graph{.id = g.begin(name),
+                          // A chunk may end with part of a frame, and each row may be a chunk.
+                          .sample_space = g.space(rows * (kFramesPerRow + 1) * config.mel.hop),
+                          .frame_space = g.space(rows * kFramesPerRow),
+                          .row_space = g.space(rows)};
+    graph.samples = g.input("samples", graph.sample_space, 1);
+    return graph;
+  }
 
-Graphs::Encoder build_encoder(Builder& g, const Module& root, const Config& config, int rows, Value encoded) {
-  Graphs::Encoder graph = begin_encoder(g, config, rows);
-  graph.places = g.input("places", graph.row_space, 1);
-  const Value x = encode(g, graph.samples, graph.frame_space, graph.row_space, root / "encoder", config);
-  g.store(g.linear(x, (root / "encoder_projector").dense(config.decoder_size, config.size)), encoded, graph.places);
-  return graph;
-}
+  Value stem(const Graphs::Encoder& graph) const {
+    return parts.stem(g, graph.samples, graph.frame_space, graph.row_space);
+  }
+
+  Graphs::Encoder whole(int rows) const {
+    Graphs::Encoder graph = begin("encoder", rows);
+    if (encoded) graph.places = g.input("places", graph.row_space, 1);
+    add_head(parts.through_branches(g, stem(graph)), graph);
+    return graph;
+  }
+
+  Graphs::Fitted fitted(const Fit& fit, int rows) const {
+    const Value stemmed = g.state("stemmed", rows, config.size);
+    const Value guarded = g.state("guarded", rows, config.size);
+    Graphs::Fitted graphs{fit.most_novelty, begin("stem", rows)};
+    const Space space = graphs.stem.row_space;
+    graphs.stem.places = g.input("places", space, 1);
+    g.store(stem(graphs.stem), stemmed, graphs.stem.places);
+
+    const auto resume = [&](const char* name, Value state, Graphs::Encoder& graph, bool has_places) {
+      graph = {.id = g.begin(name), .row_space = space, .sources = g.input("sources", space, 1)};
+      if (has_places) graph.places = g.input("places", space, 1);
+      return g.gather(state, graph.sources);
+    };
+    const Guarded front = fitted_front(g, resume("guard", stemmed, graphs.guard, false), root, parts, fit);
+    g.store(front.x, guarded, graphs.guard.sources);
+    graphs.novelties = g.output(front.novelties);
+    const bool stores = static_cast<bool>(encoded);
+    add_head(fitted_back(g, resume("fitted_encoder", guarded, graphs.rest, stores), root, parts, fit), graphs.rest);
+    add_head(parts.through_branches(g, resume("encoder", stemmed, graphs.published, stores)), graphs.published);
+    return graphs;
+  }
+
+  void add_head(Value x, Graphs::Encoder& graph) const {
+    if (encoded) {
+      const Affine projector = (root / "encoder_projector").dense(config.decoder_size, config.size);
+      return g.store(g.linear(x, projector), encoded, graph.places);
+    }
+    const Value logits = g.linear(x, (root / "ctc_head").dense(config.vocabulary_size, config.size));
+    graph.tokens = choose_tokens(g, "ctc_head", logits, graph.row_space, masks);
+  }
+};
 
 Graphs::Predictor build_predictor(Builder& g, const Module& decoder, const Config& config, const Graphs& sizes,
                                   Value predicted) {
@@ -117,18 +152,23 @@ BatchLimits limits_within(Capacity capacity, const Config& config) {
 
 }  // namespace
 
-Graphs build_graphs(const Module& root, const Config& config, std::span<const std::string> pieces, Capacity capacity) {
+Graphs build_graphs(const Module& root, const Config& config, std::span<const std::string> pieces, Capacity capacity,
+                    const std::optional<Fit>& fit) {
   const Weight masks = alphabet_masks(config, pieces);
   Graphs graphs{.limits = limits_within(capacity, config)};
   const BatchLimits& limits = graphs.limits;
   Builder g(graphs.program);
-  if (config.head == Head::ctc) {
-    graphs.encoder = build_ctc(g, root, config, limits.pass_rows, masks);
-    return graphs;
+  const bool is_ctc = config.head == Head::ctc;
+  const Value encoded = is_ctc ? Value{} : g.state("encoded", limits.batch_rows, config.decoder_size);
+  const Value predicted = is_ctc ? Value{} : g.state("predicted", graphs.zero_slot(), config.decoder_size);
+  const EncoderBuilder encoders{g, root, config, masks, encoded};
+  if (fit) {
+    graphs.fitted = encoders.fitted(*fit, limits.pass_rows);
+    graphs.encoder = graphs.fitted->stem;
+  } else {
+    graphs.encoder = encoders.whole(limits.pass_rows);
   }
-  const Value encoded = g.state("encoded", limits.batch_rows, config.decoder_size);
-  const Value predicted = g.state("predicted", graphs.zero_slot(), config.decoder_size);
-  graphs.encoder = build_encoder(g, root, config, limits.pass_rows, encoded);
+  if (is_ctc) return graphs;
   graphs.predictor = build_predictor(g, root / "decoder", config, graphs, predicted);
   graphs.joint = build_joint(g, root / "joint", config, limits.chunks, encoded, predicted, masks);
   return graphs;

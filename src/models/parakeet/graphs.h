@@ -1,5 +1,8 @@
 #pragma once
 
+#include <optional>
+
+#include "models/fit.h"
 #include "models/module.h"
 #include "models/parakeet/config.h"
 #include "models/speech_model.h"
@@ -24,6 +27,15 @@ struct Graphs {
     Space sample_space, frame_space, row_space;
     Value samples, places;
     TokenChoices tokens;
+    Value sources;  // in place of samples, for a graph that takes some of the stem's rows further
+  };
+
+  // After the stem, a chunk goes through the first of the fitted layers to the guard. From there it goes on through the
+  // rest of them or, if it is unlike what they were fitted to, starts again in the published ones.
+  struct Fitted {
+    double most_novelty = 0;
+    Encoder stem, guard, rest, published;
+    Value novelties;
   };
 
   // Steps the LSTM on a token, from one slot's state to another's.
@@ -46,11 +58,13 @@ struct Graphs {
 
   BatchLimits limits;
   Program program;
-  Encoder encoder;
+  Encoder encoder;  // the one that takes samples
   Predictor predictor;
   Joint joint;
+  std::optional<Fitted> fitted;
 };
 
-Graphs build_graphs(const Module& root, const Config& config, std::span<const std::string> pieces, Capacity capacity);
+Graphs build_graphs(const Module& root, const Config& config, std::span<const std::string> pieces, Capacity capacity,
+                    const std::optional<Fit>& fit = std::nullopt);
 
 }  // namespace voxmill::parakeet

@@ -14,33 +14,9 @@ void Hypothesis::add(int token, int first_row, int end_row, float log_probabilit
 
 Recognized Hypothesis::result(std::span<const std::string> pieces) const {
   Recognized recognized{ticket, {}, words_of(tokens, pieces)};
+  recognized.encoder = encoder;
   for (const Token& token : tokens) recognized.tokens.push_back(token.id);
   return recognized;
-}
-
-std::vector<Hypothesis> start_chunks(std::span<const ChunkRequest> chunks, const Config& config,
-                                     const Graphs::Encoder& graph, Executor& executor) {
-  std::vector<Hypothesis> hypotheses;
-  std::vector<int> samples;
-  std::vector<int> frames;
-  std::vector<int> rows;
-  for (const ChunkRequest& chunk : chunks) {
-    const std::size_t size = chunk.samples.size();
-    frames.push_back(config.frames_for(size));
-    rows.push_back(config.rows_for(size));
-    samples.push_back(rows.back() > 0 ? static_cast<int>(size) : 0);
-    hypotheses.push_back({chunk.ticket, rows.back(), config.row_seconds(),
-                          static_cast<double>(size) / config.mel.sample_rate, alphabets_of(chunk.options.language)});
-  }
-  executor.set_lengths(graph.sample_space, samples);
-  executor.set_lengths(graph.frame_space, frames);
-  executor.set_lengths(graph.row_space, rows);
-  int written = 0;
-  for (std::size_t index = 0; index < chunks.size(); ++index) {
-    if (samples[index] > 0) executor.write(graph.samples, written, chunks[index].samples);
-    written += samples[index];
-  }
-  return hypotheses;
 }
 
 Choice choice_at(std::span<const float> choices, std::size_t row) {

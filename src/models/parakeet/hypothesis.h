@@ -22,14 +22,11 @@ struct Hypothesis {
   double seconds = 0;
   Alphabets alphabets = kAllAlphabets;  // of its language
   std::vector<Token> tokens;
+  EncoderUsed encoder = EncoderUsed::only;
 
   void add(int token, int first_row, int end_row, float log_probability);
   Recognized result(std::span<const std::string> pieces) const;
 };
-
-// Gives the encoder its samples, ready to run. If no chunk has a row, there is nothing to run.
-std::vector<Hypothesis> start_chunks(std::span<const ChunkRequest> chunks, const Config& config,
-                                     const Graphs::Encoder& graph, Executor& executor);
 
 // From the output of `select`. Throws bad_model if its score is not a number.
 Choice choice_at(std::span<const float> choices, std::size_t row);

@@ -6,6 +6,7 @@
 #include "base/json_text.h"
 #include "models/known_models.h"
 #include "models/parakeet/ctc_recognizer.h"
+#include "models/parakeet/encoder.h"
 #include "models/parakeet/transducer_recognizer.h"
 #include "models/settings.h"
 #include "models/writing_systems.h"
@@ -15,16 +16,19 @@ namespace {
 
 class Model final : public SpeechModel {
  public:
-  Model(Config config, std::vector<std::string> pieces, const Module& root, Capacity capacity)
+  Model(Config config, std::vector<std::string> pieces, const Module& root, Capacity capacity,
+        const std::optional<Fit>& fit)
       : config_(std::move(config)),
         pieces_(std::move(pieces)),
-        graphs_(build_graphs(root, config_, pieces_, capacity)) {}
+        root_(root),
+        graphs_(build_graphs(root, config_, pieces_, capacity, fit)) {}
 
   const Program& program() const override { return graphs_.program; }
   BatchLimits limits() const override { return graphs_.limits; }
   int rows_for(std::size_t samples) const override { return config_.rows_for(samples); }
   bool detects_language() const override { return false; }
   bool takes_language() const override { return false; }
+  BranchedEncoder branched_encoder() const override { return conformer(root_ / "encoder", config_); }
 
   std::vector<ChunkShape> shapes() const override {
     const Graphs::Encoder& graph = graphs_.encoder;
@@ -59,6 +63,7 @@ class Model final : public SpeechModel {
  private:
   Config config_;
   std::vector<std::string> pieces_;
+  Module root_;
   Graphs graphs_;
 };
 
@@ -76,7 +81,11 @@ std::unique_ptr<Network> build(const nlohmann::json& description, const Module& 
                               Settings(description.at("features"), kCheckpointProcessor));
   auto pieces = description.at("pieces").get<std::vector<std::string>>();
   if (std::ssize(pieces) != config.vocabulary_size) throw Error(ErrorCode::bad_model, "its vocabulary is damaged");
-  return std::make_unique<Model>(std::move(config), std::move(pieces), root, capacity);
+  std::optional<Fit> fit;
+  if (description.contains(kFitPrefix)) {
+    fit = read_fit(Settings(description[kFitPrefix], "its fit"), conformer(root / "encoder", config));
+  }
+  return std::make_unique<Model>(std::move(config), std::move(pieces), root, capacity, fit);
 }
 
 }  // namespace voxmill::parakeet

@@ -19,18 +19,21 @@ std::span<const Item> one_run(const std::vector<Item>& items, std::size_t first,
 }  // namespace
 
 void TransducerRecognizer::encode(std::span<const ChunkRequest> chunks) {
-  const Graphs::Encoder& graph = graphs_.encoder;
+  for_each_pass(chunks, config_, graphs_, executor_, [this](const EncoderPass& pass) { encode(pass); });
+}
+
+void TransducerRecognizer::encode(const EncoderPass& pass) {
   const int first_place = places_used_;
-  for (std::size_t index = 0; const Hypothesis& hypothesis : start_chunks(chunks, config_, graph, executor_)) {
-    const PhraseLists& terms = chunks[index++].options.key_terms;
+  for (std::size_t index = 0; const Hypothesis& hypothesis : pass.hypotheses) {
+    const PhraseLists& terms = pass.chunks[index++]->options.key_terms;
     batch_.push_back({places_used_, terms, TermSearch(terms, kTermBias), {{hypothesis, graphs_.zero_slot()}}});
     places_used_ += hypothesis.rows;
   }
   if (places_used_ == first_place) return;
   places_.resize(places_used_ - first_place);
   std::iota(places_.begin(), places_.end(), first_place);
-  executor_.write_indices(graph.places, places_);
-  executor_.run(graph.id);
+  executor_.write_indices(pass.graph.places, places_);
+  executor_.run(pass.graph.id);
 }
 
 std::vector<Recognized> TransducerRecognizer::search() {

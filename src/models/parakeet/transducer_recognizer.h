@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/parakeet/hypothesis.h"
+#include "models/parakeet/encoder_passes.h"
 
 namespace voxmill::parakeet {
 
@@ -40,6 +40,7 @@ class TransducerRecognizer final : public Recognizer {
   // The first slots of all chunks lie together, so that the others take no memory until they are used.
   int slot_of(int chunk, int number) const { return number * graphs_.limits.chunks + chunk; }
 
+  void encode(const EncoderPass& pass);
   void search_to_the_ends();
   void predict();
   void choose(std::span<const PathId> paths);
