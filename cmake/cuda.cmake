@@ -26,7 +26,7 @@ if(CUDAToolkit_FOUND AND CUDAToolkit_NVCC_EXECUTABLE AND TARGET CUDA::cublasLt)
   # neither still starts the program.
   target_link_libraries(voxmill_cuda_device PUBLIC voxmill_backends PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
   target_compile_definitions(voxmill_cuda_device PRIVATE VOXMILL_CUBLASLT="libcublasLt.so.${CUDAToolkit_VERSION_MAJOR}")
-  target_compile_options(voxmill_cuda_device PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-lineinfo --Werror=all-warnings --diag-suppress=554>)
+  target_compile_options(voxmill_cuda_device PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-lineinfo $<$<BOOL:${VOXMILL_TESTS}>:--Werror=all-warnings> --diag-suppress=554>)
   target_link_options(voxmill_cuda_device INTERFACE LINKER:-rpath,${CUDAToolkit_LIBRARY_DIR})
   message(STATUS "The CUDA back end is built with toolkit ${CUDAToolkit_VERSION}")
 else()

@@ -1,7 +1,12 @@
-# Built on demand, by bench/kernel and bench/onednn.
+# Built on demand, by bench/kernel, bench/host and bench/onednn.
 
 add_executable(time_kernels time_kernels.cpp real_shapes.cpp)
 target_link_libraries(time_kernels PRIVATE voxmill_lab)
+
+if(TARGET voxmill_audio)
+  add_executable(time_host time_host.cpp)
+  target_link_libraries(time_host PRIVATE voxmill_audio)
+endif()
 
 set(VOXMILL_ONEDNN "" CACHE PATH "The folder that holds oneDNN 3's include and lib, for bench/onednn")
 if(VOXMILL_ONEDNN)

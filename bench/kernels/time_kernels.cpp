@@ -30,7 +30,7 @@ BackendMaker maker_of(const kernels::Kernels& kernels, Precision precision = Pre
 bool report(const OpCheck& check, const kernels::Kernels& kernels) {
   if (check.passed()) return true;
   fmt::print("{} on {}: {:.1f} dB, and it needs {:.0f}{}\n", check.name, kernels.name, check.decibels,
-             check.least_decibels, check.ignores_threads ? "" : "; its bytes depend on the number of threads");
+             check.least_decibels, check.passed() ? "" : "; " + check.fault);
   return false;
 }
 
@@ -72,7 +72,7 @@ int run(std::string_view action, std::string_view name) {
       time_on_request(random);
       return 0;
     }
-    const std::vector<float> result = random.run(make, 1);
+    const std::vector<float> result = random.run(make, 1).front();
     const std::string_view bytes(reinterpret_cast<const char*>(result.data()), result.size() * sizeof(float));
     fmt::print("{:x}\n", std::hash<std::string_view>()(bytes));
     return 0;

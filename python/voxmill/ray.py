@@ -1,7 +1,9 @@
 """A stage for Ray Data, which does the scheduling, the retries and the storage. It needs `voxmill[ray]`."""
 
+import io
 import os
 import time
+import wave
 from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any, Unpack
@@ -48,22 +50,37 @@ def _row_of(result: Transcript | Error) -> dict[str, Any]:
     return {"error": {"code": result.code, "message": str(result)}}
 
 
-def _open_engine(settings: dict[str, Any]) -> Engine:
+def _ready_engine(settings: dict[str, Any], options: Options) -> Engine:
+    """A moment of silence makes it fetch the models for speakers and names too, if the options need them."""
+    with wave.open(silence := io.BytesIO(), "wb") as sound:
+        sound.setparams((1, 2, 16000, 0, "NONE", ""))
+        sound.writeframes(bytes(3200))
+    engine = Engine(**settings)
+    (result,) = engine.transcribe_many([silence.getvalue()], **options)
+    if isinstance(result, Error) and result.code == "download_failed":
+        engine.close()
+        raise result
+    return engine
+
+
+def _open_engine(settings: dict[str, Any], options: Options) -> Engine:
     """Ray does not try a constructor again, so one failed download would end the job."""
     for seconds in _DOWNLOAD_WAITS:
         try:
-            return Engine(**settings)
+            return _ready_engine(settings, options)
         except Error as error:
             if error.code != "download_failed":
                 raise
         time.sleep(seconds)
-    return Engine(**settings)
+    return _ready_engine(settings, options)
 
 
 class _Transcribe:
     def __init__(self, column: str | None, engine: dict[str, Any], options: Options) -> None:
         self.column = column
-        self.engine = _open_engine(engine)
+        # An actor has its process to itself, so no other CUDA code minds a capture.
+        os.environ.setdefault("VOXMILL_CUDA_GRAPHS", "1")
+        self.engine = _open_engine(engine, options)
         self.options = options
 
     def __call__(self, batch: pa.Table) -> pa.Table:

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 
+#include "audio/file_parts.h"
 #include "audio/input_file.h"
 #include "audio/playback.h"
 #include "base/ascii.h"
@@ -64,16 +65,13 @@ class FileSource final : public SampleSource {
   }
 
   std::size_t read(std::span<float> samples) override {
-    std::size_t filled = 0;
-    while (filled < samples.size() && playback_->position() < end_) {
-      const auto room = static_cast<std::int64_t>(samples.size() - filled);
-      const std::span<const float> part = playback_->take(std::min(room, end_ - playback_->position()));
-      if (part.empty()) break;
-      std::copy(part.begin(), part.end(), samples.data() + filled);
-      filled += part.size();
-    }
-    return filled;
+    has_read_ = true;
+    return playback_->read(samples, end_);
   }
+
+  // Frames that are being paced must come in order.
+  bool has_parts() const override { return file_.is_whole() && !input_.on_decoded && playback_->can_jump(); }
+  std::unique_ptr<PartSource> open_parts() const override { return std::make_unique<FilePartSource>(stretch()); }
 
   std::int64_t skip_gap(int step) override { return playback_->skip_gap(step, end_ - playback_->position()); }
 
@@ -88,7 +86,7 @@ class FileSource final : public SampleSource {
     };
     std::ranges::for_each(playback_->warnings(), add);
     const double reached = seconds_in(std::max(playback_->position(), surveyed_until_));
-    if (input_.length_seconds && reached < seconds_in(end_) - kRangeSlack) {
+    if (has_read_ && input_.length_seconds && reached < seconds_in(end_) - kRangeSlack) {
       add({.code = "truncated",
            .message =
                fmt::format("the audio ends at {:.1f} s, but the range runs to {:.1f} s", reached, seconds_in(end_)),
@@ -103,13 +101,20 @@ class FileSource final : public SampleSource {
             input_.offset_seconds, seconds_in(length)};
   }
 
-  void play(const Downmix& downmix) {
-    playback_ = std::make_unique<Playback>(file_, input_.options.raw, downmix, [this](double start, double end) {
+  Stretch stretch() const {
+    const auto on_frame = [this](double start, double end) {
       if (const std::optional<double> most = input_.options.most_seconds; most && end > *most) {
         throw Error(ErrorCode::limit_exceeded, "is longer than the limit of {:.0f} minutes; split it", *most / 60);
       }
       if (input_.on_decoded) input_.on_decoded(end - start);
-    });
+    };
+    return {file_, input_.options.raw, playing_, offset_, end_, input_.length_seconds.has_value(), on_frame};
+  }
+
+  void play(const Downmix& downmix) {
+    playing_ = downmix;
+    has_read_ = false;
+    playback_ = std::make_unique<Playback>(file_, input_.options.raw, downmix, stretch().on_frame);
     playback_->skip_to(offset_);
     start_ = playback_->position();
   }
@@ -139,6 +144,12 @@ class FileSource final : public SampleSource {
       if (error.code() != ErrorCode::not_audio) throw;
       earlier_warnings_.push_back({"unheard_track", fmt::format("audio track {} {}", track, error.what())});
       return {};
+    }
+    if (std::int64_t reached = 0; input_.readers && has_parts()) {
+      if (auto envelopes = survey_in_parts(stretch(), expected_seconds_.value_or(0), input_.readers, reached)) {
+        surveyed_until_ = std::max(surveyed_until_, reached);
+        return *std::move(envelopes);
+      }
     }
     std::vector<Envelope> envelopes = playback_->survey(end_);
     envelopes.resize(playback_->most_channels());
@@ -185,7 +196,10 @@ class FileSource final : public SampleSource {
   std::vector<Downmix> downmixes_;  // one for each channel of the source
   bool is_surveyed_ = false;        // so that their number is final
   std::int64_t surveyed_until_ = 0;
+  Downmix playing_;
   std::unique_ptr<Playback> playback_;
+  bool has_read_ = false;  // and not left the channel to its parts
+
   std::int64_t start_ = 0;
   std::optional<double> expected_seconds_;
   std::vector<Warning> earlier_warnings_;

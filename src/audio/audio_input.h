@@ -31,6 +31,7 @@ struct AudioInput {
   std::shared_ptr<const std::string> bytes;        // a whole file, in memory
   const FileDescriptor* file = nullptr;            // one that is open, and outlives the reading
   std::function<void(double seconds)> on_decoded;  // hears of each frame in each pass, and may wait or throw
+  std::function<int()> readers;                    // how many threads may compare its channels; none means one
 };
 
 InputFile open_bytes(const AudioInput& input);

@@ -5,11 +5,11 @@
 #include <numbers>
 
 #include "audio/channel_mixer.h"
+#include "base/matrix.h"
 
 namespace voxmill {
 namespace {
 
-constexpr double kWindowsPerSecond = 10;
 constexpr int kSilence = -90;
 
 // Hum and a film's bass channel lie below this, and most of a voice above.
@@ -81,9 +81,11 @@ void ChannelSurvey::add(const AVFrame& frame, double seconds) {
     Channel& channel = channels_[number];
     copy_channel(frame, number, samples_);
     for (std::size_t at = 0; at < samples_.size();) {
-      const double windows = (seconds + static_cast<double>(at) / rate) * kWindowsPerSecond;
-      channel.go_to_window(static_cast<std::size_t>(windows));
-      const auto left = static_cast<std::size_t>((std::floor(windows) + 1 - windows) / kWindowsPerSecond * rate) + 1;
+      // In whole samples, so that a window does not depend on where a reading began.
+      const std::int64_t place = std::llround(seconds * rate) + static_cast<std::int64_t>(at);
+      const std::int64_t window = place * kWindowsPerSecond / frame.sample_rate;
+      channel.go_to_window(window);
+      const std::size_t left = divide_up((window + 1) * frame.sample_rate, kWindowsPerSecond) - place;
       const std::span<const float> part = std::span(samples_).subspan(at, std::min(left, samples_.size() - at));
       float rumble = channel.rumble;
       float energy = 0;

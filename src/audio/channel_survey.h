@@ -10,6 +10,7 @@ namespace voxmill {
 
 // How loud one channel is in each tenth of a second, in dB of full scale.
 using Envelope = std::vector<std::int8_t>;
+inline constexpr std::int64_t kWindowsPerSecond = 10;
 
 // Collects the envelopes of a track's channels.
 class ChannelSurvey {

@@ -67,6 +67,15 @@ InputFile::InputFile(std::shared_ptr<const std::string> bytes)
   if (size_ == 0) throw empty_file_error();
 }
 
+InputFile InputFile::duplicate() const {
+  InputFile copy;
+  copy.memory_ = memory_;
+  if (file_) copy.file_ = share(file_.get());
+  copy.first_ = first_;
+  copy.size_ = size_;
+  return copy;
+}
+
 std::size_t InputFile::read_at(std::int64_t position, std::span<char> bytes) {
   const auto wanted = static_cast<std::int64_t>(bytes.size());
   if (position > std::numeric_limits<std::int64_t>::max() - wanted - origin_) return 0;

@@ -21,6 +21,10 @@ class InputFile {
   explicit InputFile(FileDescriptor file);
   explicit InputFile(std::shared_ptr<const std::string> bytes);
 
+  // The same bytes for another thread. It must not be a pipe that has more to give.
+  bool is_whole() const { return !pipe_; }
+  InputFile duplicate() const;
+
   // Returns how many bytes it filled, which is fewer than all only at the end.
   std::size_t read_at(std::int64_t position, std::span<char> bytes);
   std::string bytes_at(std::int64_t position, std::size_t count);
@@ -33,6 +37,8 @@ class InputFile {
   std::int64_t origin() const { return origin_; }
 
  private:
+  InputFile() = default;
+
   void spool_until(std::int64_t size);
 
   std::shared_ptr<const std::string> memory_;  // or else the file

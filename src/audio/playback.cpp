@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/ascii.h"
 #include "base/error.h"
 #include "speech/sample_source.h"
 
@@ -60,6 +61,11 @@ void Playback::start() {
     decoded_until_ = seconds_in(samples_in(delay));
   }
   origin_ = first - decoded_until_;
+  delay_ = position_ + silence_;
+  first_frame_samples_ = next_frame_->nb_samples;
+  first_rate_ = next_frame_->sample_rate;
+  first_channels_ = next_frame_->ch_layout.nb_channels;
+  is_regular_ = silence_ == 0;
 }
 
 void Playback::skip_to(std::int64_t position) {
@@ -70,10 +76,25 @@ void Playback::skip_to(std::int64_t position) {
   if (damage_ && damage_->end <= seconds_in(position_)) damage_.reset();
 }
 
+bool Playback::can_jump() const {
+  const AVCodecID codec = decoder_->container().track().codecpar->codec_id;
+  const bool is_plain = std::string_view(avcodec_get_name(codec)).starts_with("pcm_");
+  return is_regular() && first_rate_ > 0 && decoder_->container().has_exact_seeking() &&
+         (is_plain || is_among(avcodec_get_name(codec), "flac alac mp3 opus vorbis"));
+}
+
+void Playback::jump(std::int64_t position) {
+  resampler_.finish(ready_);
+  ready_.clear();
+  taken_ = 0;
+  at_end_ = false;
+  is_regular_ &= seek(position);
+  while (is_regular_ && position_ < position) is_regular_ &= !take(position - position_).empty();
+}
+
 // Lands a little before `position`, on the samples that decoding from the start would give.
 bool Playback::seek(std::int64_t position) {
-  const std::int64_t delay = position_ + silence_;
-  const std::int64_t first_frame = next_frame_->nb_samples;
+  const std::int64_t delay = delay_;
   const double target = seconds_in(position);
   if (!decoder_->seek(origin_ + target - kRunUp)) return false;
   // The first frame after a seek may be cut short, or timed as if it were the file's first.
@@ -86,7 +107,7 @@ bool Playback::seek(std::int64_t position) {
   // Matroska rounds times to milliseconds. Frames of one size lie on a grid, which gives the rest.
   std::int64_t sample = std::llround((*time - origin_ - seconds_in(delay)) * rate);
   const double tick = av_q2d(decoder_->container().track().time_base) * rate;
-  const double off_grid = std::remainder(static_cast<double>(sample - first_frame), next_frame_->nb_samples);
+  const double off_grid = std::remainder(static_cast<double>(sample - first_frame_samples_), next_frame_->nb_samples);
   if (tick > 1.5 && std::abs(off_grid) <= 1.5 * tick) sample -= std::llround(off_grid);
 
   // The filter must start where a sample of the file and one of the output coincide.
@@ -109,6 +130,18 @@ std::span<const float> Playback::take(std::int64_t most) {
   taken_ += samples.size();
   position_ += std::ssize(samples);
   return samples;
+}
+
+std::size_t Playback::read(std::span<float> samples, std::int64_t end) {
+  std::size_t filled = 0;
+  while (filled < samples.size() && position_ < end) {
+    const std::span<const float> part =
+        take(std::min(static_cast<std::int64_t>(samples.size() - filled), end - position_));
+    if (part.empty()) break;
+    std::ranges::copy(part, samples.data() + filled);
+    filled += part.size();
+  }
+  return filled;
 }
 
 std::int64_t Playback::skip_gap(int step, std::int64_t most) {
@@ -183,6 +216,10 @@ bool Playback::start_next_part() {
 void Playback::fill_gap_before(const AVFrame& frame) {
   const std::optional<double> time = decoder_->time_of(frame);
   const double gap = time ? *time - origin_ - decoded_until_ : 0;
+  // A seek goes by the clock and a reading by the count of samples, so they must agree, to Matroska's millisecond.
+  const double tick = av_q2d(decoder_->container().track().time_base);
+  is_regular_ &= time && std::abs(gap) < (tick * first_rate_ > 1.5 ? 1.5 * tick : 0.5 / first_rate_) &&
+                 frame.sample_rate == first_rate_ && frame.ch_layout.nb_channels == first_channels_;
   const bool is_new_clock = gap < -kClockRestart || gap > kLongestGap || silence_added_ + gap > kMostSilence;
   if (is_new_clock) origin_ += gap;
   if (is_new_clock || gap <= kJitter) return;

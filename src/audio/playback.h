@@ -48,14 +48,28 @@ class Playback {
   // Up to `most` samples, which last until the next call. None means the end.
   std::span<const float> take(std::int64_t most);
 
+  // Fills the front of `samples`, up to the position `end`, and returns how many.
+  std::size_t read(std::span<float> samples, std::int64_t end);
+
   // See SampleSource::skip_gap.
   std::int64_t skip_gap(int step, std::int64_t most);
 
   // Moves to `position`, or to the end if that comes first. Call it once, before take().
   void skip_to(std::int64_t position);
 
+  // Whether jump() can give the samples that decoding from the start would. AAC's noise, for one, is never the same.
+  bool can_jump() const;
+
+  // Moves on to `position` by seeking, at any time. If that fails, it is no longer regular.
+  void jump(std::int64_t position);
+
+  // See PartSource.
+  bool is_regular() const { return is_regular_ && parts_ == 1 && !damage_ && !ends_early_ && !unread_; }
+
   // In place of take(): the envelope of each channel, from here until `end`.
   std::vector<Envelope> survey(std::int64_t end);
+
+  bool has_ended() const { return at_end_; }
 
   std::optional<double> expected_seconds() const { return expected_seconds_; }
 
@@ -104,6 +118,13 @@ class Playback {
   std::optional<Warning> damage_;
   std::optional<Warning> unread_;
   bool ends_early_ = false;
+
+  // Of the start.
+  std::int64_t delay_ = 0;
+  int first_frame_samples_ = 0;
+  int first_rate_ = 0;
+  int first_channels_ = 0;
+  bool is_regular_ = true;
 };
 
 }  // namespace voxmill

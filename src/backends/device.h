@@ -2,7 +2,9 @@
 
 // Where a network runs, and in what numbers.
 
+#include <atomic>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <set>
 #include <string_view>
@@ -22,6 +24,20 @@ std::string_view name_of(Precision precision);
 // While one replica waits for its tokens, the encoders of the others keep the GPU busy.
 inline constexpr int kReplicasPerGpu = 3;
 inline constexpr int kMostTunedReplicasPerGpu = 2 * kReplicasPerGpu;
+
+// Set by the library. A device must then leave alone what the program's other code may be using.
+inline std::atomic<bool> is_guest_in_process = false;
+
+// What a network's memory on a device is to be enough for. Zero means the usual.
+struct Replication {
+  int replicas = 0;
+  int batch_size = 0;
+
+  bool operator==(const Replication&) const = default;
+};
+
+// How often a device has taken a slower way, by its cause.
+using Fallbacks = std::map<std::string, int>;
 
 // What modules of static shapes are built for, and run on alone.
 struct Target {
@@ -85,9 +101,9 @@ class Device : public DeviceFacts {
   virtual void emit(const NetworkMaker& make, Precision precision, const CompileOptions& options,
                     const std::filesystem::path& folder, const StepObserver& observer) const;
 
-  // The most that a compiled file and the free memory allow so many replicas, of which zero means the usual number.
+  // As near to what is wanted as a compiled file and the free memory allow.
   virtual Capacity capacity(const NetworkMaker& /*make*/, Precision /*precision*/, const Safetensors& /*file*/,
-                            int /*replicas*/) const {
+                            Replication /*wanted*/) const {
     return {};
   }
 
@@ -95,6 +111,9 @@ class Device : public DeviceFacts {
   using ChecksumObserver = std::function<void(bool is_intact)>;
   virtual std::unique_ptr<Backend> load(const Program& program, Precision precision, const Safetensors& file,
                                         const ChecksumObserver& on_checksum) const = 0;
+
+  // In this process so far.
+  virtual Fallbacks fallbacks() const { return {}; }
 
   virtual NumberFormats formats(const Program& program, Precision precision) const;
 };

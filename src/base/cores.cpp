@@ -26,23 +26,35 @@ std::optional<double> quota_in(const fs::path& group) {
   return quota > 0 && period > 0 ? std::optional(quota / period) : std::nullopt;
 }
 
-}  // namespace
+// No limit reads as "max" in version 2 and as a huge number in version 1.
+std::optional<double> memory_limit_in(const fs::path& group) {
+  double bytes = 0;
+  if (!(std::ifstream(group / "memory.max") >> bytes)) std::ifstream(group / "memory.limit_in_bytes") >> bytes;
+  return bytes > 0 ? std::optional(bytes) : std::nullopt;
+}
 
-std::optional<double> cgroup_quota(const fs::path& root) {
+std::optional<double> tightest_limit(const fs::path& root, const std::string& controller,
+                                     std::optional<double> (*limit_in)(const fs::path&)) {
   std::optional<double> tightest;
   std::ifstream groups(root / "proc/self/cgroup");
   for (std::string id, controllers, path;
        std::getline(groups, id, ':') && std::getline(groups, controllers, ':') && std::getline(groups, path);) {
-    if (!controllers.empty() && ("," + controllers + ",").find(",cpu,") == std::string::npos) continue;
-    const fs::path mount = root / "sys/fs/cgroup" / (controllers.empty() ? "" : "cpu");
+    if (!controllers.empty() && ("," + controllers + ",").find("," + controller + ",") == std::string::npos) continue;
+    const fs::path mount = root / "sys/fs/cgroup" / (controllers.empty() ? "" : controller);
     // A container may see only its own group, at the top of the mount, so the top is always read.
     for (fs::path group = fs::path(path).relative_path();; group = group.parent_path()) {
-      if (const auto quota = quota_in(mount / group)) tightest = std::min(*quota, tightest.value_or(*quota));
+      if (const auto limit = limit_in(mount / group)) tightest = std::min(*limit, tightest.value_or(*limit));
       if (group.empty()) break;
     }
   }
   return tightest;
 }
+
+}  // namespace
+
+std::optional<double> cgroup_quota(const fs::path& root) { return tightest_limit(root, "cpu", quota_in); }
+
+std::optional<double> cgroup_memory(const fs::path& root) { return tightest_limit(root, "memory", memory_limit_in); }
 
 std::string cpu_name() {
   std::map<std::string, std::string> facts;

@@ -17,6 +17,9 @@ std::string cpu_name();
 // The tightest CPU quota of the process's cgroup (version 1 or 2) and its parents, in cores. `root` stands for "/".
 std::optional<double> cgroup_quota(const std::filesystem::path& root);
 
+// The same for its limit on memory, in bytes.
+std::optional<double> cgroup_memory(const std::filesystem::path& root);
+
 // Seconds since some fixed moment.
 inline double wall_seconds() {
   return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();

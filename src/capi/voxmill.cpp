@@ -136,6 +136,7 @@ voxmill_status voxmill_engine_open(const char* model, const voxmill_options* opt
   };
   return guarded([&] {
     voxmill_engine*& result = cleared(engine, "the place for the engine");
+    is_guest_in_process = true;
     EngineSettings settings = options_or_defaults(options)->for_engine();
     if (model != nullptr) settings.model.model = model;
     if (settings.model.model.empty()) throw Error(ErrorCode::usage, "the model's name is empty");

@@ -43,15 +43,19 @@ int run(const ProfileCommand& command, Console& console) {
   EngineOptions options = command.engine;
   std::vector<TrialInput> inputs;
   {
-    const LoadedModel model = subject.load(options.replicas);
+    std::string note;
+    const LoadedModel model = load_tuned([&](Replication wanted) { return subject.load(wanted); }, options, note);
     inputs = subject.inputs_for(model);
-    if (const std::string note = apply_saved_tuning(model, options); !note.empty()) console.log(note);
+    if (!note.empty()) console.log(note);
     for (const std::string& line : device_warnings(model, options)) console.log(line);
   }
   console.set_status("profiling");
   Profile profile = take_profile(
-      *device_named(command.model.device), [&] { return subject.load(command.engine.replicas); }, options,
-      std::move(inputs));
+      *device_named(command.model.device),
+      [&] {
+        return subject.load({options.replicas, options.batch_size});
+      },
+      options, std::move(inputs));
   console.set_status("");
   for (const std::string& failure : profile.failures) subject.fail(failure);
   if (profile.audio_seconds == 0 && subject.exit_status() != 0) return 1;
@@ -74,7 +78,7 @@ int run(const TuneCommand& command, Console& console) {
   ReportFile html(command.html, subject.files_and(command.compared));
   if (subject.is_empty()) return 1;
 
-  const LoadedModel model = subject.load();
+  const LoadedModel model = subject.load({.batch_size = Capacity::kMostChunks});
   for (const std::string& line : device_warnings(model, {.batch_size = EngineOptions::kMaxBatchSize})) {
     console.log(line);
   }

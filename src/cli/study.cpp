@@ -82,7 +82,7 @@ std::vector<std::string> Subject::files_and(const std::string& another) const {
   return files;
 }
 
-LoadedModel Subject::load(int replicas) const { return load_model(study_.model, StepDisplay(console_), replicas); }
+LoadedModel Subject::load(Replication wanted) const { return load_model(study_.model, StepDisplay(console_), wanted); }
 
 std::optional<TrialInput> Subject::input_for(const LoadedModel& model, const Input& input) {
   const RecognitionOptions options = options_for(input, study_.options).recognition;

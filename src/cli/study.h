@@ -58,7 +58,7 @@ class Subject {
 
   void fail(const std::string& sentence);
   std::vector<std::string> files_and(const std::string& another) const;
-  LoadedModel load(int replicas = 0) const;
+  LoadedModel load(Replication wanted = {}) const;
 
   // None, and a failure, if the model refuses its row's options.
   std::optional<TrialInput> input_for(const LoadedModel& model, const Input& input);

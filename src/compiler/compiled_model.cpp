@@ -75,7 +75,7 @@ void compile_checkpoint(const std::filesystem::path& folder, const ModelIdentity
   file.commit();
 }
 
-LoadedModel load_compiled(const std::filesystem::path& path, const Device& device, Damage damage, int replicas) {
+LoadedModel load_compiled(const std::filesystem::path& path, const Device& device, Damage damage, Replication wanted) {
   const Safetensors file(path);
   Metadata metadata = file.metadata();
   LoadedModel loaded{read_identity(metadata)};
@@ -84,7 +84,7 @@ LoadedModel load_compiled(const std::filesystem::path& path, const Device& devic
                 loaded.identity.device->name, device.name);
   }
   const NetworkMaker make = maker_of(metadata["description"], nullptr, device);
-  loaded.capacity = device.capacity(make, loaded.identity.precision, file, replicas);
+  loaded.capacity = device.capacity(make, loaded.identity.precision, file, wanted);
   loaded.gpus = device.find();
   if (!device.is_host() && !device.has_static_shapes)
     loaded.wanted_chunks = make({Capacity::kMostChunks})->limits().usual_chunks;

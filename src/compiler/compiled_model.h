@@ -71,8 +71,8 @@ NetworkMaker open_checkpoint(const std::filesystem::path& folder, const Device& 
 enum class Damage { refuse, tolerate };
 
 // Maps the weights, and checks the header, the sizes and the checksum. It must have been compiled for `device`.
-// On GPUs it uploads them, and takes the largest batch that the free memory allows that many replicas.
+// On GPUs it uploads them, and takes memory for the batches that are wanted, or for as large ones as it can.
 LoadedModel load_compiled(const std::filesystem::path& path, const Device& device = host_device(),
-                          Damage damage = Damage::refuse, int replicas = 0);
+                          Damage damage = Damage::refuse, Replication wanted = {});
 
 }  // namespace voxmill

@@ -134,7 +134,7 @@ class Refitter {
       first += rows;
     }
     std::ranges::sort(of_chunks);
-    return std::min(1.2 * of_chunks[of_chunks.size() * 9 / 10], 1.9);
+    return std::min(1.4 * of_chunks[of_chunks.size() * 9 / 10], 1.9);
   }
 
   const Survey& survey_;

@@ -142,7 +142,7 @@ Result fit_model(const LoadedModel& published, const std::filesystem::path& chec
       most = work - kFinestStep;
       if (guess > most) break;
     } else {
-      least = work + kFinestStep;
+      least = work + (result.form ? 1 : 2) * kFinestStep;
     }
     work = std::min(std::max(guess, least), most);
   }

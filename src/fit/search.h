@@ -15,10 +15,10 @@
 namespace voxmill::fit {
 
 struct Limits {
-  static constexpr double kUsualChange = 1.5;
+  static constexpr double kUsualChange = 1.25;
 
-  // A few thousand words measure this only to a quarter of a point, so by default the change decides nearly always.
-  static constexpr double kUsualWerRise = 0.5;
+  // A few thousand words measure this only to within half a point, so by default the change decides nearly always.
+  static constexpr double kUsualWerRise = 0.75;
 
   std::optional<double> change;    // percent of the published model's words
   std::optional<double> wer_rise;  // points; it needs transcripts

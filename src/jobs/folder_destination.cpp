@@ -1,6 +1,8 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <atomic>
+#include <mutex>
 
 #include "hub/file_hash.h"
 #include "jobs/failure_list.h"
@@ -91,6 +93,7 @@ class ResumableFolder final : public Destination {
         }
       }
       if (transcript.warnings.empty() && !keeps_stale) warnings_.remove(done);
+      const std::lock_guard lock(masked_now_mutex_);
       if (redacts()) masked_now_.push_back({done.output_name, now.recipe});
     };
   }
@@ -272,8 +275,9 @@ class ResumableFolder final : public Destination {
   AudioWitness witness_;
   std::size_t finished_ = 0;
   std::size_t stale_ = 0;
-  std::size_t copied_ = 0;
-  std::vector<Masked> masked_before_;  // each list has one thread
+  std::atomic<std::size_t> copied_ = 0;
+  std::vector<Masked> masked_before_;
+  std::mutex masked_now_mutex_;
   std::vector<Masked> masked_now_;
 };
 

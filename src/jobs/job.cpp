@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <deque>
 #include <future>
 #include <utility>
 
@@ -56,6 +57,8 @@ void refuse_own_output(const std::vector<std::string>& inputs) {
     }
   }
 }
+
+constexpr std::size_t kMostWriters = 32;
 
 using InputLister = std::function<SkippedFiles(const InputVisitor&)>;
 
@@ -189,30 +192,64 @@ class JobRun {
     observer_.on_model_ready(transcriber_->notes());
   }
 
+  // A result, and its delivery if it has a transcript.
+  struct Writing {
+    Result result;
+    std::future<void> delivery;
+  };
+
   void write_results() {
-    while (const std::optional<Result> result = results_.take()) {
-      const auto* cause = std::get_if<Error>(&result->outcome);
-      // A GPU that has failed would take every other input and fail that too.
-      if (cause != nullptr && cause->code() == ErrorCode::device_failed) {
-        throw Error(cause->code(), "{}; the run stops here, and with -o the same command resumes it", cause->what());
+    while (std::optional<Result> first = results_.take()) {
+      std::deque<Writing> writings;
+      writings.push_back({*std::move(first)});
+      // Each file waits for the disk, so those that are ready wait together.
+      while (job_.output_folder && writings.size() < kMostWriters) {
+        std::optional<Result> another = results_.take_if_ready();
+        if (!another) break;
+        writings.push_back({*std::move(another)});
       }
-      try {
-        if (cause != nullptr) {
-          write_failure(result->input, *cause);
-        } else {
-          write_transcript(*result);
-        }
-      } catch (const Error& error) {
-        if (!destination_.is_stream()) {
-          write_failure(result->input, error);
-          continue;
-        }
-        // Later rows would follow half of this one, if they could be written at all.
-        if (cause == nullptr) ++summary_.failed;
-        observer_.on_failure({error.code(), "{}; the run stops here", naming(result->input, error).what()});
-        return results_.abandon();
+      start_deliveries(writings);
+      for (Writing& writing : writings) {
+        if (!finish_writing(writing)) return results_.abandon();
       }
     }
+  }
+
+  // A lone one is left for this thread.
+  static void start_deliveries(std::deque<Writing>& writings) {
+    const bool are_several = writings.size() > 1;
+    const DeferredInterrupts deferred;
+    for (auto& [result, delivery] : writings) {
+      if (!std::holds_alternative<Transcript>(result.outcome)) continue;
+      delivery = std::async(are_several ? std::launch::async : std::launch::deferred,
+                            [&done = result] { done.deliver(done.input, std::get<Transcript>(done.outcome)); });
+    }
+    for (const Writing& writing : writings) {
+      if (are_several && writing.delivery.valid()) writing.delivery.wait();
+    }
+  }
+
+  // Returns whether to go on.
+  bool finish_writing(Writing& writing) {
+    const Result& result = writing.result;
+    const auto* cause = std::get_if<Error>(&result.outcome);
+    // A GPU that has failed would take every other input and fail that too.
+    if (cause != nullptr && cause->code() == ErrorCode::device_failed) {
+      throw Error(cause->code(), "{}; the run stops here, and with -o the same command resumes it", cause->what());
+    }
+    try {
+      cause != nullptr ? write_failure(result.input, *cause) : write_transcript(result, writing.delivery);
+    } catch (const Error& error) {
+      if (!destination_.is_stream()) {
+        write_failure(result.input, error);
+        return true;
+      }
+      // Later rows would follow half of this one, if they could be written at all.
+      if (cause == nullptr) ++summary_.failed;
+      observer_.on_failure({error.code(), "{}; the run stops here", naming(result.input, error).what()});
+      return false;
+    }
+    return true;
   }
 
   void write_failure(const Input& input, const Error& cause) {
@@ -222,10 +259,10 @@ class JobRun {
     destination_.note_failure(input, error);
   }
 
-  void write_transcript(const Result& result) {
+  void write_transcript(const Result& result, std::future<void>& delivery) {
     const auto& transcript = std::get<Transcript>(result.outcome);
     for (const Warning& warning : transcript.warnings) observer_.on_warning(result.input.label, warning);
-    result.deliver(result.input, transcript);
+    delivery.get();
     ++summary_.done;
     summary_.warnings += transcript.warnings.size();
     summary_.warned += transcript.warnings.empty() ? 0 : 1;

@@ -51,6 +51,15 @@ void ResultQueue::close() {
 std::optional<Result> ResultQueue::take() {
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [&] { return next_ready() || (closed_ && slots_.empty()); });
+  return take_next();
+}
+
+std::optional<Result> ResultQueue::take_if_ready() {
+  const std::lock_guard lock(mutex_);
+  return take_next();
+}
+
+std::optional<Result> ResultQueue::take_next() {
   const std::optional<Ticket> ticket = next_ready();
   if (!ticket) return std::nullopt;
   if (order_ == Order::as_finished) finish_order_.pop_front();

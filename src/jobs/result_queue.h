@@ -40,6 +40,7 @@ class ResultQueue {
 
   // Waits for the next result. Returns none when the queue is closed and empty.
   std::optional<Result> take();
+  std::optional<Result> take_if_ready();
 
   // Nothing more will be taken.
   void abandon();
@@ -55,6 +56,7 @@ class ResultQueue {
   };
 
   std::optional<Ticket> next_ready() const;
+  std::optional<Result> take_next();
 
   const Order order_;
   const std::size_t max_bytes_;

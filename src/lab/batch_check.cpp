@@ -72,6 +72,9 @@ static std::vector<BatchCheck> check_batches(const SpeechModel& model, Executor&
       if (together[index].tokens != alone[index].tokens || together[index].words != alone[index].words) {
         ++check.differing;
       }
+      const std::vector<int>& own = alone[index].tokens;
+      const auto is_kept = [&](int token) { return std::ranges::count(together[index].tokens, token) > 0; };
+      if (2 * std::ranges::count_if(own, is_kept) < std::ssize(own)) ++check.garbled;
     }
   }
   return checks;

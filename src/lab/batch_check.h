@@ -16,6 +16,7 @@ struct BatchCheck {
   int size = 0;
   int excerpts = 0;
   int differing = 0;  // excerpts whose tokens, times or confidences are not those that they have alone
+  int garbled = 0;    // those of them that have lost most of their tokens, which no order of sums explains
 };
 
 // An input, and how a network of its kind is taken through it.

@@ -29,6 +29,7 @@ commands take files of at most 30 s, go round them to fill their batches, and pr
   --target CHIP         what modules of static shapes are compiled for (trn2)
   --precision NAME      int8 or float32 on the CPU; bfloat16, float16 or float32 on a GPU. The first is the default
   --batch-sizes N,...   for tokens and sweep
+  --runs N              for tokens, which gives the last; a GPU replays the second and later ones (1)
   --replicas N          for transcribing and sweep
   --seconds S           a timed run lasts at least this long (1), after a warm-up
   --fills N             and fills every batch at least this often (3)

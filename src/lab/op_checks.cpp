@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <numeric>
 
 #include "backends/reference/reference_backend.h"
@@ -17,6 +18,9 @@ constexpr int kColumns = 70;
 
 class OddProgram : public RandomProgram {
  public:
+  // A GPU then pads the rows to a bucket.
+  OddProgram() : RandomProgram(23) {}
+
   // Its sequences are kLengths, each passed through `length_for`.
   Space space(const std::function<int(int)>& length_for = std::identity()) {
     std::vector<int> lengths(kLengths.size());
@@ -289,19 +293,35 @@ OpCheck check_program(std::string name, const RandomProgram& random, const Backe
   const double least = !formats.narrowed.empty()   ? least_decibels_of(precision)
                        : !formats.in_int16.empty() ? kLeastInInt16
                                                    : least_decibels_of(Precision::float32);
-  const std::vector<float> found = random.run(make_backend, 3);
-  return {std::move(name), decibels_of(random.run(make_reference_backend, 1), found), least,
-          random.run(make_backend, 1) == found};
+  // A GPU launches the first run kernel by kernel, captures the second and replays the third.
+  constexpr std::array kRuns{"wrong values", "wrong values when it is captured", "wrong values when it is replayed"};
+  const int turns = device.is_host() || device.has_static_shapes ? 1 : 3;
+  OpCheck check{std::move(name), NAN, least};
+  try {
+    const auto found = random.run(make_backend, 3, turns);
+    const auto expected = random.run(make_reference_backend, 1, turns);
+    for (int turn = 0; turn < turns && check.passed(); ++turn) {
+      const double decibels = decibels_of(expected[turn], found[turn]);
+      check.decibels = decibels >= check.decibels ? check.decibels : decibels;
+      if (std::isnan(decibels) || decibels < least) check.fault = kRuns.at(turn);
+    }
+    if (check.passed() && random.run(make_backend, 1)[0] != found[0]) check.fault = "two runs differ";
+  } catch (const Error& error) {
+    check.fault = error.what();
+  }
+  return check;
 }
 
-std::vector<OpCheck> check_ops(const BackendMaker& make_backend, Precision precision, const Device& device) {
+std::vector<OpCheck> check_ops(const BackendMaker& make_backend, Precision precision, const Device& device,
+                               const OpCheckObserver& observer) {
   std::vector<OpCheck> checks;
   for (const Case& one : kCases) {
     OddProgram odd;
     odd.g.output(one.build(odd));
     const auto is_lacked = [&](const Node& node) { return is_among(name_of(node.op), device.lacked_ops); };
     if (std::ranges::any_of(odd.program.graphs[0].nodes, is_lacked)) continue;
-    checks.push_back(check_program(one.name, odd, make_backend, precision, device));
+    observer.on_start(one.name);
+    observer.on_end(checks.emplace_back(check_program(one.name, odd, make_backend, precision, device)));
   }
   return checks;
 }

@@ -1,5 +1,6 @@
 #include "lab/random_program.h"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <random>
@@ -26,12 +27,12 @@ double decibels_of(std::span<const float> expected, std::span<const float> found
 
 Space RandomProgram::space_of(const std::vector<int>& lengths) {
   lengths_.push_back(lengths);
-  return g.space(std::reduce(lengths.begin(), lengths.end()));
+  return g.space(std::reduce(lengths.begin(), lengths.end()) + spare_rows_);
 }
 
 Value RandomProgram::indices(Space rows, int columns, const std::function<int(int row, int column)>& index_at) {
   const Value value = input(rows, columns);
-  for (int at = 0; at < program[value].rows * columns; ++at) {
+  for (int at = 0; at < rows_of(value) * columns; ++at) {
     indices_[value.tensor].push_back(index_at(at / columns, at % columns));
   }
   return value;
@@ -41,25 +42,33 @@ Weight RandomProgram::weight(int rows, int columns, float least, float most) {
   return {new_name(), rows, columns, [=, seed = names_] { return random_values(rows * columns, seed, least, most); }};
 }
 
-void RandomProgram::feed(Executor& executor) const {
-  for (int id = 0; id < std::ssize(lengths_); ++id) executor.set_lengths({id}, lengths_[id]);
+void RandomProgram::feed(Executor& executor, int turn) const {
+  for (int id = 0; id < std::ssize(lengths_); ++id) {
+    std::vector<int> lengths = lengths_[id];
+    std::ranges::rotate(lengths, lengths.begin() + turn % std::ssize(lengths));
+    executor.set_lengths({id}, lengths);
+  }
   for (const Value input : program.graphs[0].inputs) {
     if (indices_.contains(input.tensor)) {
       executor.write_indices(input, indices_.at(input.tensor));
     } else {
-      executor.write(input, 0, random_values(program[input].rows * input.columns, input.tensor, -1, 1));
+      executor.write(input, 0, random_values(rows_of(input) * input.columns, input.tensor + 1000 * turn, -1, 1));
     }
   }
 }
 
-std::vector<float> RandomProgram::run(const BackendMaker& make_backend, int team_width) const {
+std::vector<std::vector<float>> RandomProgram::run(const BackendMaker& make_backend, int team_width, int turns) const {
   const std::unique_ptr<Backend> backend = make_backend(program);
   ThreadTeam team(team_width);
   const std::unique_ptr<Executor> executor = backend->make_executor(team, {});
-  feed(*executor);
-  executor->run({0});
-  const std::span<const float> result = executor->read(program.graphs[0].outputs[0]);
-  return {result.begin(), result.end()};
+  std::vector<std::vector<float>> results;
+  for (int turn = 0; turn < turns; ++turn) {
+    feed(*executor, turn);
+    executor->run({0});
+    const std::span<const float> result = executor->read(program.graphs[0].outputs[0]);
+    results.emplace_back(result.begin(), result.end());
+  }
+  return results;
 }
 
 }  // namespace voxmill

@@ -19,7 +19,8 @@ double decibels_of(std::span<const float> expected, std::span<const float> found
 // A program of one graph, with seeded random weights and inputs.
 class RandomProgram {
  public:
-  RandomProgram() { g.begin("random"); }
+  // Each space has room for so many more rows than it is given.
+  explicit RandomProgram(int spare_rows = 0) : spare_rows_(spare_rows) { g.begin("random"); }
 
   Space space_of(const std::vector<int>& lengths);
   Value input(Space rows, int columns) { return g.input(new_name(), rows, columns); }
@@ -28,10 +29,12 @@ class RandomProgram {
   Affine layer(int rows, int columns, int biases) { return {new_name(), weight(rows, columns), weight(1, biases)}; }
 
   // Sets the lengths and writes the inputs, which a run may overwrite.
-  void feed(Executor& executor) const;
+  // Each turn has other values, and the sequences in another order.
+  void feed(Executor& executor, int turn = 0) const;
 
   // The first output. Work is split as it would be among `team_width` threads, though one does it all.
-  std::vector<float> run(const BackendMaker& make_backend, int team_width) const;
+  // There is one for each turn, all of one executor.
+  std::vector<std::vector<float>> run(const BackendMaker& make_backend, int team_width, int turns = 1) const;
 
   Program program;
   Builder g{program};
@@ -39,6 +42,9 @@ class RandomProgram {
  private:
   std::string new_name() { return std::to_string(++names_); }
 
+  int rows_of(Value value) const { return program[value].rows - spare_rows_; }
+
+  int spare_rows_;
   std::vector<std::vector<int>> lengths_;
   std::map<int, std::vector<int>> indices_;  // by tensor
   std::size_t names_ = 100;

@@ -42,10 +42,10 @@ std::unique_ptr<Backend> make_uncached_backend(const Program& program, Precision
 }
 
 LoadedModel load_uncached(const std::filesystem::path& checkpoint, Precision precision, const Device& device,
-                          const CompileOptions& options) {
+                          const CompileOptions& options, Replication wanted) {
   const TemporaryPath temporary;
   compile_checkpoint(checkpoint, {checkpoint.filename(), "uncached", precision, &device}, temporary.path, {}, options);
-  return load_compiled(temporary.path, device);
+  return load_compiled(temporary.path, device, Damage::refuse, wanted);
 }
 
 }  // namespace voxmill

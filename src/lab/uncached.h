@@ -10,6 +10,7 @@ std::unique_ptr<Backend> make_uncached_backend(const Program& program, Precision
                                                const Device& device = host_device(), CompileOptions options = {});
 
 LoadedModel load_uncached(const std::filesystem::path& checkpoint, Precision precision,
-                          const Device& device = host_device(), const CompileOptions& options = {});
+                          const Device& device = host_device(), const CompileOptions& options = {},
+                          Replication wanted = {});
 
 }  // namespace voxmill

@@ -164,8 +164,8 @@ class Verifier {
     announce("comparing batch sizes");
     result_.batches = probe_.check_batches(*loaded_.network, *executor);
     for (const BatchCheck& batch : result_.batches) {
-      // A GPU orders its sums by the shape of a product, so it is not held to this.
-      if (batch.differing == 0 || !loaded_.gpus.empty()) continue;
+      // A GPU orders its sums by the shape of a product, so a few near ties may fall the other way.
+      if (loaded_.gpus.empty() ? batch.differing == 0 : 4 * batch.garbled <= batch.excerpts) continue;
       fail("{} of {} excerpts change in batches of {}", batch.differing, batch.excerpts, batch.size);
     }
   }

@@ -23,6 +23,19 @@ std::array<std::pair<const char*, int>, 6> named_values(const EngineOptions& opt
            {"prefetch_blocks", options.variant.prefetch_blocks}}};
 }
 
+int replicas_within(double bytes, const Program& program) {
+  // State is sized for the largest batch, and the usual one touches little of it. The rest is its queued tasks.
+  constexpr double kBesideArena = 16e6;
+  double weights = 0;
+  double each = static_cast<double>(plan_memory(program).arena_bytes) + kBesideArena;
+  for (const Tensor& tensor : program.tensors) {
+    const double numbers = static_cast<double>(tensor.rows) * tensor.columns;
+    if (tensor.is_weight()) weights += numbers;
+    if (tensor.kind == TensorKind::cache) each += numbers / 2;
+  }
+  return static_cast<int>(std::clamp((bytes - weights) / 2 / each, 1.0, double{EngineOptions::kMaxReplicas}));
+}
+
 EngineOptions with_defaults(EngineOptions options, int cores, int usual_batch_size, int device_replicas) {
   check_range("the number of replicas", options.replicas, EngineOptions::kMaxReplicas);
   check_range("the number of threads", options.threads, EngineOptions::kMaxThreads);

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 #include "base/kernel_variant.h"
+#include "graph/program.h"
 
 namespace voxmill {
 
@@ -29,6 +30,9 @@ std::array<std::pair<const char*, int>, 6> named_values(const EngineOptions& opt
 
 // Leaves no zeros. Throws `usage` if a count is out of its range.
 EngineOptions with_defaults(EngineOptions options, int cores, int usual_batch_size, int device_replicas = 0);
+
+// How many replicas of a program on the CPU fit half of so many bytes, beside its weights. It is at least one.
+int replicas_within(double bytes, const Program& program);
 
 struct EngineLoad {
   int replicas = 0;

@@ -24,9 +24,6 @@ constexpr int kOverlap = static_cast<int>(kOverlapSeconds * kSecond);
 // Given less, Whisper invents a word.
 constexpr double kShortestSpeechSeconds = 0.09;
 
-// Float files may hold anything. This is far above any real level, and far below an overflow in the features.
-constexpr float kLoudestSample = 65536;
-
 double seconds_at(std::int64_t frame, int sample) {
   return static_cast<double>(frame * SoundFrame::kSamples + sample) / SampleSource::kSampleRate;
 }
@@ -40,16 +37,18 @@ Chunker Chunker::usual(std::function<void(Chunk)> on_chunk, bool has_rough_times
 }
 
 void Chunker::push(std::span<const float> samples) {
-  for (const float sample : samples) {
-    filling_.samples[filling_.count] = std::clamp(sample, -kLoudestSample, kLoudestSample);
-    if (++filling_.count == SoundFrame::kSamples) detect();
-  }
+  framer_.push(samples, [this](const SoundFrame& frame) { detect(frame); });
+}
+
+void Chunker::push_measured(const SoundFrame& frame) {
+  detector_->push_measured(frame);
+  take_detected();
 }
 
 void Chunker::finish() {
-  if (filling_.count > 0) detect();
+  framer_.finish([this](const SoundFrame& frame) { detect(frame); });
   detector_->finish();
-  while (const std::optional<SoundFrame> frame = detector_->pop()) take(*frame);
+  take_detected();
   const auto is_marked = [](const SoundFrame& frame, bool is_speech) { return frame.is_speech == is_speech; };
   if (std::search_n(opening_.begin(), opening_.end(), kLongPause + 1, false, is_marked) != opening_.end()) {
     pauses_ = kRoomyPauses;  // a few words are heard better with some quiet around them
@@ -61,10 +60,12 @@ void Chunker::finish() {
   emit(static_cast<int>(kept_.size()), false);
 }
 
-void Chunker::detect() {
-  detector_->push(filling_);
-  filling_.count = 0;
-  ++filling_.number;
+void Chunker::detect(const SoundFrame& frame) {
+  detector_->push(frame);
+  take_detected();
+}
+
+void Chunker::take_detected() {
   while (const std::optional<SoundFrame> frame = detector_->pop()) take(*frame);
 }
 

@@ -35,13 +35,17 @@ class Chunker {
 
   void push(std::span<const float> samples);
 
+  // See SpeechDetector.
+  void push_measured(const SoundFrame& frame);
+
   // Stands for whole frames of zeros in the midst of a long run of them.
-  void skip(std::int64_t samples) { filling_.number += samples / SoundFrame::kSamples; }
+  void skip(std::int64_t samples) { framer_.skip(samples / SoundFrame::kSamples); }
 
   void finish();
 
  private:
-  void detect();
+  void detect(const SoundFrame& frame);
+  void take_detected();
   void take(const SoundFrame& frame);
   void shorten_opening();
   void shorten(const SoundFrame& frame);
@@ -52,7 +56,7 @@ class Chunker {
   void emit(int frames, bool overlaps_next);
 
   std::function<void(Chunk)> on_chunk_;
-  SoundFrame filling_;
+  Framer framer_;
   std::unique_ptr<SpeechDetector> detector_;
   KeptPauses pauses_;
   std::deque<SoundFrame> pause_;     // the one in progress, or what will be kept of it

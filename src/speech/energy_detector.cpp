@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 #include "speech/sample_source.h"
 
@@ -22,10 +23,14 @@ constexpr float kRiseOverHum = 4;
 // An idle line flickers up to -75 dB of full scale. A recording that is faint throughout has its speech down there, so
 // the least power of speech lies 50 dB below the loudest so far, within these bounds.
 constexpr float kIdleLinePower = 3.162e-8F;
-constexpr float kInaudiblePower = 1e-9F;
 constexpr float kBelowLoudest = 1e-5F;
 
 }  // namespace
+
+bool SoundGate::is_sound(const SoundFrame::Measures& measures) {
+  loudest_ = std::max(loudest_, measures.later_power);
+  return measures.power > std::clamp(loudest_ * kBelowLoudest, EnergyDetector::kInaudiblePower, kIdleLinePower);
+}
 
 EnergyDetector::Filters::Filters() {
   constexpr std::array<double, kBands> kCentres = {300, 650, 1400, 3000};
@@ -64,7 +69,7 @@ void EnergyDetector::push(const SoundFrame& frame) {
   const Powers powers = filters_.mean_powers(std::span(frame.samples).first(frame.count));
   float total = 0;
   for (const float power : powers) total += power;
-  loudest_ = std::max(loudest_, total);
+  later_power_ = std::max(later_power_, total);
   waiting_.emplace_back(frame).decibels = std::max(kInaudibleDecibels, 10 * std::log10(total));
   smooth(powers);
   mark_tones();
@@ -113,15 +118,19 @@ std::optional<SoundFrame> EnergyDetector::pop() {
 
   SoundFrame frame = waiting_.front();
   waiting_.pop_front();
-  const float least = std::clamp(loudest_ * kBelowLoudest, kInaudiblePower, kIdleLinePower);
+  frame.measures.later_power = std::exchange(later_power_, 0);
+  float& power = frame.measures.power;
   for (int band = 0; band < kBands; ++band) {
-    frame.is_sound |= !frame.is_tone && smoothed_[own].lasting[band] > std::max(least, kRises[band] * floor[band]);
+    const float lasting = smoothed_[own].lasting[band];
+    if (!frame.is_tone && lasting > kRises[band] * floor[band]) power = std::max(power, lasting);
   }
   // A hum lifts the floor of every band, so a faint voice shows only in what is left without it.
   const ToneDetector::Fit tone = smoothed_[own].tone;
-  frame.is_sound |= hum.whole > kHumAboveNoise * hum.rest && tone.whole < kRiseOverHum * hum.whole &&
-                    tone.rest > std::max(least, kRiseOverHum * hum.rest);
-  frame.is_speech = frame.is_voice = frame.is_sound;
+  if (hum.whole > kHumAboveNoise * hum.rest && tone.whole < kRiseOverHum * hum.whole &&
+      tone.rest > kRiseOverHum * hum.rest) {
+    power = std::max(power, tone.rest);
+  }
+  frame.is_speech = frame.is_voice = frame.is_sound = gate_.is_sound(frame.measures);
   return frame;
 }
 

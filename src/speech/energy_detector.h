@@ -9,6 +9,16 @@
 
 namespace voxmill {
 
+// Tells sound from an idle line, by the loudest that the recording has been so far.
+class SoundGate {
+ public:
+  // It must be given every frame in turn.
+  bool is_sound(const SoundFrame::Measures& measures);
+
+ private:
+  float loudest_ = 0;
+};
+
 // Marks the frames that may hold speech: those that rise above the noise floor around them in some band, and are no
 // tone or click. It compares with the floor and not with louder speech, so a quiet speaker counts as much as a loud
 // one.
@@ -16,6 +26,8 @@ class EnergyDetector final : public SpeechDetector {
  public:
   // Below this, a frame holds at most the last bit of 16.
   static constexpr float kInaudibleDecibels = -90;
+
+  static constexpr float kInaudiblePower = 1e-9F;
 
   // Frames come back 1.5 s late.
   void push(const SoundFrame& frame) override;
@@ -50,7 +62,8 @@ class EnergyDetector final : public SpeechDetector {
   std::deque<SoundFrame> waiting_;
   std::deque<Powers> recent_;      // of the last few frames
   std::deque<Smoothed> smoothed_;  // of the waiting frames, and of those just before them
-  float loudest_ = 0;
+  float later_power_ = 0;
+  SoundGate gate_;
   bool finished_ = false;
 };
 

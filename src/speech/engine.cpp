@@ -1,6 +1,9 @@
 #include "speech/engine.h"
 
 #include <algorithm>
+#include <charconv>
+#include <cstdlib>
+#include <string_view>
 #include <utility>
 
 #include "base/cores.h"
@@ -8,6 +11,7 @@
 #include "models/languages.h"
 #include "speech/chunk_task.h"
 #include "speech/chunker.h"
+#include "speech/split_reading.h"
 
 namespace voxmill {
 namespace {
@@ -19,6 +23,17 @@ constexpr std::size_t kReadSamples = 16384;
 constexpr int kThreadsPerReader = 4;
 
 Error cancelled() { return {ErrorCode::cancelled, "cancelled"}; }
+
+// Zero if it is not set.
+int readers_asked_for() {
+  constexpr int kMostReaders = 256;
+  const char* setting = std::getenv("VOXMILL_READERS");
+  const std::string_view text = setting != nullptr ? setting : "";
+  int readers = 0;
+  const char* end = std::from_chars(text.data(), text.data() + text.size(), readers).ptr;
+  if (text.empty() || (end == text.data() + text.size() && readers >= 1 && readers <= kMostReaders)) return readers;
+  throw Error(ErrorCode::usage, "VOXMILL_READERS is '{:.20}'; use a number from 1 to {}", text, kMostReaders);
+}
 
 }  // namespace
 
@@ -42,18 +57,22 @@ RecognitionOptions checked_options(const LoadedModel& model, RecognitionOptions 
 
 Engine::Engine(LoadedModel model, const EngineOptions& options, std::shared_ptr<ReplicaPool> pool)
     : model_(std::move(model)), speech_model_(model_.network->as<SpeechModel>()) {
-  const int cores = usable_cores();
+  int cores = usable_cores();
+  // A container with no quota may see every core of a large machine, and have little of its memory.
+  if (const std::optional<double> memory = cgroup_memory("/"); memory && model_.gpus.empty() && options.replicas == 0) {
+    cores = std::min(cores, std::max(2, replicas_within(*memory, speech_model_.program())));
+  }
   const EngineOptions chosen =
       with_defaults(options, cores, speech_model_.limits().usual_chunks, model_.usual_replicas());
   if (!pool) pool = std::make_shared<ReplicaPool>(chosen, model_.gpus.empty() ? cores : 1);
   replicas_ = std::make_unique<ReplicaSet>(std::move(pool), model_, chosen, [this](Executor& executor) {
     return std::make_unique<ChunkBatch>(speech_model_, executor);
   });
-  // With two, a slow pipe does not hold up the other inputs. A GPU leaves them every core that drives no replica,
-  // and at least half.
-  const int beside_cpu = std::min(cores, chosen.replicas * chosen.threads) / kThreadsPerReader;
-  const int readers = std::max(2, model_.gpus.empty() ? beside_cpu : std::max(cores / 2, cores - chosen.replicas));
-  for (int index = 0; index < readers; ++index) {
+  // Beside a GPU the readers have every core, since the replicas' threads mostly sleep.
+  reading_cores_ = model_.gpus.empty() ? std::min(cores, chosen.replicas * chosen.threads) / kThreadsPerReader : cores;
+  if (const int asked = readers_asked_for(); asked > 0) reading_cores_ = asked;
+  // With two, a slow pipe does not hold up the other inputs.
+  for (int index = 0; index < std::max(2, reading_cores_); ++index) {
     readers_.emplace_back([this](const std::stop_token& stop) { read_inputs(stop); });
   }
 }
@@ -87,15 +106,22 @@ Canceller Engine::submit(SourceOpener open, RecognitionOptions options, Listener
   return cancel;
 }
 
+int Engine::readers_for_each() {
+  const std::lock_guard lock(mutex_);
+  return std::max(1, reading_cores_ / std::max(1, busy_readers_ + static_cast<int>(unread_.size())));
+}
+
 void Engine::read_inputs(const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   while (changed_.wait(lock, stop, [&] { return !unread_.empty(); }) && !stop.stop_requested()) {
     const Submission submission = std::move(unread_.front());
     unread_.pop_front();
     changed_.notify_all();
+    ++busy_readers_;
     lock.unlock();
     read(submission, stop);
     lock.lock();
+    --busy_readers_;
   }
 }
 
@@ -116,9 +142,14 @@ std::size_t Engine::read_channel(SampleSource& source, const Submission& submiss
         replicas_->push({task, task->rows(), is_urgent, submission.intake.client}, stop);
       },
       speech_model_.retry_policy().has_rough_times);
-  std::size_t total = 0;
+  const auto readers = [&] { return submission.intake.way == Intake::Way::read_here ? 1 : readers_for_each(); };
+  const std::optional<std::size_t> measured = measure_in_parts(source, readers, [&](const SoundFrame& frame) {
+    if (frame.number % SoundFrame::kPerSecond == 0 && (stop.stop_requested() || input->has_failed())) throw cancelled();
+    chunker.push_measured(frame);
+  });
+  std::size_t total = measured.value_or(0);
   std::vector<float> samples(kReadSamples);
-  while (const std::size_t count = source.read(samples)) {
+  while (const std::size_t count = measured ? 0 : source.read(samples)) {
     // After a failure the rest is of no use, and the first error is the one that is reported.
     if (stop.stop_requested() || input->has_failed()) throw cancelled();
     chunker.push(std::span(samples).first(count));

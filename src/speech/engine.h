@@ -45,6 +45,9 @@ class Engine {
   Canceller submit(SourceOpener open, RecognitionOptions options, Listener listener, const Intake& intake = {},
                    SpeakerOpener open_speakers = nullptr);
 
+  // How many threads may now read one input, which is more than one while there are few.
+  int readers_for_each();
+
   EngineLoad load() const { return replicas_->load(); }
   const std::shared_ptr<ReplicaPool>& pool() const { return replicas_->pool(); }
 
@@ -71,6 +74,8 @@ class Engine {
   std::mutex mutex_;
   std::condition_variable_any changed_;
   std::deque<Submission> unread_;
+  int reading_cores_ = 0;
+  int busy_readers_ = 0;
   std::vector<std::jthread> readers_;
 };
 

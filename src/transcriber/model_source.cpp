@@ -31,7 +31,7 @@ struct DeviceChoice {
   Precision precision;
   CompileOptions options;
   std::string cache_key;
-  int replicas = 0;
+  Replication wanted;
 };
 
 DeviceChoice checked_target(const ModelOptions& options) {
@@ -147,7 +147,7 @@ FoundCheckpoint find_to_compile(const ModelOptions& options, const fs::path& out
 }
 
 LoadedModel load_for(const DeviceChoice& target, const fs::path& path, Damage damage = Damage::refuse) {
-  return load_compiled(path, target.device, damage, target.replicas);
+  return load_compiled(path, target.device, damage, target.wanted);
 }
 
 LoadedModel load_through_cache(const FoundCheckpoint& checkpoint, const DeviceChoice& target,
@@ -196,9 +196,9 @@ Error not_fetched(std::string_view purpose, std::string_view model, std::string_
 
 }  // namespace
 
-LoadedModel load_model(const ModelOptions& options, const StepObserver& observer, int replicas, Damage damage) {
+LoadedModel load_model(const ModelOptions& options, const StepObserver& observer, Replication wanted, Damage damage) {
   DeviceChoice target = checked_target(options);
-  target.replicas = replicas;
+  target.wanted = wanted;
   target.device.find();  // to refuse before a download
   return naming_the_model(options, [&] {
     if (!is_compiled_file(options.model)) {
@@ -243,7 +243,7 @@ LoadedModel load_name_model(const ModelOptions& options, const StepObserver& obs
 
 ModelAndCheckpoint load_with_checkpoint(const ModelOptions& options, std::string checkpoint,
                                         const StepObserver& observer) {
-  LoadedModel loaded = load_model(options, observer, 0, Damage::tolerate);
+  LoadedModel loaded = load_model(options, observer, {1, Capacity::kMostChunks}, Damage::tolerate);
   if (!loaded.identity.fit.empty()) {
     throw Error(
         ErrorCode::usage,

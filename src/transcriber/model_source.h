@@ -42,8 +42,8 @@ void emit_model(const ModelOptions& options, const std::filesystem::path& folder
 std::string instruction_set_in_use();
 
 // Finds what the options name, fetches and compiles it into the cache if need be, and loads it. Errors name the model.
-// On GPUs its batches are sized for that many replicas, or for the usual number.
-LoadedModel load_model(const ModelOptions& options, const StepObserver& observer, int replicas = 0,
+// On GPUs it takes the memory for what is wanted.
+LoadedModel load_model(const ModelOptions& options, const StepObserver& observer, Replication wanted = {},
                        Damage damage = Damage::refuse);
 
 // The speaker model, on the CPU. Beside a compiled file, which promises that no connection is opened, it is not

@@ -56,7 +56,7 @@ EngineOptions read_tuning(const std::filesystem::path& path, const LoadedModel& 
     int batch_size = saved.integer("batch_size", 1, EngineOptions::kMaxBatchSize);
     // Then the memory that was free at the time chose it, and no measurement did.
     if (batch_size == file.integer("largest_batch_size", 1, EngineOptions::kMaxBatchSize)) {
-      batch_size = std::max(batch_size, model.network->limits().usual_chunks);
+      batch_size = std::max(batch_size, model.wanted_chunks);
     }
     return {.replicas = saved.integer("replicas", 1, kMostTunedReplicasPerGpu * model.gpu_count()),
             .batch_size = batch_size};
@@ -117,6 +117,16 @@ std::string apply_saved_tuning(const LoadedModel& model, EngineOptions& options)
   if (options.batch_size != 0) saved.batch_size = options.batch_size;
   options = saved;
   return fmt::format("using the tuning in {}", path.string());
+}
+
+LoadedModel load_tuned(const std::function<LoadedModel(Replication)>& load, EngineOptions& options, std::string& note) {
+  const Replication asked{options.replicas, options.batch_size};
+  LoadedModel loaded = load(asked);
+  note = apply_saved_tuning(loaded, options);
+  const Replication tuned{options.replicas, options.batch_size};
+  if (loaded.gpus.empty() || tuned == asked) return loaded;
+  loaded.backend = nullptr;
+  return load(tuned);
 }
 
 }  // namespace voxmill

@@ -3,6 +3,7 @@
 // What `tune` found, kept in the cache for one model on one kind of machine, or one set of GPUs.
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -24,5 +25,9 @@ std::filesystem::path save_tuning(const LoadedModel& model, const EngineOptions&
 // Takes from the saved tuning, if there is one, what `options` leaves open. A file that is damaged or foreign is
 // ignored. Returns a line that tells the user of either, or nothing.
 std::string apply_saved_tuning(const LoadedModel& model, EngineOptions& options);
+
+// Loads a model for the options, and fills those from its tuning as above. On a GPU it loads it again if the tuning
+// wants other memory.
+LoadedModel load_tuned(const std::function<LoadedModel(Replication)>& load, EngineOptions& options, std::string& note);
 
 }  // namespace voxmill

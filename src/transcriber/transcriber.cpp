@@ -78,11 +78,13 @@ Transcriber::Transcriber(const ModelOptions& model, EngineOptions engine, const 
                          const Transcriber* beside)
     : prefetcher_(kDownloadsAhead + usable_cores() / 2) {
   if (beside != nullptr) engine.replicas = beside->engine_->pool()->replicas();
-  LoadedModel loaded = load_model(model, observer, engine.replicas);
+  std::string tuning_note;
+  LoadedModel loaded =
+      load_tuned([&](Replication wanted) { return load_model(model, observer, wanted); }, engine, tuning_note);
   model_name_ = loaded.identity.versioned_name();
   takes_language_ = loaded.network->as<SpeechModel>().takes_language();
   device_ = device_text(loaded.gpus);
-  std::string tuning_note = apply_saved_tuning(loaded, engine);
+
   notes_ = device_warnings(loaded, engine);
   if (!tuning_note.empty()) notes_.push_back(std::move(tuning_note));
   const bool is_on_cpu = loaded.gpus.empty();
@@ -117,6 +119,7 @@ void Transcriber::check(const RecognitionOptions& options) const { engine_->chec
 Canceller Transcriber::submit(AudioInput input, const TranscribeOptions& options, Listener listener,
                               const Intake& intake) {
   input.options = options.audio;
+  if (intake.way != Intake::Way::read_here) input.readers = [&engine = *engine_] { return engine.readers_for_each(); };
   Prefetcher::Download download = input.url.empty() ? nullptr : prefetcher_.start(input.url);
   // The source alone then holds `on_decoded`, which so ends with the reading.
   const auto work = std::make_shared<TextWork>(TextWork{options});

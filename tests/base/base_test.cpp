@@ -73,6 +73,17 @@ TEST(CgroupQuota, IsTheTightestOfAGroupAndItsParents) {
   EXPECT_EQ(cgroup_quota(root.path()), 2.5);
 }
 
+TEST(CgroupMemory, IsTheTightestOfEitherVersion) {
+  const TempFolder root;
+  root.write("proc/self/cgroup", "3:memory:/docker\n0::/pod/container\n");
+  root.write("sys/fs/cgroup/pod/container/memory.max", "max\n");
+  EXPECT_EQ(cgroup_memory(root.path()), std::nullopt);
+  root.write("sys/fs/cgroup/pod/memory.max", "4000000000\n");
+  EXPECT_EQ(cgroup_memory(root.path()), 4e9);
+  root.write("sys/fs/cgroup/memory/docker/memory.limit_in_bytes", "2000000000\n");
+  EXPECT_EQ(cgroup_memory(root.path()), 2e9);
+}
+
 TEST(CgroupQuota, ReadsVersionOne) {
   const TempFolder root;
   root.write("proc/self/cgroup", "5:cpuset:/other\n4:cpu,cpuacct:/docker/abc\n");

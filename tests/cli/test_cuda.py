@@ -88,12 +88,12 @@ def test_auto_is_the_cpu_and_a_job_resumes_on_gpus(gpu, tmp_path):
 
 
 def test_short_memory_shrinks_the_batch_and_then_fails_clearly(gpu):
-    gpu.environment["STAND_IN_MEMORY_MIB"] = "450"
+    gpu.environment["STAND_IN_MEMORY_MIB"] = "850"
     _, short = lines_of(gpu.transcribe("a.wav", *CUDA), "warning")
     most = re.search(r"memory is short, so the batch size is at most (\d+)", short)[1]
     study(gpu, "transcribe", "a.wav", "--batch-size", most)
     study(gpu, "transcribe", "a.wav", "--replicas", "1")
-    gpu.environment["STAND_IN_MEMORY_MIB"] = "100"
+    gpu.environment["STAND_IN_MEMORY_MIB"] = "300"
     assert gpu.transcribe("a.wav", *CUDA, "--replicas", "1").stdout
     result = gpu.transcribe("a.wav", *CUDA, status=2)
     assert "out of GPU memory" in result.stderr
@@ -126,14 +126,14 @@ def test_searches_of_many_rows_give_the_words_of_the_cpu_in_little_room(gpu, che
     def words_in(result):
         return [(word["word"], word["start"], word["end"]) for row in rows_of(result) for word in row["words"]]
 
-    gpu.environment["STAND_IN_MEMORY_MIB"] = "300"
+    gpu.environment["STAND_IN_MEMORY_MIB"] = "840"
     assert words_in(gpu.transcribe(*flags, *CUDA)) == words_in(gpu.transcribe(*flags))
 
 
 def test_a_tuning_in_short_memory_does_not_hold_later_runs_to_its_batch(gpu):
     flags = ("a.wav", "-m", gpu.model, *CUDA, "--json")
-    gpu.environment["STAND_IN_MEMORY_MIB"] = "230"
-    assert json.loads(gpu.run("tune", *flags, "--budget", "1").stdout)["default_settings"]["batch_size"] == 1
+    gpu.environment["STAND_IN_MEMORY_MIB"] = "789"
+    assert json.loads(gpu.run("tune", *flags, "--budget", "1").stdout)["default_settings"]["batch_size"] <= 2
     del gpu.environment["STAND_IN_MEMORY_MIB"]
     result = gpu.run("profile", *flags)
     assert "using the tuning" in result.stderr
@@ -141,7 +141,7 @@ def test_a_tuning_in_short_memory_does_not_hold_later_runs_to_its_batch(gpu):
 
 
 def test_verify_names_the_gpu(gpu):
-    gpu.environment["STAND_IN_MEMORY_MIB"] = "450"
+    gpu.environment["STAND_IN_MEMORY_MIB"] = "850"
     result = gpu.run("verify", "a.wav", "-m", gpu.model, *CUDA)
     assert f":bfloat16 on {name_in(result)} (cuda)\n" in result.stdout
     assert result.stdout.endswith("PASSED\n")

@@ -6,7 +6,7 @@ import re
 import subprocess
 
 import pytest
-from harness import PATIENCE, files_in, lines_of, outputs_in, rows_of, wait_for, write_manifest, write_wav
+from harness import PATIENCE, ffmpeg, files_in, lines_of, outputs_in, rows_of, wait_for, write_manifest, write_wav
 
 
 def test_one_file_gives_its_text_and_one_line_of_summary(program, tmp_path):
@@ -176,3 +176,15 @@ def test_verify_and_profile_take_a_text_for_a_token_classifier_which_cannot_tran
     assert "needs a speech model" in program.run("transcribe", "a.wav", "-m", "bert", status=2).stderr
     costs = json.loads(program.run("profile", "--text", "lines.txt", "-m", "bert", "--json").stdout)["costs"]
     assert any(cost["name"].startswith("encoder/") and cost["calls"] > 0 for cost in costs)
+
+
+def test_a_long_file_gives_the_same_bytes_however_many_readers_share_it(program, tmp_path):
+    short = write_wav(tmp_path / "short.wav", 20, channels=2)
+    ffmpeg("-stream_loop", "15", "-i", short, "-af", "apad=pad_dur=150", "-ar", "8000", tmp_path / "long.flac")
+    outputs = set()
+    for readers in ("1", "3"):
+        program.environment["VOXMILL_READERS"] = readers
+        outputs.add(program.transcribe("long.flac", "-f", "jsonl").stdout)
+    assert len(outputs) == 1
+    program.environment["VOXMILL_READERS"] = "many"
+    assert "VOXMILL_READERS" in program.transcribe("long.flac", status=2).stderr

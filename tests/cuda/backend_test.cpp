@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 #include <random>
+#include <thread>
 
 #include "backends/cpu/cpu_backend.h"
 #include "backends/cuda/cuda_backend.h"
@@ -25,7 +26,10 @@ using test::FailsWith;
 class OnStandIn : public testing::Test {
  protected:
   ~OnStandIn() override {
-    for (const char* name : {"STAND_IN_GPUS", "STAND_IN_MEMORY_MIB", "STAND_IN_MAJOR"}) ::unsetenv(name);
+    for (const char* name : {"STAND_IN_GPUS", "STAND_IN_MEMORY_MIB", "STAND_IN_MAJOR", "STAND_IN_NO_EPILOGUES",
+                             "VOXMILL_CUDA_EPILOGUES", "VOXMILL_CUDA_GRAPHS"})
+      ::unsetenv(name);
+    is_guest_in_process = false;
     EXPECT_EQ(stand_in::bytes_in_use(0), 0U);
   }
 
@@ -81,17 +85,62 @@ TEST_F(OnStandIn, ACapturedGraphServesEveryShapeOfItsBucket) {
   EXPECT_EQ(stand_in::counts().graphs_launched - before.graphs_launched, kRuns - 1);
 }
 
+TEST_F(OnStandIn, ProductsAreRightWithoutEpilogues) {
+  const auto make = [&](const Program& program) {
+    return make_uncached_backend(program, Precision::bfloat16, cuda::device());
+  };
+  for (const auto& [name, value] : {std::pair("VOXMILL_CUDA_EPILOGUES", "0"), {"STAND_IN_NO_EPILOGUES", "1"}}) {
+    const int before = cuda::device().fallbacks()["missing_epilogues"];
+    ::setenv(name, value, 1);
+    for (const OpCheck& check : check_ops(make, Precision::bfloat16, cuda::device())) {
+      EXPECT_EQ(check.fault, "") << check.name << ": " << check.decibels << " dB";
+    }
+    ::unsetenv(name);
+    EXPECT_EQ(cuda::device().fallbacks()["missing_epilogues"] > before, *value == '1');
+  }
+}
+
+TEST_F(OnStandIn, AGuestCapturesOnlyIfAskedAndNeitherSpinsNorChangesTheCurrentGpu) {
+  ::setenv("STAND_IN_GPUS", "3", 1);
+  random_.g.output(random_.g.normalize("normalize", random_.input(random_.space_of({8}), 16), 0.1F));
+  is_guest_in_process = true;
+  for (const char* graphs : {"", "1", "0"}) {
+    ::setenv("VOXMILL_CUDA_GRAPHS", graphs, 1);
+    cuda::use_gpu(1);
+    const stand_in::Counts before = stand_in::counts();
+    {
+      const auto backend = bind();
+      const auto executor = executor_of(*backend);
+      std::jthread([&] {
+        for (int run = 0; run < 3; ++run) {
+          random_.feed(*executor);
+          executor->run({0});
+          executor->finish();
+        }
+      }).join();
+      EXPECT_EQ(stand_in::counts().spinning_waits, before.spinning_waits);
+    }
+    EXPECT_EQ(stand_in::counts().graphs_instantiated - before.graphs_instantiated, *graphs == '1' ? 1 : 0);
+    int current = 0;
+    cudaGetDevice(&current);
+    EXPECT_EQ(current, 1);
+  }
+  cuda::use_gpu(0);
+}
+
 TEST_F(OnStandIn, WorkWhoseCaptureIsSpoiltIsQueuedPlainly) {
   const cuda::Stream stream = cuda::make_stream();
   cuda::Replayer replayer(stream.get());
+  const int before = cuda::device().fallbacks()["failed_captures"];
   int completed = 0;
-  for (int run = 0; run < 3; ++run) {
+  for (int run = 0; run < 6; ++run) {
     replayer.queue({1}, [&] {
       cuda::wait_for(stream.get());
       ++completed;
     });
   }
-  EXPECT_EQ(completed, 3);
+  EXPECT_EQ(completed, 6);
+  EXPECT_EQ(cuda::device().fallbacks()["failed_captures"] - before, 2);
 }
 
 TEST_F(OnStandIn, AStepWaitsOnceAndBringsBackOnlyItsChoices) {

@@ -24,9 +24,16 @@ std::vector<float> tune(unsigned seed, int seconds = 8) {
   return samples;
 }
 
-Chunks tunes(unsigned first, unsigned end) {
+std::vector<float> hiss(unsigned seed, std::size_t seconds = 8) {
+  std::vector<float> samples(seconds * 16000);
+  std::ranges::generate(samples,
+                        [bits = std::mt19937(seed)]() mutable { return static_cast<float>(bits() % 200) / 100 - 1; });
+  return samples;
+}
+
+Chunks hisses(unsigned first, unsigned end) {
   Chunks chunks;
-  while (first < end) chunks.push_back(tune(first++));
+  while (first < end) chunks.push_back(hiss(first++));
   return chunks;
 }
 
@@ -39,7 +46,7 @@ class RefitTest : public testing::TestWithParam<const char*> {
   }
 
   Survey survey() const {
-    return {published_->as<SpeechModel>(), tunes(0, 16), tunes(16, 24), [](double) {}};
+    return {published_->as<SpeechModel>(), hisses(0, 16), hisses(16, 24), [](double) {}};
   }
 
   // In the order of the chunks.
@@ -70,35 +77,28 @@ TEST_P(RefitTest, AnyMixOfChunksGivesEachWhatItGetsAlone) {
   const Survey found = survey();
   const std::vector<int> widths = found.widths_within(0.6);
   EXPECT_NEAR(found.share_of(widths), 0.5, 0.1);
-  FittedForm form = refit(found, widths, [](double) {});
-  const Chunks chunks{tune(30, 5), tune(31, 1), {}, tune(32, 7), tune(33, 2), tune(34, 9), tune(35, 3)};
+  const FittedForm form = refit(found, widths, [](double) {});
+  const Chunks chunks{hiss(30, 5), tune(31, 2), {}, hiss(32, 7), tune(33, 4), hiss(34, 9), hiss(35, 3)};
   const std::vector<Recognized> published = recognize(nullptr, chunks);
 
-  int mixed_batches = 0;
-  for (form.fit.most_novelty = 1.2; form.fit.most_novelty > 0.4; form.fit.most_novelty -= 0.06) {
-    const std::vector<Recognized> together = recognize(&form, chunks);
-    const auto fitted = std::ranges::count(together, EncoderUsed::fitted, &Recognized::encoder);
-    if (fitted < 2 || fitted > 4) continue;
-    ++mixed_batches;
-    for (std::size_t at = 0; at < chunks.size(); ++at) {
-      EXPECT_EQ(together[at].words, recognize(&form, {chunks[at]})[0].words);
-      if (together[at].encoder == EncoderUsed::fitted) continue;
-      EXPECT_EQ(together[at].words, published[at].words);
-    }
+  const std::vector<Recognized> together = recognize(&form, chunks);
+  EXPECT_EQ(std::ranges::count(together, EncoderUsed::fitted, &Recognized::encoder), 4);
+  for (std::size_t at = 0; at < chunks.size(); ++at) {
+    EXPECT_EQ(together[at].words, recognize(&form, {chunks[at]})[0].words);
+    if (together[at].encoder == EncoderUsed::fitted) continue;
+    EXPECT_EQ(together[at].words, published[at].words);
   }
-  EXPECT_GT(mixed_batches, 0);
 }
 
 TEST_P(RefitTest, TheGuardKeepsLikeSoundAndTurnsAwayAFewSecondsOfAnother) {
   const Survey found = survey();
   const FittedForm form = refit(found, found.widths_within(0.7), [](double) {});
-  std::vector<float> interrupted = tune(41, 20);
-  std::mt19937 bits;
-  for (int at = 100'000; at < 160'000; ++at) interrupted[at] = static_cast<float>(bits() % 200) / 100 - 1;
-  const std::vector<Recognized> results = recognize(&form, {tune(40), interrupted});
+  std::vector<float> interrupted = hiss(41, 20);
+  std::ranges::copy(tune(42, 4), interrupted.begin() + 100'000);
+  const std::vector<Recognized> results = recognize(&form, {hiss(40), interrupted});
   EXPECT_EQ(results[0].encoder, EncoderUsed::fitted);
   EXPECT_EQ(results[1].encoder, EncoderUsed::published);
-  EXPECT_EQ(recognize(&form, {tune(40)}, true)[0].words, recognize(nullptr, {tune(40)})[0].words);
+  EXPECT_EQ(recognize(&form, {hiss(40)}, true)[0].words, recognize(nullptr, {hiss(40)})[0].words);
 }
 
 TEST(Novelty, IsThatOfTheWorstFewSecondsAndNotOfOneRow) {

@@ -299,6 +299,9 @@ cublasStatus_t cublasLtMatmulAlgoGetHeuristic(cublasLtHandle_t handle, cublasLtM
       return unsupported("an alignment is less than an element, or no power of two");
     }
   }
+  if (operation->epilogue != CUBLASLT_EPILOGUE_DEFAULT && setting("STAND_IN_NO_EPILOGUES", 0) == 1) {
+    return CUBLAS_STATUS_NOT_SUPPORTED;
+  }
   const Choice choice = problem.choose(*preference);
   results[0] = {{}, choice.workspace_bytes, CUBLAS_STATUS_SUCCESS, 1};
   std::memcpy(&results[0].algo, &choice, sizeof choice);
@@ -337,6 +340,10 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t oper
   Work work{[product, workspace, used = choice.workspace_bytes] {
     if (used != 0) std::memset(workspace, 0xFF, used);
     compute(product);
+    const size_t row_bytes = product.d_stride * size_of(product.output);
+    for (size_t row = setting("STAND_IN_RIGHT_ROWS", INT32_MAX); row < product.n; ++row) {
+      std::memset(static_cast<char*>(product.d) + row * row_bytes, 0, product.m * size_of(product.output));
+    }
     tally(&Counts::kernels_run);
   }};
   const size_t halves = workspace_bytes / 2;

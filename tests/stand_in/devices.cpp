@@ -12,17 +12,17 @@ thread_local int chosen_device = 0;
 std::mutex totals_mutex;
 Counts totals;
 
-int setting(const char* name, int otherwise) {
-  const char* text = std::getenv(name);
-  return text != nullptr && *text != 0 ? std::atoi(text) : otherwise;
-}
-
 cudaError_t check_device(int device) {
   if (device_count() <= 0) return fail(cudaErrorNoDevice);
   return device >= 0 && device < device_count() ? cudaSuccess : fail(cudaErrorInvalidDevice);
 }
 
 }  // namespace
+
+int setting(const char* name, int otherwise) {
+  const char* text = std::getenv(name);
+  return text != nullptr && *text != 0 ? std::atoi(text) : otherwise;
+}
 
 int device_count() { return setting("STAND_IN_GPUS", 1); }
 int current_device() { return chosen_device; }
@@ -61,6 +61,11 @@ cudaError_t cudaGetDeviceCount(int* count) {
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
   if (const cudaError_t error = check_device(device)) return error;
   *properties = {"stand-in on the CPU", device_bytes(), device_major(), 0};
+  return cudaSuccess;
+}
+
+cudaError_t cudaGetDevice(int* device) {
+  *device = chosen_device;
   return cudaSuccess;
 }
 

@@ -5,6 +5,7 @@
 
 namespace stand_in {
 
+int setting(const char* name, int otherwise);
 int device_count();
 int current_device();
 int device_major();

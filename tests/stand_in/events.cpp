@@ -27,6 +27,7 @@ struct CUevent_st {
 
   int device = 0;
   bool timed = false;
+  bool blocks = false;
   std::mutex mutex;
   std::shared_ptr<stand_in::Recording> recording;
 };
@@ -39,6 +40,7 @@ cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
   const auto made = std::make_shared<CUevent_st>();
   made->device = current_device();
   made->timed = (flags & cudaEventDisableTiming) == 0;
+  made->blocks = (flags & cudaEventBlockingSync) != 0;
   *event = Handles<CUevent_st>::add(made);
   return cudaSuccess;
 }
@@ -67,11 +69,12 @@ cudaError_t cudaEventSynchronize(cudaEvent_t event) {
   const auto found = Handles<CUevent_st>::find(event);
   if (!found) return refuse(cudaErrorInvalidResourceHandle, "not a live event");
   tally(&Counts::synchronisations);
+  if (!found->blocks) tally(&Counts::spinning_waits);
   const auto recording = found->latest();
   if (!recording) return cudaSuccess;
   if (recording->captured) return refuse(cudaErrorCapturedEvent, "waiting for a captured event");
   if (const auto stream = recording->stream.lock()) stream->finish(recording->position);
-  return cudaSuccess;
+  return has_faulted() ? fail(cudaErrorIllegalAddress) : cudaSuccess;
 }
 
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {

@@ -1,6 +1,7 @@
 // Captures, and the graphs that they make.
 
 #include <algorithm>
+#include <utility>
 
 #include "devices.h"
 #include "errors.h"
@@ -9,6 +10,7 @@
 
 struct CUgraphExec_st {
   std::shared_ptr<const CUgraph_st> graph;
+  bool has_run = false;
 };
 
 namespace stand_in {
@@ -80,6 +82,7 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t exec, cudaStream_t stream) {
     return refuse(cudaErrorInvalidValue, "not a live graph of this device");
   }
   tally(&Counts::graphs_launched);
+  if (std::exchange(found->has_run, true) && setting("STAND_IN_STALE_REPLAYS", 0) == 1) return cudaSuccess;
   return open.submit({[graph = found->graph] {
     for (const Work& work : graph->work) work();
   }});

@@ -83,6 +83,7 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   const OpenStream open(stream, OpenStream::kAnyDevice);
   if (const cudaError_t error = open.forbid_capture("waiting for a stream that is being captured")) return error;
   tally(&Counts::synchronisations);
+  tally(&Counts::spinning_waits);
   open->finish();
   return has_faulted() ? fail(cudaErrorIllegalAddress) : cudaSuccess;
 }

@@ -20,6 +20,7 @@ SANITIZERS = {"memcheck": (), "racecheck": OUR_KERNELS, "synccheck": OUR_KERNELS
 # Random weights have many near-ties, and one that falls the other way changes the next few tokens too.
 # Engines with other weights or features would share almost none.
 LEAST_SHARED_TOKENS = 0.5
+MOST_GARBLED = 0.02  # of the clips, so that a fault in the last rows of a pass shows too
 COUNT_TOLERANCE = 0.15
 
 
@@ -33,8 +34,8 @@ def ops(rig: Rig, result: Result) -> None:
     commands = [(rig.program, "--check-ops", "--device", "cuda", "--precision", name) for name in PRECISIONS]
     ends = rig.runner.call_together(commands)
     lines = [line for ended in ends for line in ended.output.splitlines()]
-    result.update(checks=len(lines), failed=[line for line in lines if "FAIL" in line])
-    fail_on(result["failed"] or [ended.problem for ended in ends])
+    result.update(checks=len(lines), failed=[line for line in lines if not line.endswith(" pass")])
+    fail_on([*result["failed"], *(ended.problem for ended in ends if "FAIL" not in ended.output)])
 
 
 def sanitizer(rig: Rig, result: Result) -> None:
@@ -96,15 +97,20 @@ def words_in(text: str) -> list[str]:
 
 
 def tokens(rig: Rig, result: Result) -> None:
-    """A change with the batch size is reported, and is no failure: cuBLASLt orders its sums by a product's shape."""
+    """A few may change with the batch size, since cuBLASLt orders its sums by a product's shape."""
     sizes = ",".join(map(str, sorted({1, *rig.plan.batch_sizes})))
-    ended = rig.core("tokens", rig.default_model(), *rig.clips, "--batch-sizes", sizes)
+    ended = rig.core("tokens", rig.default_model(), *rig.clips, "--batch-sizes", sizes, "--runs", 3)
     if not ended.rows:
         return fail_on([ended.problem])
     alone, *batches = ended.rows
     result["batches"] = [{"size": row["batch_size"], **agreement(alone["tokens"], row["tokens"])} for row in batches]
     counts = result["counts"] = {"voxmill": counts_of(alone["tokens"], alone["graph_rows"]["joint"], alone)}
     problems = [ended.problem]
+    problems += [
+        f"batches of {batch['size']} give other tokens than batches of 1"
+        for batch in result["batches"]
+        if batch["shared_tokens"] < LEAST_SHARED_TOKENS or batch["garbled"] > MOST_GARBLED * batch["clips"]
+    ]
 
     if rig.peer_search:
         peer = rig.peer_search

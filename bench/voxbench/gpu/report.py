@@ -6,6 +6,10 @@ from voxbench.command import print_table
 from voxbench.gpu import Result
 
 DRY_RUN_NOTE = "A DRY RUN: the CPU stood in for a GPU, with small shapes. Its timings mean nothing."
+LEFT_OUT_NOTE = (
+    "These start from raw samples in clips of up to 24 s. They leave out decoding, long recordings, speakers and\n"
+    "writing, which may be slower than the GPU: bench/host measures what this machine's cores can feed it."
+)
 COSTLIEST_NODES = 12
 
 
@@ -47,6 +51,9 @@ def print_sweep(step: Result) -> None:
         for row in sorted(step.get("batches", []), key=lambda row: row["batch_size"])
     ]
     print_table(["Batch", "Replicas", "Times real time", "Steps a second of audio", "Audio encoded"], rows)
+    if missing := step.get("fallbacks", {}).get("missing_epilogues"):
+        print(f"cuBLASLt lacked a fused kernel for {missing} products, which ran in two steps")
+    print(LEFT_OUT_NOTE)
 
 
 def print_encoder(step: Result) -> None:

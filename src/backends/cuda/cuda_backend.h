@@ -24,8 +24,10 @@ struct Gpu {
 // Those that CUDA_VISIBLE_DEVICES shows, of which there is at least one. Throws no_device, and says what is missing.
 std::vector<Gpu> find_gpus();
 
+Fallbacks fallbacks();
+
 // What a replica takes on its GPU beside Layout::replica_bytes, at most: cuBLASLt's workspace, and captured graphs.
-inline constexpr std::size_t kReplicaOverhead = std::size_t{64} << 20;
+inline constexpr std::size_t kReplicaOverhead = std::size_t{256} << 20;
 
 // Uploads the weights to every GPU. Executors go to the GPU that has fewest. Throws `unsupported` if a node is beyond
 // the kernels, and no_device if memory runs out.

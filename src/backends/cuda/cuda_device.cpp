@@ -35,16 +35,15 @@ class CudaDevice final : public Device {
 
   // The fullest GPU must hold the weights and its share of the replicas.
   Capacity capacity(const NetworkMaker& make, Precision precision, const Safetensors& /*file*/,
-                    int replicas) const override {
+                    Replication wanted) const override {
     const std::vector<Gpu> gpus = find_gpus();
     const Gpu& fullest = *std::ranges::min_element(gpus, {}, &Gpu::free_bytes);
     std::size_t needed = 0;
-    for (int chunks = Capacity::kMostChunks; chunks > 0; chunks /= 2) {
+    const int share = wanted.replicas > 0 ? divide_up(wanted.replicas, static_cast<int>(gpus.size())) : kReplicasPerGpu;
+    const int most = wanted.batch_size > 0 ? wanted.batch_size : make({Capacity::kMostChunks})->limits().usual_chunks;
+    for (int chunks = std::min(most, Capacity::kMostChunks); chunks > 0; chunks = chunks * 3 / 4) {
       const std::shared_ptr<const Network> network = make({chunks});
       const Layout layout(network->program(), format_of(precision));
-      // Until the batch can shrink no more, it leaves space for as many as a tuning may ask for.
-      const int usual = chunks > 1 ? kMostTunedReplicasPerGpu : kReplicasPerGpu;
-      const int share = replicas > 0 ? divide_up(replicas, static_cast<int>(gpus.size())) : usual;
       needed = layout.weight_bytes() + share * (layout.replica_bytes() + kReplicaOverhead);
       if (needed <= fullest.free_bytes) return {chunks};
     }
@@ -61,6 +60,8 @@ class CudaDevice final : public Device {
     on_checksum(weights.is_intact());
     return make_backend(program, weights);
   }
+
+  Fallbacks fallbacks() const override { return cuda::fallbacks(); }
 
   NumberFormats formats(const Program& program, Precision precision) const override {
     NumberFormats formats = Device::formats(program, Precision::float32);

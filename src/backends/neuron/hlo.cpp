@@ -18,7 +18,14 @@ enum ModuleField { kEntryName = 2, kComputations = 3, kEntry = 6, kAliases = 8 }
 enum AliasField { kAliasEntries = 1, kAliasOutput = 1, kAliasParameter = 2, kAliasKind = 4 };
 
 constexpr int kTupleType = 13;
-constexpr int kMayAlias = 1;
+// One buffer is bound to both sides, so the compiler may not treat the alias as a hint.
+constexpr int kMustAlias = 2;
+
+// The names under which a NEFF lists its tensors, as AWS's own front ends give them.
+Message named_in_neff(Message attributes, std::string_view key, std::string_view names) {
+  constexpr int kFrontendAttributes = 68;
+  return attributes.message(kFrontendAttributes, Message().message(1, Message().text(1, key).text(2, names)));
+}
 
 }  // namespace
 
@@ -48,8 +55,11 @@ Array Hlo::add(std::string_view opcode, Shape shape, const std::vector<Array>& o
 
 Array Hlo::parameter(Shape shape) {
   const int number = open_.parameters++;
-  open_.signature.message(kParameterShapes, encoded(shape)).text(kParameterNames, fmt::format("input{}", number));
-  return add("parameter", std::move(shape), {}, Message().number(kParameterNumber, number));
+  const std::string name = fmt::format("input{}", number);
+  open_.signature.message(kParameterShapes, encoded(shape)).text(kParameterNames, name);
+  Message attributes = Message().number(kParameterNumber, number);
+  if (!open_.is_combiner) attributes = named_in_neff(attributes, "neff_input_names", name);
+  return add("parameter", std::move(shape), {}, attributes);
 }
 
 int Hlo::close(const std::string& name, int root, const Message& result) {
@@ -64,6 +74,7 @@ int Hlo::combiner(const std::string& opcode, Type type) {
   int& id = combiners_[{opcode, type}];
   if (id != 0) return id;
   Computation outer = std::exchange(open_, {});
+  open_.is_combiner = true;
   const Shape scalar{type, {}};
   const Array first = parameter(scalar);
   const Array second = parameter(scalar);
@@ -77,12 +88,15 @@ std::string Hlo::finish(const std::vector<Array>& outputs, const std::map<int, i
   Message tuple;
   tuple.number(kElementType, kTupleType);
   for (const Array& output : outputs) tuple.message(kTupleShapes, encoded(output));
-  const int entry = close("main", append("tuple", tuple, outputs, {}), tuple);
+  std::string names = "output0";
+  for (std::size_t number = 1; number < outputs.size(); ++number) names += fmt::format(",output{}", number);
+  const int entry =
+      close("main", append("tuple", tuple, outputs, named_in_neff({}, "neff_output_names", names)), tuple);
   Message entries;
   for (const auto& [output, parameter] : aliases) {
     entries.message(
         kAliasEntries,
-        Message().number(kAliasOutput, output).number(kAliasParameter, parameter).number(kAliasKind, kMayAlias));
+        Message().number(kAliasOutput, output).number(kAliasParameter, parameter).number(kAliasKind, kMustAlias));
   }
   module_.text(kName, "voxmill").text(kEntryName, "main").message(kSignature, open_.signature);
   return module_.number(kId, entry).number(kEntry, entry).message(kAliases, entries).bytes();

@@ -69,6 +69,7 @@ class Hlo {
     Message body;
     Message signature;
     int parameters = 0;
+    bool is_combiner = false;
   };
 
   int append(std::string_view opcode, const Message& shape, const std::vector<Array>& operands, Message attributes);

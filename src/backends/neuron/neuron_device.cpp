@@ -95,7 +95,7 @@ class NeuronDevice final : public Device {
   }
 
   Capacity capacity(const NetworkMaker& /*make*/, Precision /*precision*/, const Safetensors& file,
-                    int /*replicas*/) const override {
+                    Replication /*wanted*/) const override {
     return {options_of_bundle(file).largest_batch};
   }
 

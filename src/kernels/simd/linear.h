@@ -26,27 +26,27 @@ VOXMILL_INLINE void finish_tile_as(Product product, const Epilogue& epilogue, Ma
   const float* bias = epilogue.bias;
   const ConstMatrix residual = epilogue.residual;
   const Floats scale = splat(epilogue.scale);
-  // Row by row: down a column, each load would follow a store that is a multiple of 4 kB away, and wait for it.
-  for (int row = 0; row < place.rows; ++row) {
-    const float* added = residual.data != nullptr ? residual[place.first_row + row] + first : nullptr;
-    float* to = output[place.first_row + row] + first;
-    for_each_vector(smaller(kColumns, output.columns - first), [&](Index at, auto span) {
-      Floats value = product(row, at) + (bias != nullptr ? span.read(bias + first + at) : Floats{});
+  for_each_vector(smaller(kColumns, output.columns - first), [&](Index at, auto span) {
+    const Index column = first + at;
+    const Floats own_bias = bias != nullptr ? span.read(bias + column) : Floats{};
+    const Floats partner_bias =
+        bias != nullptr && is_paired(Kind) ? span.read(bias + output.columns + column) : Floats{};
+    for (int row = 0; row < place.rows; ++row) {
+      Floats value = product(row, at) + own_bias;
       if constexpr (Kind == Activation::relu) value = relu(value);
       if constexpr (Kind == Activation::silu) value = silu(value);
       if constexpr (Kind == Activation::gelu) value = gelu(value);
       if constexpr (Kind == Activation::log) value = logarithm(value);
       if constexpr (is_paired(Kind)) {
-        const Floats partner =
-            product(row, at + kColumns) + (bias != nullptr ? span.read(bias + output.columns + first + at) : Floats{});
+        const Floats partner = product(row, at + kColumns) + partner_bias;
         value = Kind == Activation::glu ? times_sigmoid(value, partner) : value * value + partner * partner;
       }
       if constexpr (Kind == Activation::magnitude) value = square_root(value);
       value *= scale;
-      if (added != nullptr) value += span.read(added + at);
-      span.write(to + at, value);
-    });
-  }
+      if (residual.data != nullptr) value += span.read(residual[place.first_row + row] + column);
+      span.write(output[place.first_row + row] + column, value);
+    }
+  });
 }
 
 template <typename Product>

@@ -49,6 +49,8 @@ Arguments::Arguments(std::span<char* const> words) {
       }
     } else if (word == "--replicas") {
       replicas = number_within(word, value, 1, EngineOptions::kMaxReplicas);
+    } else if (word == "--runs") {
+      runs = number_within(word, value, 1, 100);
     } else if (word == "--fills") {
       fills = number_within(word, value, 1, 100);
     } else if (word == "--seconds") {
@@ -63,9 +65,11 @@ Arguments::Arguments(std::span<char* const> words) {
 
 LoadedModel Arguments::load_model(std::size_t place) const {
   const std::string& path = paths[place];
+  const Replication wanted{replicas, batch_sizes.empty() ? 0 : std::ranges::max(batch_sizes)};
   try {
-    if (std::filesystem::is_directory(path)) return load_uncached(path, precisions.front(), *device, compile_options);
-    LoadedModel loaded = load_compiled(path, *device, Damage::refuse, replicas);
+    if (std::filesystem::is_directory(path))
+      return load_uncached(path, precisions.front(), *device, compile_options, wanted);
+    LoadedModel loaded = load_compiled(path, *device, Damage::refuse, wanted);
     if (std::ranges::count(precisions, loaded.identity.precision) == 0) {
       throw Error(ErrorCode::bad_model, "it was compiled in {}", name_of(loaded.identity.precision));
     }

@@ -16,6 +16,7 @@ struct Arguments {
   std::vector<int> batch_sizes;       // the model's usual one if none is named
   CompileOptions compile_options;
   int replicas = 0;
+  int runs = 1;
   int fills = 3;       // how often a timed run fills every replica's batch, at least
   double seconds = 1;  // that a timed run lasts, at least
 

@@ -21,19 +21,24 @@ bool run_op_checks(const Arguments& arguments) {
     const auto make = [&](const Program& program) {
       return make_uncached_backend(program, precision, *arguments.device, arguments.compile_options);
     };
-    for (const OpCheck& check : check_ops(make, precision, *arguments.device)) {
-      fmt::print("{:8} {:22} {:6.1f} dB  {}{}\n", name_of(precision), check.name, check.decibels,
-                 check.passed() ? "pass" : "FAIL", check.ignores_threads ? "" : ", and two runs differ");
-      all_passed &= check.passed();
-    }
-    std::fflush(stdout);
+    const auto announce = [&](const std::string& name) {
+      fmt::print("{:8} {:22} ", name_of(precision), name);
+      std::fflush(stdout);
+    };
+    check_ops(make, precision, *arguments.device, {announce, [&](const OpCheck& check) {
+                                                     fmt::print("{:6.1f} dB  {}{}\n", check.decibels,
+                                                                check.passed() ? "pass" : "FAIL: ", check.fault);
+                                                     all_passed &= check.passed();
+                                                   }});
   }
   return all_passed;
 }
 
 bool run_verify(const Arguments& arguments) {
   const std::vector<float> samples = arguments.load_clips(2).front();
-  const LoadedModel model = arguments.load_model();
+  Arguments largest = arguments;
+  largest.batch_sizes = {Capacity::kMostChunks};
+  const LoadedModel model = largest.load_model();
   const Verification result =
       verify(model, arguments.paths[1], speech_probe(samples),
              {.on_step = [](std::string_view step) { fmt::print(stderr, "voxmill-core: {}\n", step); }});
@@ -68,6 +73,9 @@ bool run_tokens(const Arguments& arguments) {
   for (const int size : arguments.batch_sizes_within(model.network->limits())) {
     std::vector<std::vector<float>> chunks;
     while (std::ssize(chunks) < size) chunks.insert(chunks.end(), clips.begin(), clips.end());
+    for (int run = 1; run < arguments.runs; ++run)
+      recognize(model.network->as<SpeechModel>(), *executor, chunks, {}, size);
+    count.take();
     double audio_seconds = 0;
     std::vector<std::vector<int>> tokens;
     for (Recognized& result : recognize(model.network->as<SpeechModel>(), *executor, chunks, {}, size)) {

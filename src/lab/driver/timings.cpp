@@ -136,6 +136,7 @@ bool run_sweep(const Arguments& arguments) {
                      {"gpus", model.gpus},
                      {"audio_seconds", timing.rounds * round_seconds},
                      {"seconds", timing.seconds},
+                     {"fallbacks", arguments.device->fallbacks()},
                      {"graph_rows", count.take()}});
   }
   return true;

@@ -47,15 +47,15 @@ def parse_arguments(words):
     return arguments
 
 
-def tensors_of(side, shapes):
+def tensors_of(names, shapes):
     return [
         {
-            "name": f"{side}{number}",
+            "name": name,
             "type": str(shape.numpy_dtype()),
             "shape": shape.dimensions(),
             "bytes": math.prod(shape.dimensions()) * shape.numpy_dtype().itemsize,
         }
-        for number, shape in enumerate(shapes)
+        for name, shape in zip(names, shapes, strict=True)
     ]
 
 
@@ -74,12 +74,15 @@ def compile_module(words):
         if dropped != indexed:
             sys.exit("a gather must drop the axes that it indexes")
     signature = computation.program_shape()
+    numbered = re.findall(r'parameter\((\d+)\), frontend_attributes={neff_input_names="(\w+)"', text)
+    inputs = [name for _, name in sorted(numbered, key=lambda pair: int(pair[0]))]
+    outputs = re.search(r'neff_output_names="([\w,]+)"', text)[1].split(",")
     header = {
         "target": arguments.target,
         "logical_cores": arguments.logical_nc_config or 1,
-        "inputs": tensors_of("input", signature.parameter_shapes()),
-        "outputs": tensors_of("output", signature.result_shape().tuple_shapes()),
-        "aliases": {f"output{a}": f"input{b}" for a, b in re.findall(r"\{(\d+)\}: \((\d+), \{\}", text)},
+        "inputs": tensors_of(inputs, signature.parameter_shapes()),
+        "outputs": tensors_of(outputs, signature.result_shape().tuple_shapes()),
+        "aliases": {outputs[int(a)]: inputs[int(b)] for a, b in re.findall(r"\{(\d+)\}: \((\d+), \{\}, must", text)},
     }
     code = _jax.mlir.hlo_to_stablehlo(module)
     if len(header["outputs"]) == 1:

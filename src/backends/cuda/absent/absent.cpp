@@ -12,6 +12,8 @@ Error not_built() {
 
 }  // namespace
 
+Fallbacks fallbacks() { return {}; }
+
 std::string toolkit_version() { return ""; }
 std::vector<Gpu> find_gpus() { throw not_built(); }
 std::unique_ptr<Backend> make_backend(const Program& /*program*/, const StoredWeights& /*weights*/) {

@@ -36,7 +36,7 @@ VOXMILL_DEVICE float activated(Activation activation, float value, float partner
 
 __global__ void finish_kernel(job::Finish job, Sequences rows) {
   const Cell at = own_quad(job.result);
-  if (at.row >= row_count(rows)) return;
+  if (at.row >= row_count(rows) * job.rows_for_each) return;
   const int columns = job.result.columns;
   const auto biased = [&](int first) {
     const Quad product = load_quad(slice(job.product, first, columns), at.row, at.column);
@@ -94,7 +94,7 @@ cudaError_t queue(const Launch& launch, const job::Convert& job) {
 }
 
 cudaError_t queue(const Launch& launch, const job::Finish& job) {
-  return queue_quads(finish_kernel, job.result, launch, job);
+  return queue_quads(finish_kernel, job.result, launch, job, job.rows_for_each);
 }
 
 cudaError_t queue(const Launch& launch, const job::Gather& job) {

@@ -47,6 +47,7 @@ struct Finish {
   View product, bias, residual, result;
   Activation activation;
   float scale;
+  int rows_for_each = 1;  // of the space's
 };
 
 struct Frame {

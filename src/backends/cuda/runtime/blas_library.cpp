@@ -32,7 +32,7 @@ const BlasLibrary& BlasLibrary::get() {
 void BlasLibrary::check(cublasStatus_t status, const char* action) const {
   if (status == CUBLAS_STATUS_SUCCESS) return;
   if (status == CUBLAS_STATUS_ALLOC_FAILED) {
-    throw Error(ErrorCode::no_device, "out of GPU memory while {}; use fewer replicas, or free some", action);
+    throw Error(ErrorCode::no_device, "out of GPU memory while {}; use a smaller batch size, or free some", action);
   }
   throw Error(ErrorCode::device_failed, "cuBLASLt failed while {}: {}", action, GetStatusString(status));
 }

@@ -50,11 +50,13 @@ class CudaBackend final : public Backend {
     guards_.reserve(program.graphs.size());
     for (const Graph& graph : program.graphs) guards_.emplace_back(layout_, graph);
     copies_.resize(find_gpus().size());
+    const KeptGpu kept;
     for (int gpu = 0; gpu < std::ssize(copies_); ++gpu) copies_[gpu] = upload(layout_, weights, gpu);
   }
 
   std::unique_ptr<Executor> make_executor(ThreadTeam& /*team*/, std::stop_token stop) const override {
     const auto least_used = std::ranges::min_element(copies_, {}, [](const auto& copy) { return copy.use_count(); });
+    const KeptGpu kept;
     use_gpu((*least_used)->gpu);
     return std::make_unique<CudaExecutor>(layout_, guards_, *least_used, std::move(stop));
   }

@@ -60,6 +60,7 @@ CudaExecutor::CudaExecutor(const Layout& layout, std::span<const GraphGuards> gu
 
 // Queued work still uses the memory that is about to be freed.
 CudaExecutor::~CudaExecutor() {
+  kept_gpu_.emplace();
   cudaSetDevice(weights_->gpu);
   cudaStreamSynchronize(stream_.get());
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <stop_token>
 
 #include "backends/cuda/runtime/guards.h"
@@ -39,6 +40,7 @@ class CudaExecutor final : public Executor {
   std::byte* address(Value value) const { return static_cast<std::byte*>(launcher_.view(value).data); }
   int rows_of(Value value) const { return spaces_.rows(program_[value].space); }
 
+  std::optional<KeptGpu> kept_gpu_;  // while the rest is destroyed
   const Layout& layout_;
   const Program& program_;
   std::span<const GraphGuards> guards_;

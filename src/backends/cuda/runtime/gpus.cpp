@@ -58,6 +58,7 @@ std::string toolkit_version() { return version_text(CUDART_VERSION); }
 std::vector<Gpu> find_gpus() {
   std::vector<Gpu> gpus(count_gpus());
   BlasLibrary::get();
+  const KeptGpu kept;
   for (int number = 0; Gpu & gpu : gpus) gpu = describe_gpu(number++);
   return gpus;
 }

@@ -24,6 +24,10 @@ cublasLtEpilogue_t epilogue_of(const Product& product) {
   return has_bias ? CUBLASLT_EPILOGUE_BIAS : CUBLASLT_EPILOGUE_DEFAULT;
 }
 
+bool has_epilogue(const Product& product) {
+  return epilogue_of(product) != CUBLASLT_EPILOGUE_DEFAULT || product.residual.data != nullptr;
+}
+
 // It is not read unless there is a residual.
 const View& addend_of(const Product& product) { return product.residual.data ? product.residual : product.result; }
 
@@ -83,6 +87,10 @@ Multiplier::Plan Multiplier::plan_for(const Product& product) const {
       blas_.MatmulAlgoGetHeuristic(handle_.get(), operation, plan.weight.get(), plan.input.get(), plan.residual.get(),
                                    plan.result.get(), preference().get(), 1, &best, &found);
   if (status != CUBLAS_STATUS_NOT_SUPPORTED) blas_.check(status, "choosing a kernel");
+  if (found == 0 && has_epilogue(product)) {
+    ++missing_epilogues;
+    return plan;
+  }
   if (found == 0) {
     throw Error(ErrorCode::internal, "cuBLASLt has no kernel for {} by {} by {} from type {} to {} with epilogue {}",
                 product.rows, product.input.columns, product.outputs, static_cast<int>(type_of(product.input.format)),
@@ -92,7 +100,8 @@ Multiplier::Plan Multiplier::plan_for(const Product& product) const {
   return plan;
 }
 
-void Multiplier::queue(const Product& product, cudaStream_t stream) {
+bool Multiplier::queue(const Product& product, cudaStream_t stream) {
+  if (!uses_epilogues_ && has_epilogue(product)) return false;
   const std::array shape{product.rows,
                          product.outputs,
                          product.input.columns,
@@ -102,10 +111,12 @@ void Multiplier::queue(const Product& product, cudaStream_t stream) {
                          product.result.stride,
                          static_cast<int>(product.input.format),
                          static_cast<int>(product.result.format),
-                         static_cast<int>(epilogue_of(product))};
+                         static_cast<int>(epilogue_of(product)),
+                         product.residual.data != nullptr ? 1 : 0};
   auto known = plans_.find(shape);
   if (known == plans_.end()) known = plans_.emplace(shape, plan_for(product)).first;
   const Plan& plan = known->second;
+  if (!plan.algorithm) return false;
   if (product.bias.data != nullptr) set(plan, CUBLASLT_MATMUL_DESC_BIAS_POINTER, product.bias.data);
   const bool adds = product.residual.data != nullptr;
   const float kept = adds ? 1 : 0;
@@ -113,8 +124,9 @@ void Multiplier::queue(const Product& product, cudaStream_t stream) {
   blas_.check(
       blas_.Matmul(handle_.get(), plan.operation.get(), &product.scale, product.weight.data, plan.weight.get(),
                    product.input.data, plan.input.get(), &kept, addend_of(product).data, addend.get(),
-                   product.result.data, plan.result.get(), &plan.algorithm, workspace_.get(), kWorkspaceBytes, stream),
+                   product.result.data, plan.result.get(), &*plan.algorithm, workspace_.get(), kWorkspaceBytes, stream),
       "multiplying");
+  return true;
 }
 
 }  // namespace voxmill::cuda

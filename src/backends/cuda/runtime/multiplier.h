@@ -2,10 +2,12 @@
 
 #include <array>
 #include <map>
+#include <optional>
 
 #include "backends/cuda/kernels/kernels.h"
 #include "backends/cuda/runtime/blas_library.h"
 #include "backends/cuda/runtime/resources.h"
+#include "backends/cuda/runtime/switches.h"
 
 namespace voxmill::cuda {
 
@@ -24,7 +26,8 @@ class Multiplier {
  public:
   Multiplier();
 
-  void queue(const Product& product, cudaStream_t stream);
+  // If it has a bias, a residual or an activation, and there is no kernel for that, nothing is queued.
+  [[nodiscard]] bool queue(const Product& product, cudaStream_t stream);
 
  private:
   template <typename Handle>
@@ -33,7 +36,7 @@ class Multiplier {
   struct Plan {
     OwnedByBlas<cublasLtMatmulDesc_t> operation;
     OwnedByBlas<cublasLtMatrixLayout_t> weight, input, residual, result;
-    cublasLtMatmulAlgo_t algorithm{};
+    std::optional<cublasLtMatmulAlgo_t> algorithm;
   };
 
   Plan plan_for(const Product& product) const;
@@ -46,7 +49,8 @@ class Multiplier {
   const BlasLibrary& blas_ = BlasLibrary::get();
   OwnedByBlas<cublasLtHandle_t> handle_;
   DeviceMemory workspace_;
-  std::map<std::array<int, 10>, Plan> plans_;  // by shape
+  bool uses_epilogues_ = uses_epilogues();
+  std::map<std::array<int, 11>, Plan> plans_;  // by shape
 };
 
 }  // namespace voxmill::cuda

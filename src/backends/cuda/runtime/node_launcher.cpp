@@ -35,6 +35,17 @@ void NodeLauncher::queue_node(const Node& node) {
   }
 }
 
+void NodeLauncher::multiply(const Product& product) {
+  if (multiplier_.queue(product, launch_.stream)) return;
+  Product plain = product;
+  plain.bias = plain.residual = {};
+  plain.activation = Activation::none;
+  static_cast<void>(multiplier_.queue(plain, launch_.stream));
+  // The bias is scaled already, and no product has both an activation and a residual.
+  start(job::Finish{product.result, product.bias, product.residual, product.result, product.activation, 1,
+                    product.rows / launch_.most_rows});
+}
+
 void NodeLauncher::apply(const op::Linear& op, Value result) {
   const ProductPlan plan = layout_.plan_of(op, result);
   Product product{.input = view(op.input),
@@ -51,10 +62,10 @@ void NodeLauncher::apply(const op::Linear& op, Value result) {
     product.result = view(result);
     product.activation = op.activation;
     product.scale = op.scale;
-    return multiplier_.queue(product, launch_.stream);
+    return multiply(product);
   }
   product.result = scratch(plan.raw, program_[op.weight].rows);
-  multiplier_.queue(product, launch_.stream);
+  multiply(product);
   start(job::Finish{product.result, view(op.bias), view(op.residual), view(result), op.activation, op.scale});
 }
 
@@ -69,14 +80,13 @@ void NodeLauncher::apply(const op::Subsample& op, Value result) {
     const int later = stages - 1 - number;
     start(job::Depthwise2d{view(op.input), sequences(op.input), view(op.taps), view(op.bias), mixed, view(stage.taps),
                            view(stage.bias), convolved, number, later});
-    multiplier_.queue({.input = convolved,
-                       .weight = view(stage.pointwise),
-                       .bias = view(stage.pointwise_bias),
-                       .result = mixed,
-                       .rows = (launch_.most_rows << later) * halved(op.input.columns, number + 2),
-                       .outputs = image.stride,
-                       .activation = Activation::relu},
-                      launch_.stream);
+    multiply({.input = convolved,
+              .weight = view(stage.pointwise),
+              .bias = view(stage.pointwise_bias),
+              .result = mixed,
+              .rows = (launch_.most_rows << later) * halved(op.input.columns, number + 2),
+              .outputs = image.stride,
+              .activation = Activation::relu});
   }
   start(job::Flatten{mixed, view(result)});
 }

@@ -42,6 +42,9 @@ class NodeLauncher {
     throw Error(ErrorCode::internal, "a GPU lacks this op");
   }
 
+  // Without its epilogue if need be, which a kernel of ours then does.
+  void multiply(const Product& product);
+
   template <typename Job>
   void start(const Job& job) const {
     check(queue(launch_, job), "launching a kernel");

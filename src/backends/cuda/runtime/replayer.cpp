@@ -6,10 +6,12 @@ namespace voxmill::cuda {
 namespace {
 
 constexpr std::size_t kMostReplays = 256;
+constexpr int kMostFailures = 2;
 
 }  // namespace
 
 void Replayer::queue(const std::vector<int>& key, const std::function<void()>& queue_work) {
+  if (!is_on_) return queue_work();
   const auto known = entries_.find(key);
   if (known == entries_.end()) {
     queue_work();
@@ -19,7 +21,10 @@ void Replayer::queue(const std::vector<int>& key, const std::function<void()>& q
   }
   Entry& entry = known->second;
   entry.last_use = ++uses_;
-  if (!entry.replay) entry.replay = capture(queue_work);
+  if (!entry.replay && entry.failures < kMostFailures && !(entry.replay = capture(queue_work))) {
+    ++entry.failures;
+    ++failed_captures;
+  }
   if (!entry.replay) return queue_work();
   check(cudaGraphLaunch(entry.replay.get(), stream_), "launching a graph");
 }

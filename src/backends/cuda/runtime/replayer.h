@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "backends/cuda/runtime/resources.h"
+#include "backends/cuda/runtime/switches.h"
 
 namespace voxmill::cuda {
 
@@ -23,6 +24,7 @@ class Replayer {
   struct Entry {
     Replay replay;
     std::size_t last_use = 0;
+    int failures = 0;
   };
 
   // Null if memory is short, or if another user of the GPU in this process spoilt the capture.
@@ -30,6 +32,7 @@ class Replayer {
   void forget_oldest();
 
   cudaStream_t stream_;
+  bool is_on_ = uses_graphs();
   std::map<std::vector<int>, Entry> entries_;
   std::size_t uses_ = 0;
 };

@@ -8,6 +8,7 @@
 namespace voxmill::cuda {
 namespace {
 
+constexpr unsigned kForWaiting = cudaEventDisableTiming | cudaEventBlockingSync;
 constexpr std::size_t kCopyAlignment = 64;
 constexpr std::size_t kSmallestHalf = 4096;
 constexpr std::size_t kLargestHalf = 32 << 20;
@@ -18,7 +19,7 @@ void check(cudaError_t status, std::string_view action) {
   if (status == cudaSuccess) return;
   cudaGetLastError();  // or cuBLASLt would take it for its own
   if (status == cudaErrorMemoryAllocation) {
-    throw Error(ErrorCode::no_device, "out of GPU memory while {}; use fewer replicas, or free some", action);
+    throw Error(ErrorCode::no_device, "out of GPU memory while {}; use a smaller batch size, or free some", action);
   }
   throw Error(ErrorCode::device_failed, "CUDA failed while {}: {}", action, cudaGetErrorString(status));
 }
@@ -49,13 +50,18 @@ Event make_event(unsigned flags) {
   return Event(event);
 }
 
-void wait_for(cudaStream_t stream) { check(cudaStreamSynchronize(stream), "waiting for the GPU"); }
+// cudaStreamSynchronize would spin, on a core that the readers need.
+void wait_for(cudaStream_t stream) {
+  const Event end = make_event(kForWaiting);
+  check(cudaEventRecord(end.get(), stream), "waiting for the GPU");
+  check(cudaEventSynchronize(end.get()), "waiting for the GPU");
+}
 
 Uploader::Uploader(cudaStream_t stream, std::size_t usual_bytes)
     : stream_(stream),
       half_bytes_(std::clamp(round_up(usual_bytes, kCopyAlignment), kSmallestHalf, kLargestHalf)),
       memory_(allocate_pinned(2 * half_bytes_)),
-      drained_{make_event(cudaEventDisableTiming), make_event(cudaEventDisableTiming)} {}
+      drained_{make_event(kForWaiting), make_event(kForWaiting)} {}
 
 // Waiting for an event that was never recorded returns at once.
 void Uploader::turn() {

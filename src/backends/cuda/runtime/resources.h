@@ -18,6 +18,18 @@ void check(cudaError_t status, std::string_view action);
 // For this thread's calls from now on.
 void use_gpu(int number);
 
+// Gives the thread its current GPU back, since the program's other CUDA code may count on that.
+class KeptGpu {
+ public:
+  KeptGpu() { cudaGetDevice(&number_); }
+  KeptGpu(const KeptGpu&) = delete;
+  KeptGpu& operator=(const KeptGpu&) = delete;
+  ~KeptGpu() { cudaSetDevice(number_); }
+
+ private:
+  int number_ = 0;
+};
+
 template <auto Release>
 struct Releaser {
   void operator()(auto* resource) const { Release(resource); }
@@ -36,6 +48,7 @@ PinnedMemory allocate_pinned(std::size_t bytes);
 Stream make_stream();
 Event make_event(unsigned flags);
 
+// The stream must be the current GPU's.
 void wait_for(cudaStream_t stream);
 
 // Copies to a GPU through pinned memory, so the caller need not wait for the stream. It fills one of two halves while
