@@ -6,6 +6,7 @@ set_property(CACHE VOXMILL_PARTS PROPERTY STRINGS all core kernels)
 set(VOXMILL_SANITIZE "" CACHE STRING "Sanitizers, as -fsanitize takes them")
 option(VOXMILL_CUDA "Include the CUDA back end if the toolkit is found" ON)
 option(VOXMILL_STAND_IN "Also build the CUDA back end on the tests' stand-in, which runs on the CPU" OFF)
+option(VOXMILL_PORTABLE "Link the C++ runtime, fmt and spdlog in, and hide them" OFF)
 option(VOXMILL_TESTS "Build the tests" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)

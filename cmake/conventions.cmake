@@ -19,6 +19,12 @@ add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${options}>")
 # By default GCC collects its garbage early and often, which takes a sixth of its time. This is in kilobytes.
 add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=ggc-min-heapsize=1000000>")
 
+if(VOXMILL_PORTABLE)
+  add_link_options(-static-libstdc++ LINKER:--exclude-libs,ALL,--as-needed)
+  set(header_only_fmt -header-only)
+  set(header_only_spdlog _header_only)
+endif()
+
 if(VOXMILL_SANITIZE)
   add_compile_options(-fsanitize=${VOXMILL_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)

@@ -5,9 +5,9 @@ COPY . /source
 RUN /source/scripts/build && cmake --install /source/build --prefix /installed
 
 FROM debian:12-slim
-RUN apt-get update && apt-get install --yes --no-install-recommends ca-certificates libavcodec59 libavformat59 \
-    libavutil57 libcsv3 libcurl4 libfmt9 libprometheus-cpp-core1.0 libspdlog1.10 libsqlite3-0 libssl3 \
-    libswresample4 libutf8proc2 && rm -rf /var/lib/apt/lists/*
+RUN apt-get update && apt-get install --yes --no-install-recommends ca-certificates libarchive13 libavcodec59 \
+    libavformat59 libavutil57 libcsv3 libcurl4 libfmt9 libprometheus-cpp-core1.0 libspdlog1.10 \
+    libsqlite3-0 libssl3 libswresample4 libutf8proc2 libyaml-0-2 && rm -rf /var/lib/apt/lists/*
 COPY --from=build /installed /usr/local
 LABEL com.amazonaws.sagemaker.capabilities.accept-bind-to-port=true
 

@@ -4,15 +4,16 @@ project(voxmill_python LANGUAGES CXX)
 
 set(VOXMILL_INSTALLED "" CACHE PATH "The tree of scripts/package, to use in place of building voxmill")
 
-find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
 find_package(nanobind CONFIG REQUIRED)
-nanobind_add_module(_native NB_STATIC native.cpp)
+nanobind_add_module(_native NB_STATIC STABLE_ABI native.cpp)
 target_compile_features(_native PRIVATE cxx_std_20)
 
 set(licenses ${SKBUILD_METADATA_DIR}/licenses/carried)
 if(VOXMILL_INSTALLED)
   find_package(voxmill REQUIRED PATHS ${VOXMILL_INSTALLED} NO_DEFAULT_PATH)
   target_link_libraries(_native PRIVATE voxmill::voxmill)
+  target_link_options(_native PRIVATE -static-libstdc++ LINKER:--exclude-libs,ALL)
   set(command ${VOXMILL_INSTALLED}/bin/voxmill)
   install(DIRECTORY ${VOXMILL_INSTALLED}/share/doc/voxmill/licenses/ DESTINATION ${licenses})
 else()

@@ -20,7 +20,7 @@ from pathlib import Path
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 
-BASE = "fmt/core.h memory stdexcept string string_view utility"
+BASE = "fmt/format.h memory stdexcept string string_view utility"
 COMMON_HEADERS = [
     "algorithm optional span string vector",
     f"{BASE} algorithm optional span vector",

@@ -103,7 +103,8 @@ install_packages() {
 install_build_packages() {
   install_packages ca-certificates cmake g++ ninja-build pkg-config libavcodec-dev libavformat-dev libavutil-dev \
     libswresample-dev libcli11-dev libcurl4-openssl-dev libfmt-dev libspdlog-dev libssl-dev libutf8proc-dev \
-    libboost-dev libcsv-dev libeigen3-dev libsqlite3-dev nlohmann-json3-dev prometheus-cpp-dev python3-pip "$@"
+    libarchive-dev libboost-dev libcsv-dev libeigen3-dev libprotozero-dev libsqlite3-dev libyaml-dev \
+    nlohmann-json3-dev prometheus-cpp-dev python3-pip "$@"
 }
 
 # install_test_packages [PACKAGE...] does the same for the program and its tests.
@@ -130,7 +131,7 @@ install_python_tools() {
   python=$repository/.venv/bin/python
 }
 
-# Builds the packages, and installs the wheel into that environment.
+# Builds the packages, and installs the wheel for its Python into that environment.
 install_own_wheel() {
   "$repository/scripts/package" >&2 </dev/null
   "$python" -m pip install --quiet --disable-pip-version-check --no-deps --force-reinstall --no-index \
@@ -161,6 +162,20 @@ install_onednn() {
   [[ ! -e $VOXMILL_ONEDNN/lib/libdnnl.so ]] || return 0
   [[ $(uname -m) == x86_64 ]] && command -v micromamba >/dev/null &&
     micromamba create --quiet --yes --prefix "$VOXMILL_ONEDNN" --channel conda-forge 'onednn=3.13=omp*' >&2 </dev/null
+}
+
+# conda_environment FOLDER ARGUMENT...
+conda_environment() {
+  command -v micromamba >/dev/null || fail "this needs micromamba on the PATH. See https://mamba.readthedocs.io"
+  micromamba create --quiet --yes --override-channels --channel conda-forge --prefix "$@" >&2 </dev/null
+}
+
+# use_toolchain FOLDER makes builds take the compiler and the libraries of that environment.
+use_toolchain() {
+  local tools
+  tools=$1/bin/$(uname -m)-conda-linux-gnu
+  export CC=$tools-gcc CXX=$tools-g++ CUDAHOSTCXX=$tools-g++ CMAKE_PREFIX_PATH=$1
+  export LDFLAGS=-Wl,-rpath-link,$1/lib PKG_CONFIG_LIBDIR=$1/lib/pkgconfig:$1/share/pkgconfig
 }
 
 # configure PRESET [CMAKE_ARGUMENT...]

@@ -1,6 +1,6 @@
 // The program of bench/onednn: three kernels, each beside its plain form and beside oneDNN.
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

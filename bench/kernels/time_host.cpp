@@ -1,6 +1,6 @@
 // Takes files through the engine with a recogniser that takes no time, which leaves the host's own work.
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <atomic>

@@ -1,6 +1,6 @@
 // The program that bench/kernel builds twice, from the working tree and from the last commit.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <iostream>
 

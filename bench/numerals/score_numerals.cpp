@@ -1,6 +1,6 @@
 // Scores --numerals on a folder of .txt files, one for each class, whose lines are SPOKEN~WRITTEN.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdio>
 #include <exception>

@@ -51,7 +51,7 @@ def run_checks(
         type=Path,
         default=os.environ.get("VOXMILL_CORPUS") or None,
         metavar="FOLDER",
-        help="the speech sets, laid out as in docs/performance.md (default: VOXMILL_CORPUS)",
+        help="the speech sets, laid out as in bench/README.md (default: VOXMILL_CORPUS)",
     )
     arguments = parser.parse_intermixed_args()
     if unknown := [word for word in arguments.checks if not any(selects(word, name) for name in checks)]:

@@ -10,8 +10,8 @@
 namespace voxmill {
 
 // Calls read(worker, number) for parts 0, 1 and so on, on threads of their own, and then take(worker) for each in that
-// order on this thread, until that returns false. At most width() are read at once, and none from `expected` on is
-// started before it is needed. Workers are used again, and so is their memory.
+// order on this thread, until that returns false. At most width() are read or taken at once, and none from `expected`
+// on is started before it is needed. Workers are used again, and so is their memory.
 template <typename Worker, typename Read, typename Take>
 void read_in_parts(int expected, const std::function<int()>& width, const Read& read, const Take& take) {
   std::vector<std::unique_ptr<Worker>> idle;
@@ -33,9 +33,9 @@ void read_in_parts(int expected, const std::function<int()>& width, const Read& 
     if (reading.empty()) start();
     std::unique_ptr<Worker> worker = reading.front().get();
     reading.pop_front();
-    read_ahead();
     if (!take(*worker)) return;
     idle.push_back(std::move(worker));
+    read_ahead();
   }
 }
 

@@ -1,6 +1,8 @@
 #include "base/pickle.h"
 
+#include <algorithm>
 #include <map>
+#include <string>
 
 #include "base/byte_reader.h"
 
@@ -43,7 +45,8 @@ class Unpickler {
   using Kind = Item::Kind;
 
  public:
-  Unpickler(std::string_view bytes, std::deque<Item>& items) : in_(bytes), items_(items) {}
+  Unpickler(std::string_view bytes, std::span<const std::string_view> globals, std::deque<Item>& items)
+      : in_(bytes), globals_(globals), items_(items) {}
 
   const Item* run() {
     for (auto opcode = in_.take<Opcode>(); opcode != Opcode::stop; opcode = in_.take<Opcode>()) step(opcode);
@@ -81,6 +84,11 @@ class Unpickler {
   void push_global() {
     const std::string_view name = in_.take(in_.left().find('\n', in_.left().find('\n') + 1));
     in_.take(1);
+    if (std::ranges::find(globals_, name) == globals_.end()) {
+      std::string dotted(name.substr(0, 200));
+      std::ranges::replace(dotted, '\n', '.');
+      throw Error(ErrorCode::bad_model, "its pickle names {}, which plain weights do not need", dotted);
+    }
     push({.kind = Kind::global, .text = name});
   }
 
@@ -160,6 +168,7 @@ class Unpickler {
   }
 
   ByteReader in_;
+  std::span<const std::string_view> globals_;
   std::deque<Item>& items_;
   std::vector<Item*> stack_;
   std::vector<std::size_t> marks_;
@@ -168,6 +177,7 @@ class Unpickler {
 
 }  // namespace
 
-Pickle::Pickle(std::string_view bytes) : root_(Unpickler(bytes, items_).run()) {}
+Pickle::Pickle(std::string_view bytes, std::span<const std::string_view> globals)
+    : root_(Unpickler(bytes, globals, items_).run()) {}
 
 }  // namespace voxmill

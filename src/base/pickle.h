@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -20,8 +21,9 @@ class Pickle {
     std::vector<const Item*> parts;  // a dictionary's keys and values in turn; a call's function and arguments
   };
 
-  // The bytes must outlive it. Time and memory are linear in them. Throws bad_model.
-  explicit Pickle(std::string_view bytes);
+  // The bytes must outlive it. Time and memory are linear in them. Throws bad_model, also if they name anything but
+  // `globals`.
+  Pickle(std::string_view bytes, std::span<const std::string_view> globals);
   Pickle(const Pickle&) = delete;
   Pickle& operator=(const Pickle&) = delete;
 

@@ -13,6 +13,7 @@ using Pickled = Pickle::Item;
 constexpr std::uint64_t kMostIndexBytes = 4 << 20;  // of the pickle, and of the archive's directory
 constexpr std::size_t kLongestName = 500;
 constexpr std::size_t kMostDimensions = 8;
+constexpr std::string_view kRebuildTensor = "torch._utils\n_rebuild_tensor_v2";
 
 void require_that(bool holds, const char* otherwise) {
   if (!holds) throw Error(ErrorCode::bad_model, "{}", otherwise);
@@ -27,15 +28,11 @@ struct Extent {
 class StoredZip {
  public:
   explicit StoredZip(const ModelFile& file) : file_(file) {
-    require_that(file.size() < UINT32_MAX, "it is over 4 GiB");
     const std::uint64_t tail_bytes = std::min<std::uint64_t>(file.size(), 22 + UINT16_MAX);
     const std::string tail = read({file.size() - tail_bytes, tail_bytes});
     const std::size_t end_record = tail.rfind("PK\5\6");
     require_that(end_record != std::string::npos, "it is cut short, or is no ZIP archive from PyTorch 1.6 or later");
-    ByteReader record(std::string_view(tail).substr(end_record));
-    record.take(12);
-    const auto bytes = record.take<std::uint32_t>();
-    const std::string directory = read({record.take<std::uint32_t>(), bytes});
+    const std::string directory = read(directory_in(tail, end_record));
     for (ByteReader in(directory); !in.left().empty();) add_member(in);
   }
 
@@ -63,13 +60,39 @@ class StoredZip {
 
  private:
   void require_within(Extent extent) const {
-    require_that(extent.offset + extent.bytes <= file_.size(), "its archive is damaged");
+    require_that(extent.offset <= file_.size() && extent.bytes <= file_.size() - extent.offset,
+                 "its archive is damaged");
+  }
+
+  // A number that is too large for its field is in one of ZIP64's.
+  Extent directory_in(std::string_view tail, std::size_t end_record) const {
+    constexpr std::size_t kLocatorBytes = 20;
+    ByteReader record(tail.substr(end_record));
+    record.take(12);
+    const auto bytes = record.take<std::uint32_t>();
+    const auto offset = record.take<std::uint32_t>();
+    if (offset != UINT32_MAX || end_record < kLocatorBytes) return {offset, bytes};
+    ByteReader locator(tail.substr(end_record - kLocatorBytes + 8));
+    const std::string wide_record = read({locator.take<std::uint64_t>(), 56});
+    ByteReader wide(std::string_view(wide_record).substr(40));
+    const auto wide_bytes = wide.take<std::uint64_t>();
+    return {wide.take<std::uint64_t>(), wide_bytes};
+  }
+
+  static ByteReader wide_fields_in(ByteReader extras) {
+    while (extras.left().size() >= 4) {
+      const auto kind = extras.take<std::uint16_t>();
+      const ByteReader fields(extras.take(extras.take<std::uint16_t>()));
+      if (kind == 1) return fields;
+    }
+    return ByteReader("");
   }
 
   void add_member(ByteReader& in) {
     require_that(in.take(10).starts_with("PK\1\2"), "its archive is damaged");
     require_that(in.take<std::uint16_t>() == 0, "it is compressed; use the file as PyTorch saved it");
-    in.take(12);
+    in.take(8);
+    const auto packed_bytes = in.take<std::uint32_t>();
     const auto bytes = in.take<std::uint32_t>();
     const auto name_bytes = in.take<std::uint16_t>();
     const std::size_t extra_bytes = in.take<std::uint16_t>();
@@ -77,8 +100,14 @@ class StoredZip {
     in.take(8);
     const auto offset = in.take<std::uint32_t>();
     const std::string_view name = in.take(name_bytes);
-    in.take(extra_bytes + comment_bytes);
-    headers_[std::string(name.substr(name.find('/') + 1))] = {offset, bytes};
+    ByteReader wide = wide_fields_in(ByteReader(in.take(extra_bytes)));
+    in.take(comment_bytes);
+    const auto widened = [&](std::uint64_t number) {
+      return number == UINT32_MAX ? wide.take<std::uint64_t>() : number;
+    };
+    const std::uint64_t size = widened(bytes);
+    require_that(widened(packed_bytes) == size, "its archive is damaged");
+    headers_[std::string(name.substr(name.find('/') + 1))] = {widened(offset), size};
   }
 
   const ModelFile& file_;
@@ -134,14 +163,16 @@ TensorEntry entry_of(std::string name, const Pickled& arguments, const StoredZip
 std::map<std::string, TensorEntry> entries_in(const ModelFile& file) {
   const StoredZip archive(file);
   const std::string bytes = archive.read(archive.find("data.pkl"));
-  const Pickle pickle(bytes);
+  std::vector<std::string_view> globals{"collections\nOrderedDict", kRebuildTensor};
+  for (const Storage& storage : kStorages) globals.push_back(storage.global);
+  const Pickle pickle(bytes, globals);
   const Pickled& root = pickle.root();
   require_that(root.kind == Pickled::Kind::dictionary, "it holds no state_dict");
   std::map<std::string, TensorEntry> entries;
   for (std::size_t at = 0; at < root.parts.size(); at += 2) {
     const std::string name(root.parts[at]->text.substr(0, kLongestName));
     const Pickled& value = *root.parts[at + 1];
-    if (value.kind != Pickled::Kind::call || value.parts[0]->text != "torch._utils\n_rebuild_tensor_v2") continue;
+    if (value.kind != Pickled::Kind::call || value.parts[0]->text != kRebuildTensor) continue;
     entries[name] = entry_of(name, part_of(value, 1, Pickled::Kind::tuple), archive);
   }
   return entries;

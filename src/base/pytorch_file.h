@@ -4,7 +4,7 @@
 
 namespace voxmill {
 
-// A dictionary of tensors as torch.save writes it: a ZIP archive, under 4 GiB, of a pickle and each tensor's storage.
+// A dictionary of tensors as torch.save writes it: a ZIP archive of a pickle and each tensor's storage.
 // Nothing in it is run, and every tensor is checked to lie within its storage. Failures throw bad_model.
 TensorFile read_pytorch(ModelFile file);
 

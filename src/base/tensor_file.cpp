@@ -1,6 +1,6 @@
 #include "base/tensor_file.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>

@@ -203,7 +203,7 @@ void add_fit_options(CLI::App& command, CompileCommand& compile) {
 
 const CLI::App* add_compile(CLI::App& app, CompileCommand& compile) {
   CLI::App& command = *app.add_subcommand("compile", "Compile a model into one file that needs no cache or network");
-  command.add_option("MODEL", compile.model.model, "Hub NAME or NAME@REVISION, or checkpoint folder")
+  command.add_option("MODEL", compile.model.model, "Hub NAME or NAME@REVISION, checkpoint folder or .nemo file")
       ->option_text("(required)")
       ->required()
       ->check(refuse_empty);

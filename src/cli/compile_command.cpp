@@ -16,7 +16,9 @@ std::vector<fit::Recording> recordings_of(Subject& subject, const LoadedModel& m
     try {
       std::optional<std::string> text = text_under(input.origin, "text");
       if (text && text->find_first_not_of(" \t\r\n") == std::string::npos) text.reset();
-      if (auto usable = subject.input_for(model, input)) recordings.push_back({*std::move(usable), std::move(text)});
+      if (auto usable = subject.input_for(model, input)) {
+        recordings.push_back({input.label, input.audio, usable->options, std::move(text)});
+      }
     } catch (const Error& error) {
       subject.fail(naming(input, error).what());
     }

@@ -3,7 +3,7 @@
 // The options that several subcommands have. They stay in a header because each file that uses CLI11 is slow to
 // compile.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
 #include <charconv>
@@ -34,7 +34,8 @@ inline void add_model_option(CLI::App& command, ModelOptions& model) {
   command
       .add_option(
           "-m,--model", model.model,
-          fmt::format("Hub NAME or NAME@REVISION, checkpoint folder or compiled file\n(default: {})", kDefaultModel))
+          fmt::format("Hub NAME or NAME@REVISION, checkpoint folder, .nemo file or compiled file\n(default: {})",
+                      kDefaultModel))
       ->option_text("MODEL")
       ->check(refuse_empty);
 }

@@ -28,7 +28,8 @@ Eigen::RowVectorXf mean_of(const ConstDenseRef& samples) {
   Eigen::RowVectorXf mean(samples.cols());
   in_parallel(static_cast<int>(samples.cols()), 512, [&](int first, int end) {
     Eigen::RowVectorXd sum = Eigen::RowVectorXd::Zero(end - first);
-    for (const auto& row : samples.middleCols(first, end - first).rowwise()) sum += row.cast<double>();
+    const auto columns = samples.middleCols(first, end - first);
+    for (const auto& row : columns.rowwise()) sum += row.cast<double>();
     mean.segment(first, end - first) = (sum / static_cast<double>(samples.rows())).cast<float>();
   });
   return mean;

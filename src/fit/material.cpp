@@ -1,6 +1,7 @@
 #include "fit/material.h"
 
 #include <algorithm>
+#include <cmath>
 #include <iterator>
 #include <map>
 #include <memory>
@@ -13,42 +14,8 @@
 namespace voxmill::fit {
 namespace {
 
-constexpr std::size_t kMinute = std::size_t{60} * SampleSource::kSampleRate;
-
 // So many recordings are each taught or held out whole, which keeps their voices apart. Fewer are cut up.
 constexpr std::size_t kFewestToKeepApart = 3;
-
-// The same stretch of each channel.
-class Part final : public SampleSource {
- public:
-  Part(std::unique_ptr<SampleSource> whole, std::size_t first, std::size_t end)
-      : whole_(std::move(whole)), first_(first), end_(end) {}
-
-  std::size_t read(std::span<float> samples) override {
-    while (position_ < first_) {
-      if (read_until(first_, samples) == 0) return 0;
-    }
-    return position_ < end_ ? read_until(end_, samples) : 0;
-  }
-
-  int channels() const override { return whole_->channels(); }
-
-  void start_channel(int channel) override {
-    whole_->start_channel(channel);
-    position_ = 0;
-  }
-
- private:
-  std::size_t read_until(std::size_t end, std::span<float> samples) {
-    const std::size_t count = whole_->read(samples.first(std::min(samples.size(), end - position_)));
-    position_ += count;
-    return count;
-  }
-
-  std::unique_ptr<SampleSource> whole_;
-  std::size_t first_, end_;
-  std::size_t position_ = 0;
-};
 
 struct Excerpt {
   Recording recording;
@@ -56,14 +23,16 @@ struct Excerpt {
   bool has_more = false;  // after it
 };
 
-Excerpt read_excerpt(const Recording& whole, std::size_t first, std::size_t length) {
+// In seconds.
+Excerpt read_excerpt(const Recording& whole, int first, int length) try {
   // Shorter chunks say little of a voice.
   constexpr std::size_t kShortestChunk = SampleSource::kSampleRate / 2;
   Excerpt excerpt{whole};
-  excerpt.recording.input.open = [open = whole.input.open, first, length] {
-    return std::make_unique<Part>(open(), first, first + length);
-  };
-  const std::unique_ptr<SampleSource> source = excerpt.recording.input.open();
+  AudioInput& audio = excerpt.recording.audio;
+  const double left = whole.audio.length_seconds.value_or(INFINITY) - first;
+  audio.offset_seconds += first;
+  audio.length_seconds = std::min<double>(length, left);
+  const std::unique_ptr<SampleSource> source = open_audio(audio);
   std::vector<float> block(SampleSource::kSampleRate);
   for (int channel = 0; channel < source->channels(); ++channel) {
     if (channel > 0) source->start_channel(channel);
@@ -78,10 +47,14 @@ Excerpt read_excerpt(const Recording& whole, std::size_t first, std::size_t leng
       total += count;
     }
     chunker.finish();
-    excerpt.has_more |= total == length;
+    excerpt.has_more |=
+        left > length && total + kShortestChunk > static_cast<std::size_t>(length) * SampleSource::kSampleRate;
   }
   if (first > 0 || excerpt.has_more) excerpt.recording.transcript.reset();
   return excerpt;
+} catch (const Error& error) {
+  if (first > 0 && error.code() == ErrorCode::bad_manifest_row) return {};  // it ended with the last excerpt
+  throw;
 }
 
 void add(Material::Side& side, Material::Side more) {
@@ -112,14 +85,14 @@ Material gather_material(const std::vector<Recording>& recordings,
   const bool keeps_apart = recordings.size() >= kFewestToKeepApart;
   const bool has_transcripts = std::ranges::any_of(recordings, [](const Recording& each) { return !!each.transcript; });
   // Short parts bring more voices, but only a whole recording has its transcript.
-  const std::size_t length = (keeps_apart && has_transcripts ? 13 : 4) * kMinute;
+  const int length = (keeps_apart && has_transcripts ? 13 : 4) * 60;
   std::vector<std::size_t> waiting(recordings.size());
   std::iota(waiting.begin(), waiting.end(), 0);
   std::ranges::shuffle(waiting, std::mt19937());
 
-  std::map<std::pair<std::size_t, std::size_t>, Material::Side> groups;
+  std::map<std::pair<std::size_t, int>, Material::Side> groups;
   double minutes = 0;
-  for (std::size_t first = 0; !waiting.empty(); first += length) {
+  for (int first = 0; !waiting.empty(); first += length) {
     for (const std::size_t at : std::exchange(waiting, {})) {
       if (minutes >= kMostSpeechMinutes) break;
       try {
@@ -130,7 +103,7 @@ Material gather_material(const std::vector<Recording>& recordings,
         minutes += speech.seconds() / 60;
         add(groups[{at, keeps_apart ? 0 : first}], std::move(speech));
       } catch (const Error& error) {
-        on_failure(fmt::format("{}: {}", recordings[at].input.label, error.what()));
+        on_failure(fmt::format("{}: {}", recordings[at].label, error.what()));
       }
       progress(std::min(1.0, minutes / kMostSpeechMinutes));
     }

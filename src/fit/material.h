@@ -7,8 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "audio/audio_input.h"
 #include "fit/survey.h"
-#include "lab/trial.h"
+#include "models/recognition_options.h"
 
 namespace voxmill::fit {
 
@@ -16,7 +17,9 @@ inline constexpr int kLeastSpeechMinutes = 10;
 inline constexpr int kMostSpeechMinutes = 35;
 
 struct Recording {
-  TrialInput input;
+  std::string label;
+  AudioInput audio;
+  RecognitionOptions options;
   std::optional<std::string> transcript;
 };
 

@@ -69,13 +69,13 @@ Ranking rank_units(Dense covariance, const Dense& weights, int unit_columns, int
 
     const Dense whitener = whitener_of(part_of(inverse, dropped, dropped));
     const Dense shares = product(part_of(inverse, kept, dropped), whitener);
-    const Dense lost = product(transpose_of(by_input(dropped, Eigen::all)), whitener);
+    const Dense lost = product(transpose_of(by_input(dropped, Eigen::indexing::all)), whitener);
     // What the kept values cannot tell of the dropped ones.
-    const Dense surprises = product(product(samples, inverse(dropped, Eigen::all)), whitener);
+    const Dense surprises = product(product(samples, inverse(dropped, Eigen::indexing::all)), whitener);
     add_product(errors, surprises, lost, 1);
-    samples = samples(Eigen::all, kept).eval();
+    samples = samples(Eigen::indexing::all, kept).eval();
     inverse = part_of(inverse, kept, kept);
-    by_input = by_input(kept, Eigen::all).eval();
+    by_input = by_input(kept, Eigen::indexing::all).eval();
     add_product(inverse, shares, shares, -1);
     add_product(by_input, shares, lost, -1);
 

@@ -1,6 +1,6 @@
 #include "fit/refit.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -7,6 +7,7 @@
 #include "backends/cpu/cpu_backend.h"
 #include "fit/refit.h"
 #include "jobs/scorer.h"
+#include "lab/trial.h"
 #include "transcript/segments.h"
 
 namespace voxmill::fit {
@@ -34,7 +35,9 @@ class Judge {
 
   Attempt score(const LoadedModel& model) {
     std::vector<TrialInput> inputs(recordings_.size());
-    std::ranges::transform(recordings_, inputs.begin(), &Recording::input);
+    std::ranges::transform(recordings_, inputs.begin(), [](const Recording& each) {
+      return TrialInput{each.label, [&each] { return open_audio(each.audio); }, each.options};
+    });
     const Trial trial = run_trial(model, {}, inputs);
     if (const std::vector<std::string> failures = failures_of(trial, inputs); !failures.empty()) {
       throw Error(ErrorCode::internal, "the fit could not be checked: {}", failures.front());
@@ -115,8 +118,7 @@ Result fit_model(const LoadedModel& published, const std::filesystem::path& chec
   Judge judge(material.held_out.recordings);
   Result result{{.taught_seconds = material.taught.seconds(), .held_out_seconds = material.held_out.seconds()}};
   Report& report = result.report;
-  for (const Recording& recording : material.held_out.recordings)
-    report.held_out_labels.push_back(recording.input.label);
+  for (const Recording& recording : material.held_out.recordings) report.held_out_labels.push_back(recording.label);
   step("transcribing the held-out recordings");
   report.published = judge.score(published);
   report.held_out_words = judge.words();

@@ -29,7 +29,7 @@ class Probe {
       lengths_.push_back(std::min(kPartRows, *chunk));
       for (int row = 0; row < lengths_.back(); ++row) rows.push_back(first + row);
     }
-    const Dense clean = (*speech.rows)(rows, Eigen::all);
+    const Dense clean = (*speech.rows)(rows, Eigen::indexing::all);
     add_copy(clean);
     add_copy(clean + 0.002F * random_signs(clean.rows(), clean.cols()).cwiseProduct(clean));
   }

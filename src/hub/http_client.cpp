@@ -30,6 +30,17 @@ void set(CURL* curl, CURLoption option, Value value) {
   }
 }
 
+// A libcurl that a package carries knows only where the system that built it keeps them.
+const char* system_certificates() {
+  for (const char* path : {"/etc/ssl/certs/ca-certificates.crt",                 // Debian, Ubuntu, Arch
+                           "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",  // RHEL, Fedora, Amazon Linux
+                           "/etc/ssl/ca-bundle.pem",                             // SUSE
+                           "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/cert.pem"}) {
+    if (std::error_code ignored; std::filesystem::is_regular_file(path, ignored)) return path;
+  }
+  return nullptr;
+}
+
 // Tools disagree on which of these variables comes first, so all are trusted. The library itself reads none.
 void trust_named_certificates(CURL* curl) {
   std::string bundle;
@@ -49,6 +60,9 @@ void trust_named_certificates(CURL* curl) {
   if (!bundle.empty()) {
     set(curl, CURLOPT_CAINFO_BLOB, &blob);
     set(curl, CURLOPT_PROXY_CAINFO_BLOB, &blob);
+  } else if (const char* path = system_certificates(); path != nullptr || !folders.empty()) {
+    set(curl, CURLOPT_CAINFO, path);
+    set(curl, CURLOPT_PROXY_CAINFO, path);
   }
   if (!folders.empty()) {
     set(curl, CURLOPT_CAPATH, folders.c_str());

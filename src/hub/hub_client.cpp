@@ -9,6 +9,7 @@
 #include "base/ascii.h"
 #include "base/error.h"
 #include "hub/hugging_face_home.h"
+#include "nemo/import.h"
 
 namespace voxmill {
 namespace {
@@ -31,6 +32,7 @@ constexpr int kTriesToFind = 3;
 constexpr int kTriesToDownload = 6;
 constexpr std::uint64_t kStallSeconds = 30;
 constexpr std::uint64_t kLongestLimitSeconds = 600;  // the Hub's window is 300
+constexpr std::uint64_t kStartBytes = 8 << 20;       // of a .nemo file, which has its tokenizer and its settings there
 constexpr std::uint64_t kSlowToCheckBytes = 100'000'000;
 
 std::optional<std::uint64_t> number_in(std::string_view text) {
@@ -119,7 +121,14 @@ std::string HubClient::path_of(const std::string& name) const {
   return fmt::format("/{}/resolve/{}/{}", model_.name, model_.revision_segment(), name);
 }
 
-std::optional<HubFile> HubClient::find(const std::string& name) {
+std::optional<HubFile> HubClient::find(const std::string& name) { return look_up(name, has_found_file_); }
+
+std::optional<HubFile> HubClient::find_first(const std::string& name, const std::string& other) {
+  const std::optional<HubFile> file = look_up(name, true);
+  return file ? file : find(other);
+}
+
+std::optional<HubFile> HubClient::look_up(const std::string& name, bool is_sure_of_model) {
   for (int failures = 1;; ++failures) {
     const HttpResponse response = http_.head(path_of(name), describes_linked_file);
     if (response.succeeded()) {
@@ -130,7 +139,8 @@ std::optional<HubFile> HubClient::find(const std::string& name) {
     }
     // A mirror may not say what it lacks. Once one file has been found, it is not the model.
     const std::string cause = response.header("x-error-code");
-    if (response.status == 404 && (cause == "EntryNotFound" || (cause.empty() && has_found_file_))) return std::nullopt;
+    if (response.status == 404 && (cause == "EntryNotFound" || (cause.empty() && is_sure_of_model)))
+      return std::nullopt;
     if (!response.may_pass || failures == kTriesToFind) fail(response);
     wait_before_retry(response, failures);
   }
@@ -138,28 +148,34 @@ std::optional<HubFile> HubClient::find(const std::string& name) {
 
 HubFile HubClient::require(const std::string& name) {
   if (std::optional<HubFile> file = find(name)) return *file;
-  throw Error(ErrorCode::bad_model, "{} has no {}; voxmill needs a checkpoint in the layout of transformers", label_,
-              name);
+  throw lacks(name);
+}
+
+Error HubClient::lacks(const std::string& name) const {
+  return {ErrorCode::bad_model,
+          "{} has no {}; voxmill needs a checkpoint in the layout of transformers, or {}. For a .nemo file of another "
+          "name, download it and give its path",
+          label_, name, model_.nemo_archive()};
 }
 
 HubFile HubClient::describe(const std::string& name, const HttpResponse& response) const {
   const auto linked_or = [&](const std::string& linked, const std::string& plain) {
     return response.header(response.headers.contains(linked) ? linked : plain);
   };
-  const auto lacks = [&](std::string_view what) {
+  const auto invalid = [&](std::string_view what) {
     return Error(ErrorCode::download_failed, "cannot download {}: {} gives no valid {} for {}; check HF_ENDPOINT",
                  label_, http_.host(), what, name);
   };
   const std::string commit = response.header("x-repo-commit");
-  if (!is_commit(commit) || (is_commit(model_.revision) && commit != model_.revision)) throw lacks("commit");
+  if (!is_commit(commit) || (is_commit(model_.revision) && commit != model_.revision)) throw invalid("commit");
 
   const std::optional<std::uint64_t> size = number_in(linked_or("x-linked-size", "content-length"));
-  if (!size) throw lacks("size");
+  if (!size) throw invalid("size");
 
   std::string hash = linked_or("x-linked-etag", "etag");
   if (hash.starts_with("W/")) hash.erase(0, 2);
   std::erase(hash, '"');
-  if (!is_hex(hash) || (hash.size() != 40 && hash.size() != 64)) throw lacks("hash");
+  if (!is_hex(hash) || (hash.size() != 40 && hash.size() != 64)) throw invalid("hash");
   return {name, commit, *size, hash.size() == 40 ? HashKind::git_blob : HashKind::sha256, hash};
 }
 
@@ -190,10 +206,15 @@ void HubClient::download(const HubFile& file, const std::filesystem::path& folde
 bool HubClient::receive(const HubFile& file, PartialFile& partial) {
   struct TooLong {};
   const std::string step = "downloading " + file.name;
+  bool is_start_checked = false;
   const auto keep = [&](std::uint64_t position, std::string_view bytes) {
     if (position + bytes.size() > file.size) throw TooLong{};
     if (position != partial.size()) partial.clear();
     partial.append(bytes);
+    if (!is_start_checked && partial.size() >= kStartBytes && nemo::has_archive_name(file.name)) {
+      nemo::check_start_of_archive(partial.path());
+      is_start_checked = true;
+    }
     report(step, partial.size(), file.size);
   };
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/error.h"
 #include "base/step_progress.h"
 #include "hub/file_hash.h"
 #include "hub/http_client.h"
@@ -19,6 +20,9 @@ struct HubName {
   std::string revision;  // a branch, tag or commit; empty if none was given
 
   static std::optional<HubName> parse(std::string_view text);
+
+  // The file in which NeMo looks for a model of this name.
+  std::string nemo_archive() const { return name.substr(name.find('/') + 1) + ".nemo"; }
 
   // The revision, or main, as one segment of a path.
   std::string revision_segment() const;
@@ -51,13 +55,18 @@ class HubClient {
   // None if the model lacks that file.
   std::optional<HubFile> find(const std::string& name);
 
+  // The first of these that the model has.
+  std::optional<HubFile> find_first(const std::string& name, const std::string& other);
+
   // Throws if the model lacks that file.
   HubFile require(const std::string& name);
+  Error lacks(const std::string& name) const;
 
   // The file gets its name in `folder` only once its hash is right. Until then it is kept, to be resumed.
   void download(const HubFile& file, const std::filesystem::path& folder);
 
  private:
+  std::optional<HubFile> look_up(const std::string& name, bool is_sure_of_model);
   std::string path_of(const std::string& name) const;
   HubFile describe(const std::string& name, const HttpResponse& response) const;
   bool receive(const HubFile& file, PartialFile& partial);

@@ -11,12 +11,14 @@
 #include "base/file_descriptor.h"
 #include "hub/hub_client.h"
 #include "hub/hugging_face_home.h"
+#include "nemo/import.h"
 
 // Under the cache's root:
 //   v1/hub/OWNER/MODEL/COMMIT/checkpoint/   the published files; NAME.part until its hash has been checked
 //   v1/hub/OWNER/MODEL/COMMIT/compiled/
 //   v1/hub/OWNER/MODEL/refs/REVISION        the commit that a branch or tag had when it was fetched
 //   v1/folders/PATH/                        the compiled files of the checkpoint folder /PATH
+//   v1/folders/PATH/imported/               the checkpoint that the .nemo file /PATH holds, and in `source` its stamp
 //   v1/locks/OWNER/MODEL                    apart from the model, because removing a lock would break it
 
 namespace voxmill {
@@ -25,6 +27,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kLayout = "v1";
+constexpr const char* kImported = "imported";
+constexpr const char* kImportSource = "source";
 constexpr std::size_t kShortestCommit = 7;
 
 bool is_file(const fs::path& path) {
@@ -152,10 +156,18 @@ class ModelFolder {
   fs::path path_;
 };
 
+void lend_or_download(HubClient& hub, const HuggingFaceCache& lender, const HubFile& file, const fs::path& checkpoint) {
+  const fs::path kept = lender.snapshot(file.commit) / file.name;
+  const bool is_sound = std::ifstream(kept) && hash_file(kept, file.hash_kind, [](std::uint64_t) {}) == file.hash;
+  if (!is_sound || !lender.lend(file.commit, file.name, checkpoint)) hub.download(file, checkpoint);
+}
+
 // Everything is looked up before the weights are fetched, so that a model that cannot run costs no long download.
-void download_rest(HubClient& hub, const HuggingFaceCache& lender, const fs::path& checkpoint,
-                   const FilesNeeded& needed) {
+void download_checkpoint(HubClient& hub, const HuggingFaceCache& lender, const HubFile& config,
+                         const fs::path& checkpoint, const FilesNeeded& needed) {
   const auto lacks = [&](const std::string& name) { return !is_file(checkpoint / name); };
+  if (lacks(config.name)) hub.download(config, checkpoint);
+  if (needed) needed(checkpoint / config.name);
   const auto download_if_found = [&](const char* name) {
     if (const std::optional<HubFile> file = lacks(name) ? hub.find(name) : std::nullopt) {
       hub.download(*file, checkpoint);
@@ -170,11 +182,20 @@ void download_rest(HubClient& hub, const HuggingFaceCache& lender, const fs::pat
   for (const std::string& name : files_of(checkpoint, needed)) {
     if (!has_file(checkpoint, name)) files.push_back(hub.require(name));
   }
-  for (const HubFile& file : files) {
-    const fs::path kept = lender.snapshot(file.commit) / file.name;
-    const bool is_sound = std::ifstream(kept) && hash_file(kept, file.hash_kind, [](std::uint64_t) {}) == file.hash;
-    if (!is_sound || !lender.lend(file.commit, file.name, checkpoint)) hub.download(file, checkpoint);
+  for (const HubFile& file : files) lend_or_download(hub, lender, file, checkpoint);
+}
+
+void download_archive(HubClient& hub, const HuggingFaceCache& lender, const HubFile& archive,
+                      const fs::path& checkpoint, const StepObserver& observer) {
+  if (is_whole(checkpoint)) return;
+  try {
+    if (!is_file(checkpoint / archive.name)) lend_or_download(hub, lender, archive, checkpoint);
+    nemo::import_archive(checkpoint / archive.name, checkpoint, observer);
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::bad_model) erase(checkpoint.parent_path());
+    throw;
   }
+  erase(checkpoint / archive.name);
 }
 
 // Hugging Face's tools fetch only the files that they need, and a Whisper model is of no use without this one.
@@ -199,10 +220,18 @@ void note_commit(const fs::path& ref, const HubName& model, const std::string& c
   file.commit();
 }
 
+bool has_import(const fs::path& folder) { return is_file(folder / kImported / kImportSource); }
+
+CachedModel describe_folder(const fs::path& folder, const fs::path& source) {
+  return {.name = source,
+          .compiled_files = compiled_files_in(folder),
+          .bytes = bytes_in(folder) + (has_import(folder) ? bytes_in(folder / kImported) : 0)};
+}
+
 void list_folders(const fs::path& top, const fs::path& below, std::vector<CachedModel>& models) {
-  if (std::vector<fs::path> files = compiled_files_in(top / below); !files.empty()) {
-    models.push_back({.name = "/" / below, .compiled_files = std::move(files), .bytes = bytes_in(top / below)});
-  }
+  const CachedModel model = describe_folder(top / below, "/" / below);
+  if (!model.compiled_files.empty() || has_import(top / below)) models.push_back(model);
+  if (has_import(top / below)) return;
   for (const fs::path& entry : entries_of(top / below)) {
     if (std::error_code ignored; !fs::is_symlink(entry, ignored)) list_folders(top, below / entry.filename(), models);
   }
@@ -236,34 +265,49 @@ Snapshot ModelCache::fetch(std::string_view hub_name, const FilesNeeded& needed,
   const fs::path lock_file = root_ / kLayout / "locks" / model.name;
   const HuggingFaceCache lender(model.name);
   std::optional<HubClient> hub;
-  HubFile config;
+  HubFile first;
   try {
     hub.emplace(model, observer);
     if (!known.empty()) hub->pin(known);
-    config = hub->require(kCheckpointConfig);
+    const std::optional<HubFile> found = hub->find_first(kCheckpointConfig, model.nemo_archive());
+    if (!found) throw hub->lacks(kCheckpointConfig);
+    first = *found;
   } catch (const Error& error) {
     // Only the Hub can tell whether that cache is sound and up to date, but without it the cache will do.
     const std::string commit = known.empty() ? lender.resolve(model) : known;
-    if (error.code() != ErrorCode::download_failed || commit.empty() || !has_all_files(lender, commit, needed)) throw;
+    if (error.code() != ErrorCode::download_failed || commit.empty()) throw;
+    const fs::path archive = lender.snapshot(commit) / model.nemo_archive();
+    const bool has_checkpoint = has_all_files(lender, commit, needed);
+    if (!has_checkpoint && !is_file(archive)) throw;
     const FileLock lock(lock_file, observer);
-    if (!borrow(lender, folder.snapshot(commit), needed)) throw;
+    if (has_checkpoint && !borrow(lender, folder.snapshot(commit), needed)) throw;
+    if (const fs::path own = folder.snapshot(commit).checkpoint_folder; !is_whole(own)) {
+      nemo::import_archive(archive, own, observer);
+    }
     note_commit(ref, model, commit);
     return folder.snapshot(commit);
   }
-  Snapshot snapshot = folder.snapshot(config.commit);
+  Snapshot snapshot = folder.snapshot(first.commit);
 
   // A run that waited here finds its files already in place.
   const FileLock lock(lock_file, observer);
   const bool is_new = entries_of(snapshot.checkpoint_folder).empty();
   try {
-    if (!is_file(snapshot.checkpoint_folder / kCheckpointConfig)) hub->download(config, snapshot.checkpoint_folder);
-    if (needed) needed(snapshot.checkpoint_folder / kCheckpointConfig);
-    download_rest(*hub, lender, snapshot.checkpoint_folder, needed);
+    const fs::path& checkpoint = snapshot.checkpoint_folder;
+    // Some of NeMo's models have a config.json, but no weights to go with it.
+    std::optional<HubFile> archive = first.name == kCheckpointConfig ? std::nullopt : std::optional(first);
+    try {
+      if (!archive) download_checkpoint(*hub, lender, first, checkpoint, needed);
+    } catch (const Error& error) {
+      if (error.code() == ErrorCode::bad_model) archive = hub->find(model.nemo_archive());
+      if (!archive) throw;
+    }
+    if (archive) download_archive(*hub, lender, *archive, checkpoint, observer);
   } catch (const Error& error) {
-    if (is_new && error.code() == ErrorCode::bad_model) folder.remove(config.commit);
+    if (is_new && error.code() == ErrorCode::bad_model) folder.remove(first.commit);
     throw;
   }
-  note_commit(ref, model, config.commit);
+  note_commit(ref, model, first.commit);
   return snapshot;
 }
 
@@ -294,6 +338,32 @@ fs::path ModelCache::compiled_folder_for(const fs::path& checkpoint_folder) cons
   if (error) throw Error(ErrorCode::bad_model, "cannot read {}: {}", checkpoint_folder.native(), error.message());
   if (!real.has_filename()) real = real.parent_path();
   return root_ / kLayout / "folders" / real.relative_path();
+}
+
+fs::path ModelCache::import_archive(const fs::path& archive, const StepObserver& observer) const {
+  fs::path folder = compiled_folder_for(archive) / kImported;
+  std::error_code ignored;
+  const std::string stamp = fmt::format("{}-{}", fs::file_size(archive, ignored),
+                                        fs::last_write_time(archive, ignored).time_since_epoch().count());
+  const auto is_current = [&] {
+    std::string source;
+    std::ifstream(folder / kImportSource) >> source;
+    return source == stamp && is_whole(folder);
+  };
+  if (is_current()) return folder;
+  const FileLock lock(folder.parent_path() / "import.lock", observer);
+  if (is_current()) return folder;
+  erase(folder);
+  try {
+    AtomicFile source(folder / kImportSource);
+    source.write(stamp);
+    source.commit();
+    nemo::import_archive(archive, folder, observer);
+  } catch (...) {
+    fs::remove_all(folder, ignored);
+    throw;
+  }
+  return folder;
 }
 
 fs::path ModelCache::tuning_folder() const { return root_ / kLayout / "tuning"; }
@@ -330,9 +400,9 @@ std::vector<CachedModel> ModelCache::remove(std::string_view hub_name) const {
 
 std::vector<CachedModel> ModelCache::remove_compiled(const fs::path& checkpoint_folder) const {
   const fs::path folder = compiled_folder_for(checkpoint_folder);
-  const CachedModel model{
-      .name = checkpoint_folder, .compiled_files = compiled_files_in(folder), .bytes = bytes_in(folder)};
-  if (model.compiled_files.empty()) return {};
+  const CachedModel model = describe_folder(folder, checkpoint_folder);
+  if (model.compiled_files.empty() && !has_import(folder)) return {};
+  if (has_import(folder)) erase(folder / kImported);
   for (const fs::path& file : model.compiled_files) erase(file);
   erase_if_empty(folder);
   return {model};

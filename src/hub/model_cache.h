@@ -21,7 +21,7 @@ struct Snapshot {
   std::filesystem::path compiled_folder;  // where its compiled files belong; it may not exist yet
 };
 
-// What the cache holds of one revision of a Hub model, or of one checkpoint folder outside it.
+// What the cache holds of one revision of a Hub model, or of one checkpoint folder or .nemo file outside it.
 struct CachedModel {
   std::string name;               // owner/model, or the folder's path
   std::string revision;           // the commit; empty for a folder
@@ -56,6 +56,9 @@ class ModelCache {
 
   // Where the compiled files of a checkpoint folder outside the cache belong.
   std::filesystem::path compiled_folder_for(const std::filesystem::path& checkpoint_folder) const;
+
+  // The checkpoint that a .nemo file holds. It is imported again when the file has changed.
+  std::filesystem::path import_archive(const std::filesystem::path& archive, const StepObserver& observer) const;
 
   std::filesystem::path tuning_folder() const;
   std::filesystem::path neff_folder() const;

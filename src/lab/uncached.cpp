@@ -1,6 +1,6 @@
 #include "lab/uncached.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <random>
 

@@ -1,6 +1,6 @@
 #include "lab/verify.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <thread>
@@ -12,7 +12,7 @@
 namespace voxmill {
 namespace {
 
-// The least signal over noise, in dB. docs/verify.md has the measurements behind them.
+// The least signal over noise, in dB. docs/internals/verify.md has the measurements behind them.
 struct Tolerance {
   double accumulated;
   double alone;

@@ -1,6 +1,6 @@
 #include "models/branch.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

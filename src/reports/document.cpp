@@ -1,6 +1,6 @@
 #include "reports/document.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

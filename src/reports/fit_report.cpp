@@ -1,6 +1,6 @@
 #include "reports/fit_report.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <nlohmann/json.hpp>
 

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "base/cores.h"
 #include "base/error.h"
 #include "base/matrix.h"
+#include "compiler/compiled_model.h"
 
 namespace voxmill {
 namespace {
@@ -33,10 +35,11 @@ int replicas_within(double bytes, const Program& program) {
     if (tensor.is_weight()) weights += numbers;
     if (tensor.kind == TensorKind::cache) each += numbers / 2;
   }
-  return static_cast<int>(std::clamp((bytes - weights) / 2 / each, 1.0, double{EngineOptions::kMaxReplicas}));
+  return static_cast<int>(std::clamp((bytes - weights) / 2 / each, 2.0, double{EngineOptions::kMaxReplicas}));
 }
 
-EngineOptions with_defaults(EngineOptions options, int cores, int usual_batch_size, int device_replicas) {
+EngineOptions with_defaults(EngineOptions options, int cores, int usual_batch_size, int device_replicas,
+                            int most_replicas) {
   check_range("the number of replicas", options.replicas, EngineOptions::kMaxReplicas);
   check_range("the number of threads", options.threads, EngineOptions::kMaxThreads);
   check_range("the batch size", options.batch_size, EngineOptions::kMaxBatchSize);
@@ -44,10 +47,20 @@ EngineOptions with_defaults(EngineOptions options, int cores, int usual_batch_si
     if (options.replicas == 0) options.replicas = device_replicas;
     options.threads = 1;
   }
-  if (options.replicas == 0) options.replicas = std::max(1, cores / std::max(1, options.threads));
+  if (options.replicas == 0) options.replicas = std::clamp(cores / std::max(1, options.threads), 1, most_replicas);
   if (options.threads == 0) options.threads = divide_up(cores, options.replicas);
   if (options.batch_size == 0) options.batch_size = usual_batch_size;
   return options;
+}
+
+int most_default_replicas(const LoadedModel& model) {
+  const std::optional<double> memory = model.gpus.empty() ? cgroup_memory("/") : std::nullopt;
+  return memory ? replicas_within(*memory, model.network->program()) : EngineOptions::kMaxReplicas;
+}
+
+EngineOptions with_defaults(const EngineOptions& options, const LoadedModel& model) {
+  return with_defaults(options, usable_cores(), model.network->limits().usual_chunks, model.usual_replicas(),
+                       most_default_replicas(model));
 }
 
 }  // namespace voxmill

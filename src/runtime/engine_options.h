@@ -11,6 +11,8 @@
 
 namespace voxmill {
 
+struct LoadedModel;
+
 // On the CPU, none of these changes a result. Zero picks a value for this machine.
 struct EngineOptions {
   static constexpr int kMaxReplicas = 1024;
@@ -28,11 +30,18 @@ struct EngineOptions {
 // Under the names that they have in JSON.
 std::array<std::pair<const char*, int>, 6> named_values(const EngineOptions& options);
 
-// Leaves no zeros. Throws `usage` if a count is out of its range.
-EngineOptions with_defaults(EngineOptions options, int cores, int usual_batch_size, int device_replicas = 0);
+// Leaves no zeros. Cores beyond `most_replicas` get threads. Throws `usage` if a count is out of its range.
+EngineOptions with_defaults(EngineOptions options, int cores, int usual_batch_size, int device_replicas = 0,
+                            int most_replicas = EngineOptions::kMaxReplicas);
 
-// How many replicas of a program on the CPU fit half of so many bytes, beside its weights. It is at least one.
+// The same for that model on this machine.
+EngineOptions with_defaults(const EngineOptions& options, const LoadedModel& model);
+
+// How many replicas of a program on the CPU fit half of so many bytes, beside its weights. It is at least two.
 int replicas_within(double bytes, const Program& program);
+
+// A container with no quota may see every core of a large machine, and have little of its memory.
+int most_default_replicas(const LoadedModel& model);
 
 struct EngineLoad {
   int replicas = 0;

@@ -57,19 +57,15 @@ RecognitionOptions checked_options(const LoadedModel& model, RecognitionOptions 
 
 Engine::Engine(LoadedModel model, const EngineOptions& options, std::shared_ptr<ReplicaPool> pool)
     : model_(std::move(model)), speech_model_(model_.network->as<SpeechModel>()) {
-  int cores = usable_cores();
-  // A container with no quota may see every core of a large machine, and have little of its memory.
-  if (const std::optional<double> memory = cgroup_memory("/"); memory && model_.gpus.empty() && options.replicas == 0) {
-    cores = std::min(cores, std::max(2, replicas_within(*memory, speech_model_.program())));
-  }
-  const EngineOptions chosen =
-      with_defaults(options, cores, speech_model_.limits().usual_chunks, model_.usual_replicas());
+  const int cores = usable_cores();
+  const EngineOptions chosen = with_defaults(options, model_);
   if (!pool) pool = std::make_shared<ReplicaPool>(chosen, model_.gpus.empty() ? cores : 1);
   replicas_ = std::make_unique<ReplicaSet>(std::move(pool), model_, chosen, [this](Executor& executor) {
     return std::make_unique<ChunkBatch>(speech_model_, executor);
   });
   // Beside a GPU the readers have every core, since the replicas' threads mostly sleep.
   reading_cores_ = model_.gpus.empty() ? std::min(cores, chosen.replicas * chosen.threads) / kThreadsPerReader : cores;
+  reading_cores_ = std::min(reading_cores_, most_default_replicas(model_));  // a part takes as much memory as one
   if (const int asked = readers_asked_for(); asked > 0) reading_cores_ = asked;
   // With two, a slow pipe does not hold up the other inputs.
   for (int index = 0; index < std::max(2, reading_cores_); ++index) {

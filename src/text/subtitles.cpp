@@ -1,6 +1,6 @@
 #include "text/subtitles.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -13,6 +13,7 @@
 #include "models/known_models.h"
 #include "models/speaker_model.h"
 #include "models/token_classifier.h"
+#include "nemo/import.h"
 
 namespace voxmill {
 namespace {
@@ -66,7 +67,7 @@ auto naming_the_model(const ModelOptions& options, const Action& action) {
 
 bool is_compiled_file(const std::string& model) {
   std::error_code ignored;
-  return fs::exists(model, ignored) && !fs::is_directory(model, ignored);
+  return fs::exists(model, ignored) && !fs::is_directory(model, ignored) && !nemo::has_archive_name(model);
 }
 
 FoundCheckpoint find_checkpoint(const std::string& model, const StepObserver& observer) {
@@ -75,8 +76,12 @@ FoundCheckpoint find_checkpoint(const std::string& model, const StepObserver& ob
     const fs::path folder = fs::canonical(model);
     return {folder, folder.filename(), "", cache.compiled_folder_for(folder)};
   }
+  if (std::error_code ignored; nemo::has_archive_name(model) && fs::exists(model, ignored)) {
+    return {cache.import_archive(model, observer), fs::path(model).filename(), "", cache.compiled_folder_for(model)};
+  }
   const std::string name = full_model_name(model);
-  if (!is_hub_name(name) || model.ends_with(".safetensors") || model.ends_with(".voxmill")) {
+  if (!is_hub_name(name) || model.ends_with(".safetensors") || model.ends_with(".voxmill") ||
+      nemo::has_archive_name(model)) {
     throw Error(ErrorCode::bad_model, "there is no such file or folder, and a Hub name has the form OWNER/MODEL");
   }
   static_assert(kSpeakerWeights.model == kDefaultSpeakerModel);
@@ -135,11 +140,16 @@ void compile_for(DeviceChoice target, const FoundCheckpoint& checkpoint, const M
 
 FoundCheckpoint find_to_compile(const ModelOptions& options, const fs::path& output, const StepObserver& observer) {
   if (is_compiled_file(options.model)) {
-    throw Error(ErrorCode::bad_model, "it is a file; compile needs a checkpoint folder or a Hub name");
+    throw Error(ErrorCode::bad_model, "it is a file; compile needs a checkpoint folder, a .nemo file or a Hub name");
+  }
+  if (std::error_code ignored; nemo::has_archive_name(output) && !fs::is_directory(output, ignored)) {
+    throw Error(ErrorCode::usage, "{} would be taken for NeMo's; choose another output", output.string());
   }
   FoundCheckpoint checkpoint = find_checkpoint(options.model, observer);
   for (const std::string& name : files_of(checkpoint.folder)) {
-    if (std::error_code ignored; fs::equivalent(output, checkpoint.folder / name, ignored)) {
+    if (std::error_code ignored;
+        fs::equivalent(output, checkpoint.folder / name, ignored) ||
+        (fs::is_regular_file(output, ignored) && fs::equivalent(output, options.model, ignored))) {
       throw Error(ErrorCode::usage, "{} is part of the checkpoint; choose another output", output.string());
     }
   }
@@ -254,12 +264,12 @@ ModelAndCheckpoint load_with_checkpoint(const ModelOptions& options, std::string
   if (checkpoint.empty()) {
     checkpoint = fmt::format("{}@{}", loaded.identity.name, loaded.identity.revision);
     if (!is_hub_name(checkpoint)) {
-      throw Error(ErrorCode::usage, "{} was compiled from a folder named {}; give that with --checkpoint",
+      throw Error(ErrorCode::usage, "{} was compiled from a checkpoint named {}; give that with --checkpoint",
                   options.model, loaded.identity.name);
     }
   }
   if (is_compiled_file(checkpoint)) {
-    throw Error(ErrorCode::usage, "{} is a file; a checkpoint is a folder or a Hub name", checkpoint);
+    throw Error(ErrorCode::usage, "{} is a file; a checkpoint is a folder, a .nemo file or a Hub name", checkpoint);
   }
   return {std::move(loaded),
           naming_the_model({checkpoint}, [&] { return find_checkpoint(checkpoint, observer).folder; })};

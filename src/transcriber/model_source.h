@@ -16,7 +16,7 @@ inline constexpr const char* kDefaultNameModel = "dslim/bert-base-NER";
 
 // As the user typed them. They are checked when the model is opened.
 struct ModelOptions {
-  std::string model = kDefaultModel;  // Hub NAME[@REVISION], checkpoint folder or compiled file
+  std::string model = kDefaultModel;  // Hub NAME[@REVISION], checkpoint folder, .nemo file or compiled file
   std::string device = "auto";
   std::string precision = "auto";
   CompileOptions compile;

@@ -23,10 +23,15 @@ std::string as_file_name(std::string text) {
   return text.substr(text.size() - std::min(text.size(), kLongest));
 }
 
+// Whether AMX runs is decided anew at each start, and a CPU that has it may have been tuned without.
+std::string tuned_instruction_set() {
+  return instruction_set_in_use() == "amx" ? "avx512-vnni" : instruction_set_in_use();
+}
+
 // Machines of several kinds may share a cache.
 std::filesystem::path path_for(const LoadedModel& model) {
   const std::string machine = model.gpus.empty()
-                                  ? fmt::format("{}-{}-{}", cpu_name(), instruction_set_in_use(), usable_cores())
+                                  ? fmt::format("{}-{}-{}", cpu_name(), tuned_instruction_set(), usable_cores())
                                   : fmt::format("{}-{}", device_text(model.gpus), model.identity.device->name);
   return ModelCache(ModelCache::default_root()).tuning_folder() / as_file_name(machine) /
          (as_file_name(model.identity.label()) + ".json");
@@ -37,7 +42,7 @@ nlohmann::json header_for(const LoadedModel& model) {
   nlohmann::json header{
       {"format", "voxmill-tuning"}, {"format_version", kFormatVersion}, {"model", model.identity.label()}};
   if (model.gpus.empty()) {
-    header.update({{"cpu", cpu_name()}, {"cores", usable_cores()}, {"instruction_set", instruction_set_in_use()}});
+    header.update({{"cpu", cpu_name()}, {"cores", usable_cores()}, {"instruction_set", tuned_instruction_set()}});
   } else {
     header.update({{"device", model.identity.device->name}, {"gpus", device_text(model.gpus)}});
   }

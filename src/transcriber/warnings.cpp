@@ -1,6 +1,6 @@
 #include "transcriber/warnings.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <algorithm>
 
 #include "models/languages.h"

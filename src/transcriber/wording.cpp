@@ -1,6 +1,6 @@
 #include "transcriber/wording.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <optional>

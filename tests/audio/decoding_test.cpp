@@ -1,6 +1,6 @@
 // Sound files: their samples, formats, channels, ranges and timelines.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>

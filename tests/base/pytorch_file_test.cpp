@@ -21,11 +21,6 @@ TEST(PyTorchFile, GivesATensorFromItsPlaceInItsStorage) {
   EXPECT_THAT(read_pytorch({"a.pt", bytes}).read_floats("w", {2, 3}), testing::ElementsAre(3, 4, 5, 6, 7, 8));
 }
 
-TEST(PyTorchFile, TakesACallForDataAndPassesItOver) {
-  const std::string bytes = file_with(test::pickled_text("x") + "cos\nabort\n)R" + test::pickled_tensor("w", {8}));
-  EXPECT_THAT(read_pytorch({"a.pt", bytes}).entries(), testing::ElementsAre(testing::Key("w")));
-}
-
 TEST(PyTorchFile, NamesWhatItCannotRead) {
   const std::string whole = file_with(test::pickled_tensor("w", {8}));
   const std::pair<std::string, const char*> cases[] = {
@@ -37,6 +32,7 @@ TEST(PyTorchFile, NamesWhatItCannotRead) {
       {file_with(test::pickled_tensor("w", {2}, -1)), "record is damaged"},
       {file_with(test::pickled_tensor("w", {2, 3}, 0, {1, 2})), "not contiguous"},
       {file_with(test::pickled_tensor("v", {2})), "no data/v"},
+      {file_with(test::pickled_text("x") + "cos\nabort\n)R" + test::pickled_tensor("w", {8})), "names os.abort"},
       {pytorch_file_of("K\x01."), "no state_dict"},
       {pytorch_file_of("(ios\nabort\n."), "opcode 0x69"},
       {pytorch_file_of(std::string(5 << 20, 'N')), "over 4 MiB"},

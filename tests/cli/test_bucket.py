@@ -11,7 +11,7 @@ from harness import PATIENCE, write_wav
 
 pytestmark = pytest.mark.bucket
 
-MANUAL = Path(__file__).resolve().parents[2] / "docs/jobs.md"
+MANUAL = Path(__file__).resolve().parents[2] / "docs/tasks/jobs.md"
 KEYS = ["2026/a.wav", "2026/Zoë + 1?.wav"]
 
 

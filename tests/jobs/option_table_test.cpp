@@ -24,7 +24,7 @@ TEST(OptionTable, PythonsTypesAndTheManualHaveEveryOption) {
   for (const Option& option : option_table()) {
     if (!option.set) continue;
     EXPECT_THAT(test::read_file(root / "python/voxmill/_options.py"), testing::HasSubstr(' ' + option.name + ": "));
-    EXPECT_THAT(test::read_file(root / "docs/transcribe.md"), testing::HasSubstr("--" + option.hyphenated()));
+    EXPECT_THAT(test::read_file(root / "docs/reference/transcribe.md"), testing::HasSubstr("--" + option.hyphenated()));
   }
 }
 

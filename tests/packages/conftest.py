@@ -37,6 +37,12 @@ def unpacked(package, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def build_cache():
+    """Where scripts/package keeps its toolchain and its Pythons."""
+    return Path(os.environ.get("VOXMILL_BUILD_CACHE") or Path.home() / ".cache/voxmill-build")
+
+
+@pytest.fixture(scope="session")
 def tiny_model(voxmill_binary, tiny_checkpoint, tmp_path_factory):
     folder = tmp_path_factory.mktemp("compiled")
     Program(voxmill_binary, None, folder, folder).run("compile", tiny_checkpoint, "-o", "tiny.voxmill")

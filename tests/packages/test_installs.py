@@ -1,17 +1,20 @@
 """Each way to install, outside the checkout, with a real model and speech."""
 
+import contextlib
 import importlib.metadata
 import json
 import os
 import platform
 import re
 import shutil
+import ssl
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 from harness import ffmpeg, write_wav
+from mock_hub import NAME, Hub
 
 BARE = {"PATH": "/usr/bin:/bin"}
 CORPUS = os.environ.get("VOXMILL_CORPUS")
@@ -32,11 +35,14 @@ def words_of(text):
     return re.findall("[a-z]+", text.lower())
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def job(voxmill_binary, tmp_path_factory):
-    """A folder with model.voxmill and talk.mp3, which is a person's voice if there is a corpus."""
+    """A folder with three models, name.wav, and talk.mp3, which is a person's voice if there is a corpus."""
     folder = tmp_path_factory.mktemp("job")
     run(voxmill_binary, "compile", "openai/whisper-base", "-o", folder / "model.voxmill", env=os.environ)
+    run("espeak-ng", "-s", "140", "-w", folder / "name.wav", "Good morning. My name is Michael Johnson. Thank you.")
+    for name, model in {"speakers": os.environ["VOXMILL_TEST_SPEAKERS"], "names": "dslim/bert-base-NER"}.items():
+        run(voxmill_binary, "compile", model, "-o", folder / f"{name}.voxmill", env=os.environ)
     if CORPUS:
         shutil.copy(f"{CORPUS}/formats/jfk.mp3", folder / "talk.mp3")
     else:
@@ -45,8 +51,43 @@ def job(voxmill_binary, tmp_path_factory):
     return folder
 
 
-def transcribe_in_new_environment(requirement, job, folder):
-    run(sys.executable, "-m", "venv", "--without-pip", folder)
+@pytest.fixture
+def old_system(build_cache, job, tmp_path):
+    """Gives a launcher whose whole system is glibc 2.28, the unwinder, zlib, /job and the given folders.
+
+    It is read-only, and has no network or home.
+    """
+    if subprocess.run(["unshare", "--map-root-user", "--net", "--mount", "true"]).returncode != 0:
+        pytest.skip("this user cannot make namespaces")
+    root = tmp_path / "root"
+    (libraries,) = build_cache.glob("toolchain/*/sysroot/lib64")
+    shutil.copytree(libraries, root / "lib64", symlinks=True, ignore=shutil.ignore_patterns("*.a", "gconv", "locale"))
+    assert (root / "lib64/libc.so.6").resolve().name == "libc-2.28.so"
+    for name in ("libgcc_s.so.1", "libz.so.1"):
+        shutil.copy(build_cache / "toolchain/lib" / name, root / "lib64")
+
+    def launcher(*folders):
+        script = 'mount --bind -o ro "$0" "$0"'
+        for inside, outside in {"/job": job, "/proc": "/proc", **{str(each): each for each in folders}}.items():
+            (root / inside[1:]).mkdir(parents=True, exist_ok=True)
+            script += f' && mount --rbind "{outside}" "$0{inside}"'
+        script += ' && exec unshare --root "$0" --wd /job "$@"'
+        return ["unshare", "--map-root-user", "--net", "--mount", "sh", "-c", script, root]
+
+    return launcher
+
+
+def assert_command_does_everything(*command, **options):
+    models = ["-m", "model.voxmill", "--speaker-model", "speakers.voxmill", "--name-model", "names.voxmill"]
+    inputs = ["talk.mp3", "name.wav", "--diarize", "--redact", "name", "-f", "jsonl"]
+    talk, name = map(json.loads, run(*command, "transcribe", *models, *inputs, **options).splitlines())
+    assert words_of(talk["text"]) == words_of(SPOKEN)
+    assert {word["speaker"] for word in talk["words"]} == {0}
+    assert "name is [NAME_1]" in name["text"]
+
+
+def transcribe_in_new_environment(requirement, job, folder, python=sys.executable):
+    run(python, "-m", "venv", "--without-pip", folder)
     pip = [sys.executable, "-m", "pip", "--python", folder / "bin/python"]
     run(*pip, "install", "--no-compile", requirement, env=os.environ)
     installed = {each["name"] for each in json.loads(run(*pip, "list", "--format=json"))}
@@ -61,8 +102,18 @@ def test_the_extra_for_ray_asks_for_its_data_library():
     assert [each for each in importlib.metadata.requires("voxmill") if re.match(r'ray\[data\].*extra == "ray"', each)]
 
 
-def test_the_wheel_needs_only_numpy_and_its_own_libraries(package, job, tmp_path):
-    transcribe_in_new_environment(package(".whl"), job, tmp_path)
+@pytest.mark.parametrize(("tag", "version"), [("cp311", "3.11"), ("abi3", "3.12")])
+def test_a_wheel_needs_only_numpy_and_an_old_glibc(package, job, build_cache, old_system, tag, version, tmp_path):
+    base, tmp_path = build_cache / f"python-{version}", tmp_path / "environment"
+    transcribe_in_new_environment(package(f"{tag}-manylinux_2_28_*.whl"), job, tmp_path, base / "bin/python")
+    sealed = old_system(base, tmp_path)
+    assert_command_does_everything(*sealed, tmp_path / "bin/voxmill")
+    script = """import voxmill
+engine = voxmill.Engine("model.voxmill", speaker_model="speakers.voxmill", name_model="names.voxmill")
+print(engine.transcribe("talk.mp3").text, *engine.transcribe("name.wav", diarize=True, redact="name").words)"""
+    printed = run(*sealed, tmp_path / "bin/python", "-c", script, env=BARE | {"PYTHONHASHSEED": "0"})
+    assert words_of(printed.split("Word(")[0]) == words_of(SPOKEN)
+    assert re.search(r"NAME_1[^)]*speaker=0", printed)
     maps = run(tmp_path / "bin/python", "-c", "import voxmill; print(open('/proc/self/maps').read())")
     owners = {Path(path).parent.name for path in re.findall(r"/\S+/lib(?:av|curl|voxmill)\S+", maps)}
     assert owners == {"voxmill.libs"}
@@ -76,23 +127,50 @@ def test_pip_builds_it_from_git(repository, job, tmp_path):
     transcribe_in_new_environment(f"git+file://{repository}", job, tmp_path)
 
 
-def test_the_tarball_works_with_no_network_home_or_writable_file(unpacked, job, tmp_path):
-    """The whole system is the C and C++ runtimes, and it is read-only."""
-    if subprocess.run(["unshare", "--map-root-user", "--net", "--mount", "true"]).returncode != 0:
+def test_the_tarball_needs_only_an_old_glibc(unpacked, old_system):
+    for cache in ({}, {"VOXMILL_CACHE": "/lib64"}):
+        assert_command_does_everything(*old_system(unpacked), unpacked / "bin/voxmill", env=BARE | cache)
+
+
+def test_the_tarball_names_no_folder_of_its_toolchain(unpacked, build_cache):
+    assert [file for file in unpacked.rglob("*") if file.is_file() and bytes(build_cache) in file.read_bytes()] == []
+
+
+@pytest.mark.parametrize(
+    "bundle",
+    ["ssl/certs/ca-certificates.crt", "pki/ca-trust/extracted/pem/tls-ca-bundle.pem", "ssl/ca-bundle.pem", None],
+)
+def test_the_tarball_finds_each_distributions_certificates(unpacked, tiny_checkpoint, bundle, tmp_path):
+    own_etc = [
+        "unshare",
+        "--map-root-user",
+        "--mount",
+        "sh",
+        "-c",
+        'mount --bind "$0" /etc && exec "$@"',
+        tmp_path / "etc",
+    ]
+    (certificate := tmp_path / "etc" / (bundle or "elsewhere.pem")).parent.mkdir(parents=True)
+    if subprocess.run([*own_etc, "true"]).returncode != 0:
         pytest.skip("this user cannot make namespaces")
-    for library in re.findall(r"\s(/(?:usr/)?lib\S+) \(", run("ldd", unpacked / "bin/voxmill")):
-        assert re.search(r"/(ld-linux|libc\.|libm\.|libresolv|libstdc|libgcc)", library)
-        (tmp_path / library[1:]).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(library, tmp_path / library[1:])
-    shutil.copytree(unpacked, tmp_path / "opt", symlinks=True)
-    shutil.copytree(job, tmp_path / "job")
-    for name in ("proc", "cache"):
-        (tmp_path / name).mkdir()
-    script = 'mount --bind -o ro "$0" "$0" && mount --rbind /proc "$0/proc" && exec unshare --root "$0" "$@"'
-    sealed = ["unshare", "--map-root-user", "--net", "--mount", "sh", "-c", script, tmp_path]
-    command = ["/opt/bin/voxmill", "transcribe", "-m", "/job/model.voxmill", "/job/talk.mp3"]
-    for cache in ({}, {"VOXMILL_CACHE": "/cache"}):
-        assert words_of(run(*sealed, *command, env=BARE | cache)) == words_of(SPOKEN)
+    request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=hub -addext subjectAltName=IP:127.0.0.1"
+    run("openssl", *request.split(), "-keyout", tmp_path / "key.pem", "-out", certificate)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate, tmp_path / "key.pem")
+    with contextlib.closing(Hub(tiny_checkpoint, tls)) as hub:
+        environment = BARE | {"HF_ENDPOINT": hub.front.url, "HOME": str(tmp_path)}
+        done = subprocess.run(
+            [*own_etc, unpacked / "bin/voxmill", "models", "pull", NAME], env=environment, capture_output=True
+        )
+    assert (done.returncode, b"certificate" in done.stderr) == ((0, False) if bundle else (2, True))
+
+
+def test_a_build_that_lacks_libraries_names_their_packages(repository, tmp_path):
+    hidden = {"PKG_CONFIG_LIBDIR": str(tmp_path)}
+    command = ["cmake", "-G", "Ninja", "-S", repository, "-B", tmp_path, "-DCMAKE_DISABLE_FIND_PACKAGE_fmt=ON"]
+    done = subprocess.run(command, env=BARE | hidden, capture_output=True, text=True)
+    assert done.returncode != 0
+    assert re.search("apt-get install libfmt-dev .*libavformat-dev .*libyaml-dev", done.stderr)
 
 
 def test_with_a_model_file_no_socket_is_opened(unpacked, job, tmp_path):

@@ -13,10 +13,10 @@ import pytest
 from harness import Program, ffmpeg, rows_of, unused_port, write_manifest, write_wav
 from mock_aws import mock_aws
 from mock_hub import NAME, Hub, Server
+from nemo_archives import write_archive
 
 REPOSITORY = Path(__file__).resolve().parents[2]
-NEEDS_A_DEVICE = {REPOSITORY / "docs/neuron.md"}
-PAGES = [REPOSITORY / "README.md", *sorted(set(REPOSITORY.glob("docs/*.md")) - NEEDS_A_DEVICE)]
+PAGES = sorted([*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/*/*.md"), REPOSITORY / "bench/README.md"])
 
 SPEAKER_MODEL = "iic/speech_campplus_sv_zh_en_16k-common_advanced/92f29b94e6948786a26778c9e302525d185bb08c"
 
@@ -27,11 +27,12 @@ RUN_ELSEWHERE = {
     "python3 -m venv": "test_installs.py",
     "pip install": "test_installs.py",
     "bench/gpu": "the gpu suite",
+    "bench/neuron": "the slow-neuron suite",
     "bench/dump-activations": "test_the_dump_of_activations",
     "python3 - > signed.jsonl": "test_bucket.py",
 }
 
-# A reader starts a server in another terminal, and has more patience with `tune`.
+# A reader starts a server in another terminal, and has more patience with `tune`, and has a model whose words hold.
 PRELUDE = """
 set -eu -o pipefail
 trap 'kill $(jobs -p) 2>/dev/null || true; wait' EXIT
@@ -49,6 +50,11 @@ voxmill() {
     env voxmill "$@" &
     curl --silent --retry 100 --retry-connrefused --retry-delay 1 "http://127.0.0.1:$VOXMILL_PORT/ping" ;;
   tune) command voxmill "$@" --budget 2 ;;
+  compile) case "$*" in
+    *--fit*) command voxmill "$@" --max-change 100 ;;
+    *neuron*) command voxmill "$@" --batch-size 1 ;;
+    *) command voxmill "$@" ;;
+    esac ;;
   *) command voxmill "$@" ;;
   esac
 }
@@ -106,7 +112,7 @@ def services(checkpoint_maker, tiny_checkpoint, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def readers_files(voxmill_binary, tiny_model, tmp_path_factory):
+def readers_files(voxmill_binary, tiny_model, tiny_checkpoint, calls_to_fit, tmp_path_factory):
     folder = tmp_path_factory.mktemp("reader")
     for name in ("note.wav", "recordings/a.wav", "recordings/b.wav", "call.wav", "calls/a.wav"):
         write_wav(folder / name, channels=1 + name.startswith("call"))
@@ -121,23 +127,30 @@ def readers_files(voxmill_binary, tiny_model, tmp_path_factory):
     (folder / "replies/note.json").write_text(json.dumps(reply))
     for name, text in {"drugs": "Eliquis", "products": "FlexSaver", "house-style": "okay => OK"}.items():
         (folder / f"{name}.txt").write_text(text)
+    write_archive(folder / "tuned.nemo", tiny_checkpoint)
+    (folder / "typical-calls").symlink_to(calls_to_fit)
     shutil.copytree(REPOSITORY / "examples", folder / "examples")
     return folder
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if script_of(page)], ids=lambda page: page.name)
-def test_a_pages_examples_run(page, services, readers_files, package, unpacked, stand_in_binary, tmp_path):
-    shutil.copytree(readers_files, tmp_path, dirs_exist_ok=True)
+def test_a_pages_examples_run(page, services, readers_files, package, unpacked, stand_in_binary, tmp_path, request):
+    shutil.copytree(readers_files, tmp_path, symlinks=True, dirs_exist_ok=True)
     (tmp_path / "dist").mkdir()
     (tmp_path / "dist" / package(".tar.gz").name).symlink_to(package(".tar.gz"))
     (tmp_path / "bin").mkdir()
-    (tmp_path / "bin/voxmill").symlink_to(stand_in_binary if page.name == "gpu.md" else unpacked / "bin/voxmill")
+    (tmp_path / "bin/voxmill").symlink_to(
+        stand_in_binary if page.name == "accelerators.md" else unpacked / "bin/voxmill"
+    )
     port = str(unused_port())
     script = PRELUDE + script_of(page).replace("8080", port).replace("/data/", f"{tmp_path}/")
     environment = {"HOME": str(tmp_path), "REPOSITORY": str(REPOSITORY), "VOXMILL_PORT": port, "RAY_ADDRESS": "local"}
     environment |= {name: value for name, value in os.environ.items() if name.startswith("RAY_")}
     environment |= services | {"PATH": f"{tmp_path}/bin:{Path(sys.executable).parent}:{os.defpath}"}
     environment |= {"PKG_CONFIG_PATH": f"{tmp_path}/prefix/lib/pkgconfig", "LD_LIBRARY_PATH": f"{unpacked}/lib"}
+    if "--device neuron" in script:
+        stand_ins = request.getfixturevalue("neuron_environment")
+        environment |= stand_ins | {"PATH": f"{tmp_path}/bin:{stand_ins['PATH']}"}
     (tmp_path / "prefix").symlink_to(unpacked)
     done = subprocess.run(["bash", "-xc", script], cwd=tmp_path, env=environment, capture_output=True, timeout=600)
     log = done.stderr.decode()
@@ -152,10 +165,36 @@ def test_a_pages_examples_run(page, services, readers_files, package, unpacked, 
         assert re.search(b"[a-z]{2}", done.stdout + b"".join(path.read_bytes() for path in made))
 
 
+def test_the_users_pages_stay_short():
+    pages = [page for page in PAGES if page.parent.name not in ("internals", "bench")]
+    assert sum(len(page.read_text().split()) for page in pages) <= 14_000
+
+
+def test_every_link_leads_somewhere_and_the_readme_has_every_page():
+    for page in PAGES:
+        for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / name if name else page
+            assert target.exists(), f"{page} links to {name}"
+            headings = re.findall("^#+ (.*)", target.read_text().lower(), re.MULTILINE) if anchor else [""]
+            assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings], f"{page}: {name}"
+        assert (
+            page == REPOSITORY / "README.md"
+            or f"({page.relative_to(REPOSITORY)})" in (REPOSITORY / "README.md").read_text()
+        )
+
+
+def test_the_files_that_the_guides_to_the_code_name_exist():
+    for page in ("tour", "extending", "hearing"):
+        for name in re.findall(r"`([\w/]+/\w+\.(?:cpp|h))`", (REPOSITORY / f"docs/internals/{page}.md").read_text()):
+            assert (REPOSITORY / "src" / name).exists()
+
+
 @pytest.mark.slow
 def test_the_dump_of_activations(voxmill_binary, tmp_path):
     """It needs the real model, and installs PyTorch."""
-    (block,) = (each for each in examples_in(REPOSITORY / "docs/verify.md", "sh") if "dump-activations" in each)
+    (block,) = (
+        each for each in examples_in(REPOSITORY / "docs/internals/verify.md", "sh") if "dump-activations" in each
+    )
     subprocess.run(["espeak-ng", "-w", tmp_path / "talk.mp3", "Good morning, and thank you for calling."], check=True)
     (tmp_path / "bench").symlink_to(REPOSITORY / "bench")
     environment = os.environ | {"PATH": f"{voxmill_binary.parent}:{os.environ['PATH']}"}

@@ -14,6 +14,7 @@ import pyarrow.parquet
 import pytest
 import ray
 from harness import wait_for, write_wav
+from mock_hub import NAME, Hub, Server
 from ray.cluster_utils import Cluster
 
 import voxmill.ray
@@ -30,6 +31,24 @@ def cluster():
     finally:
         ray.shutdown()
         nodes.shutdown()
+
+
+def test_an_actor_survives_a_failed_download_of_the_name_model(
+    tiny_checkpoint, checkpoint_maker, tmp_path, monkeypatch
+):
+    subprocess.run([checkpoint_maker, tmp_path / "bert", "bert"], check=True)
+    with contextlib.closing(Hub(tmp_path / "bert")) as hub:
+
+        def answer(handler, path):
+            hub.answer(handler, path.replace("dslim/bert-base-NER", NAME))
+
+        hub.faults = [403]
+        with contextlib.closing(Server(answer)) as front:
+            for name, value in {"HF_ENDPOINT": front.url, "HF_HOME": tmp_path, "VOXMILL_CACHE": tmp_path}.items():
+                monkeypatch.setenv(name, str(value))
+            monkeypatch.setattr(voxmill.ray, "_DOWNLOAD_WAITS", [0])
+            voxmill.ray._open_engine({"model": tiny_checkpoint}, {"redact": "name"}).close()
+        assert len(hub.weight_ranges()) == 2
 
 
 def readers_of(path):

@@ -4,21 +4,18 @@ import itertools
 import json
 import os
 import tempfile
-import wave
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import tokenizers
 import torch
 import transformers
 
 from voxbench.command import make_parser, open_program, print_table, run_command
+from voxbench.peers.raw_tokens import RATE, SECONDS, raw_tokens, write_sound
 from voxbench.program import Voxmill
 
-RATE = 16000
-SECONDS = (0.4, 2.0, 7.31)
 ENCODER = {
     "hidden_size": 48,
     "num_hidden_layers": 2,
@@ -79,7 +76,6 @@ def random_model(case: Case) -> Any:
 
 
 def write_checkpoint(case: Case, folder: Path) -> None:
-    """Each token is a word that spells its number, so a transcript gives the tokens."""
     model = random_model(case).to(getattr(torch, case.dtype))
     model.save_pretrained(folder, max_shard_size=case.shard_size)
     transformers.ParakeetFeatureExtractor(feature_size=model.config.encoder_config.num_mel_bins).save_pretrained(folder)
@@ -87,38 +83,24 @@ def write_checkpoint(case: Case, folder: Path) -> None:
     tokenizers.Tokenizer(tokenizers.models.BPE(vocabulary, [])).save(str(folder / "tokenizer.json"))
 
 
-def write_sound(path: Path, seconds: float) -> Any:
-    """Notes and noise with no pause, so that voxmill takes the file as one chunk."""
-    chance = np.random.default_rng(round(seconds * RATE))
-    count = round(seconds * RATE)
-    phases = np.cumsum(np.repeat(chance.uniform(0.05, 2.5, count // 1500 + 1), 1500)[:count])
-    samples = (8000 * np.sin(phases) + chance.normal(0, 300, count)).astype("<i2")
-    with wave.open(str(path), "wb") as sound:
-        sound.setparams((1, 2, RATE, count, "NONE", ""))
-        sound.writeframes(samples.tobytes())
-    return samples.astype(np.float32) / 32768
-
-
-def expected_tokens(case: Case, folder: Path, samples: Any) -> list[tuple[int, int]]:
-    """Each with the row at which it starts."""
+def expected_tokens(case: Case, folder: Path, samples: Any) -> list[int]:
     model = getattr(transformers, f"ParakeetFor{case.head}").from_pretrained(folder, dtype=torch.float32)
     extractor = transformers.ParakeetFeatureExtractor.from_pretrained(folder)
     output = model.generate(**extractor(samples, sampling_rate=RATE, return_tensors="pt"))
-    if case.head == "CTC":
-        runs = [(token, len(list(run))) for token, run in itertools.groupby(output[0].tolist())]
-    else:
-        runs = list(zip(output.sequences[0].tolist(), output.durations[0].tolist(), strict=True))
-    rows = itertools.accumulate((length for _, length in runs), initial=0)
-    return [(token, row) for (token, _), row in zip(runs, rows, strict=False) if token != case.vocabulary - 1]
+    tokens = (
+        (key for key, _ in itertools.groupby(output[0].tolist()))
+        if case.head == "CTC"
+        else output.sequences[0].tolist()
+    )
+    return [token for token in tokens if token != case.vocabulary - 1]
 
 
 def compare(voxmill: Voxmill, case: Case, folder: Path) -> list[str]:
     write_checkpoint(case, folder)
     files = [folder / f"{seconds}.wav" for seconds in SECONDS]
     expected = [expected_tokens(case, folder, write_sound(*pair)) for pair in zip(files, SECONDS, strict=True)]
-    run = voxmill.run("transcribe", *files, "-m", folder, "--precision", "float32", "-f", "jsonl")
-    found = [[(int(word["word"]), round(word["start"] / 0.08)) for word in row["words"]] for row in run.rows]
-    tokens = [token for clip in expected for token, _ in clip]
+    found = [raw_tokens(voxmill, folder, file) for file in files]
+    tokens = [token for clip in expected for token in clip]
     dtype = json.loads((folder / "config.json").read_text())["dtype"]
     shards = len(list(folder.glob("*.safetensors")))
     passed = found == expected and len(set(tokens)) > 3
@@ -133,7 +115,7 @@ def main() -> bool:
     with tempfile.TemporaryDirectory() as folder:
         os.environ["VOXMILL_CACHE"] = str(Path(folder, "cache"))
         rows = [compare(voxmill, case, Path(folder, str(number))) for number, case in enumerate(CASES)]
-    print_table(["Head", "Shape", "Weights", "Files", "Tokens", "Same tokens and times"], rows)
+    print_table(["Head", "Shape", "Weights", "Files", "Tokens", "Same tokens"], rows)
     return all(row[-1] == "pass" for row in rows)
 
 

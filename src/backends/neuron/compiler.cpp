@@ -1,7 +1,7 @@
 #include "backends/neuron/compiler.h"
 
 #include <fcntl.h>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -64,6 +64,7 @@ class CompilerRun {
     while (::waitpid(process, &status, 0) < 0 && errno == EINTR) continue;
     std::string made = content_of(folder_ / product);
     if (status == 0 && !made.empty()) return made;
+    if (WIFEXITED(status) && WEXITSTATUS(status) == 127) throw cannot_run(ENOENT);  // as the shell says it
     has_failed_ = true;
     std::istringstream log(content_of(folder_ / kLogFile));
     std::string last = "it printed nothing";
@@ -74,13 +75,14 @@ class CompilerRun {
 
  private:
   pid_t start(std::vector<std::string>& command) const {
+    // glibc 2.28 cannot start a process in another folder.
+    command.insert(command.begin(), {"/bin/sh", "-c", R"(cd "$0" && exec "$@")", folder_});
     std::vector<char*> words(command.size() + 1);
     std::ranges::transform(command, words.begin(), [](std::string& word) { return word.data(); });
     posix_spawn_file_actions_t files;
     ::posix_spawn_file_actions_init(&files);
-    ::posix_spawn_file_actions_addchdir_np(&files, folder_.c_str());
     ::posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    ::posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, kLogFile, O_WRONLY | O_CREAT, 0600);
+    ::posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, (folder_ / kLogFile).c_str(), O_WRONLY | O_CREAT, 0600);
     ::posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
     // Ctrl-C must reach it, even from a thread that blocks signals.
     posix_spawnattr_t attributes;
@@ -90,14 +92,18 @@ class CompilerRun {
     ::posix_spawnattr_setsigmask(&attributes, &none);
     ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
     pid_t process = 0;
-    const int error = ::posix_spawnp(&process, kCompiler, &files, &attributes, words.data(), environ);
+    const int error = ::posix_spawn(&process, words[0], &files, &attributes, words.data(), environ);
     ::posix_spawnattr_destroy(&attributes);
     ::posix_spawn_file_actions_destroy(&files);
     if (error == 0) return process;
-    throw Error(ErrorCode::no_device,
-                "cannot run {}: {}; install it from AWS's Neuron SDK and put it on the PATH, or compile the model "
-                "where it is and give that file with -m",
-                kCompiler, describe_errno(error));
+    throw cannot_run(error);
+  }
+
+  static Error cannot_run(int number) {
+    return {ErrorCode::no_device,
+            "cannot run {}: {}; install it from AWS's Neuron SDK and put it on the PATH, or compile the model "
+            "where it is and give that file with -m",
+            kCompiler, describe_errno(number)};
   }
 
   fs::path folder_;

@@ -1,6 +1,6 @@
 #include "backends/neuron/core.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

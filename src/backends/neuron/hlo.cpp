@@ -1,6 +1,6 @@
 #include "backends/neuron/hlo.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 #include <utility>

@@ -41,7 +41,7 @@ Profile take_profile(const Device& device, const std::function<LoadedModel()>& l
   const double origin = wall_seconds();
   profile.model = load();
   const BatchLimits limits = profile.model.network->limits();
-  profile.settings = with_defaults(options, profile.cores, limits.usual_chunks, profile.model.usual_replicas());
+  profile.settings = with_defaults(options, profile.model);
   if (profile.is_on_gpu()) profile.settings.batch_size = std::min(profile.settings.batch_size, limits.chunks);
   Ledger ledger(origin, std::ranges::count_if(inputs, [](const TrialInput& input) { return bool{input.open}; }));
   for (TrialInput& input : inputs) input.open = input.open ? metered(std::move(input.open), ledger) : nullptr;

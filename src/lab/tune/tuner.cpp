@@ -52,12 +52,15 @@ std::optional<Tuning> tune(const LoadedModel& model, std::vector<TrialInput> inp
   const double start = wall_seconds();
   const int cores = usable_cores();
   const BatchLimits limits = model.network->limits();
-  const EngineOptions defaults = with_defaults({}, cores, limits.usual_chunks, model.usual_replicas());
+  const EngineOptions defaults = with_defaults({}, model);
   const bool is_on_gpu = !model.gpus.empty();
   const int rounds = is_on_gpu ? 2 : 1;  // in the first, a GPU's replicas choose their kernels and capture their graphs
   std::vector<Candidate> candidates =
       is_on_gpu ? gpu_candidates_for(model.gpu_count(), limits.chunks)
                 : candidates_for(cores, limits.chunks, model.identity.precision == Precision::int8);
+  std::erase_if(candidates, [&](const Candidate& each) {
+    return each.setting == "threads" && cores / each.value > defaults.replicas;
+  });
   const auto sample_of = [&](double audio_seconds, int chunks) {
     std::vector<std::string> failures;
     Sample sample =

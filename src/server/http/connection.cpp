@@ -1,6 +1,6 @@
 #include "server/http/connection.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http/buffer_body.hpp>

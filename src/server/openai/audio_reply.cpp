@@ -1,6 +1,6 @@
 #include "server/openai/audio_reply.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

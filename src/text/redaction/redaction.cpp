@@ -1,6 +1,6 @@
 #include "text/redaction/redaction.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

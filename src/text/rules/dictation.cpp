@@ -1,6 +1,6 @@
 #include "text/rules/dictation.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <string>

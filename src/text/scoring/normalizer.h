@@ -6,7 +6,7 @@
 
 namespace voxmill {
 
-// How texts are turned into the words that are compared. docs/eval.md lists the rules.
+// How texts are turned into the words that are compared. docs/reference/scoring.md lists the rules.
 class Normalizer {
  public:
   // `language` is a code such as "de". Without `rewrites`, text is only split.
