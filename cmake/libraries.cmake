@@ -43,6 +43,8 @@ voxmill_package(Eigen3 3.4 libeigen3-dev eigen3-devel NO_MODULE)
 voxmill_package(CLI11 2.1 libcli11-dev cli11-devel)
 voxmill_package(spdlog 1.10 libspdlog-dev spdlog-devel)
 
+# It is part of glibc, but where GNU's own library is installed, that one's header may come first.
+find_library(VOXMILL_ICONV_LIBRARY iconv)
 find_package(PkgConfig QUIET)
 voxmill_need(PKG_CONFIG_FOUND pkg-config pkg-config pkgconf-pkg-config)
 voxmill_module(ffmpeg "libavformat-dev libavcodec-dev libswresample-dev libavutil-dev" ffmpeg-free-devel

@@ -6,9 +6,9 @@ _voxmill() {
   if ((COMP_CWORD > 1)); then subcommands=("${COMP_WORDS[1]}"); fi
   if [[ ${COMP_WORDS[1]} == models ]] && ((COMP_CWORD > 2)); then subcommands+=("${COMP_WORDS[2]}"); fi
   if [[ $word == -* ]]; then
-    choices='s/^  \(-.,\)\?\(--[a-z-]*\).*/\2/p'
+    choices='s/^  \(-.,\)\? \{0,8\}\(--[a-z-]*\).*/\2/p'
   else
-    choices='/^Subcommands:/,/^$/s/^  \([a-z]\+\) .*/\1/p'
+    choices='/^Subcommands:/I,/^$/s/^  \([a-z]\+\) .*/\1/p'
   fi
   mapfile -t COMPREPLY < <(compgen -W "$("$program" "${subcommands[@]}" --help 2>/dev/null | sed -n "$choices")" -- "$word")
 }

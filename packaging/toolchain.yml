@@ -3,7 +3,6 @@ channels: [conda-forge]
 dependencies:
   - gxx_linux-64=15
   - sysroot_linux-64=2.28
-  - cli11=2
   - eigen=5
   - fmt=12.1
   - libboost-headers=1.91

@@ -36,7 +36,8 @@ if(VOXMILL_PARTS STREQUAL "core")
   return()
 endif()
 
-voxmill_library(text voxmill_transcript PkgConfig::utf8proc ${VOXMILL_CSV_LIBRARY})
+voxmill_library(text voxmill_transcript PkgConfig::utf8proc ${VOXMILL_CSV_LIBRARY}
+  $<$<BOOL:${VOXMILL_ICONV_LIBRARY}>:${VOXMILL_ICONV_LIBRARY}>)
 voxmill_library(audio voxmill_speech PkgConfig::ffmpeg)
 voxmill_library(nemo voxmill_models PkgConfig::archive PkgConfig::yaml protozero)
 voxmill_library(hub voxmill_nemo CURL::libcurl OpenSSL::Crypto)

@@ -41,7 +41,7 @@ def int8_limit(voxmill: Voxmill, corpus: Path) -> Iterator[Finding]:
     linear = statistics.median(limit["linear_share"] for limit, _ in rounds)
     whole = statistics.median(speed / limit["rtfx"] for limit, speed in rounds)
     yield at_least("Linear layers, of the int8 peak", 100 * linear, 75, "%", decimals=1)
-    yield at_least("Whole process, of the int8 limit", 100 * whole, 55, "%", decimals=1)
+    yield at_least("Whole process, of the int8 limit", 100 * whole, 70, "%", decimals=1)
 
 
 def long_recordings(voxmill: Voxmill, corpus: Path) -> Iterator[Finding]:

@@ -256,6 +256,8 @@ void Container::find_track() {
   }
   // Its frames vary in size, so a time in milliseconds cannot be made exact.
   if (is("matroska") && track_->codecpar->codec_id == AV_CODEC_ID_VORBIS) has_exact_seeking_ = false;
+  // FFmpeg times a seek in it by the byte rate, which is rounded, or in the header even wrong.
+  if (std::string_view(avcodec_get_name(track_->codecpar->codec_id)).starts_with("adpcm_")) has_exact_seeking_ = false;
   if (const double length = length_of(*format_, track_); length > 0) expected_seconds_ = length;
 
   // Most containers claim one length for all tracks, so the others must be read to see whether it is reached.

@@ -313,6 +313,24 @@ std::string words_parsed(const CLI::App& app) {
   return chosen.empty() ? app.get_name() : fmt::format("{} {}", app.get_name(), words_parsed(*chosen.front()));
 }
 
+// CLI11 may take an argument in brackets, such as a folder named [2024], for a list. No argument has a zero byte, so
+// one at its end hides the bracket until the option has its value.
+void parse_literally(CLI::App& app, std::span<const char* const> arguments) {
+  std::vector<std::string> reversed(arguments.rbegin(), arguments.rend());
+  for (std::string& argument : reversed) {
+    if (argument.ends_with(']')) argument += '\0';
+  }
+  for (std::vector<CLI::App*> commands{&app}; !commands.empty();) {
+    CLI::App& command = *commands.back();
+    commands.pop_back();
+    std::ranges::copy(command.get_subcommands(nullptr), std::back_inserter(commands));
+    for (CLI::Option* option : command.get_options()) {
+      option->transform([](const std::string& value) { return value.substr(0, value.find('\0')); });
+    }
+  }
+  app.parse(reversed);
+}
+
 std::string version_text() {
   std::string text = "voxmill " VOXMILL_VERSION "\n";
   for (const Device* device : all_devices()) text += device->version_line();
@@ -344,7 +362,7 @@ Command parse_command_line(int argc, const char* const* argv) {
   const CLI::App* tune_command = add_tune(app, tune);
   const CLI::App* models_command = add_models(app, models);
   try {
-    app.parse(argc, argv);
+    parse_literally(app, std::span(argv, argc).subspan(std::min(argc, 1)));
   } catch (const CLI::CallForHelp&) {
     return PrintCommand{app.help()};
   } catch (const CLI::ParseError& error) {

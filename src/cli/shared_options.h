@@ -91,7 +91,14 @@ inline void add_speed_options(CLI::App& command, EngineOptions& engine) {
 
 // The items between commas, without the spaces around them.
 inline std::vector<std::string> split_list(const std::string& text) {
-  std::vector<std::string> items = CLI::detail::split(text + ',', ',');
+  std::vector<std::string> items(1);
+  for (const char c : text) {
+    if (c == ',') {
+      items.emplace_back();
+    } else {
+      items.back() += c;
+    }
+  }
   for (std::string& item : items) CLI::detail::trim(item);
   return items;
 }
@@ -175,8 +182,8 @@ inline void add_recognition_options(CLI::App& command, TranscribeOptions& option
 }
 
 inline void add_inputs(CLI::App& command, std::vector<std::string>& inputs, const char* help) {
-  // As an ordinary list, a folder named [2024] would lose its brackets, and "--" could not follow an input. So ask for
-  // more than there will ever be, and take those that come.
+  // After an ordinary list, "--" could not follow an input. So ask for more than there will ever be, and take those
+  // that come.
   constexpr int kEndless = CLI::detail::expected_max_vector_size;
   command.add_option("INPUT", inputs, help)
       ->option_text("...")

@@ -237,7 +237,7 @@ std::vector<Format> formats() {
       {"a.mp3", "-ar 44100", aligned},
       {"a.ogg", "-ar 22050", aligned},
       {"a.opus", "", aligned},
-      {"a.webm", "", aligned},
+      {"a.webm", "-ar 48000", aligned},  // at another rate, FFmpeg 5.1 records the wrong delay
       {"a.m4a", "-ar 44100 -movflags faststart", aligned},
       {"video.mp4", picture + " -c:v mpeg4 -movflags faststart", aligned},
       {"art.mp3", picture + " -map 0 -map 1 -vf trim=end_frame=1 -c:v mjpeg", aligned},

@@ -72,7 +72,7 @@ def test_the_engines_must_do_the_same_work_though_batches_may_differ(run_step, p
     result = run_step(checks.tokens, f"echo '{json.dumps(alone)}'; echo '{json.dumps(together)}'", peer)
     assert result["status"] == ("failed" if reason else "passed")
     assert result.get("reason", "").startswith(reason)
-    assert result["batches"] == [{"size": 2, "clips": 2, "differing": 1, "shared_tokens": 7 / 8}]
+    assert result["batches"] == [{"size": 2, "clips": 2, "differing": 1, "shared_tokens": 7 / 8, "garbled": 0}]
 
 
 def test_the_ratio_is_of_each_engines_best_batch_and_says_if_a_sweep_was_cut_short(capsys):

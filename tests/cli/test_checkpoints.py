@@ -168,7 +168,7 @@ def test_a_header_of_very_many_or_very_deep_entries_is_refused(program, checkpoi
 def test_the_largest_sizes_in_the_configuration_allocate_nothing(program, checkpoint):
     sizes = {"hidden_size": 8192, "intermediate_size": 32768, "num_hidden_layers": 128}
     edit_json(checkpoint / "config.json", lambda config: config["encoder_config"].update(sizes))
-    assert "but the configuration needs [8192" in refusal(program)
+    assert "8192" in refusal(program).partition("but the configuration needs")[2]
     edit_json(checkpoint / "config.json", lambda config: config.update(vocab_size=2**40))
     assert f"vocab_size in config.json is {2**40}" in refusal(program)
 

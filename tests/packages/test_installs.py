@@ -82,7 +82,7 @@ def assert_command_does_everything(*command, **options):
     inputs = ["talk.mp3", "name.wav", "--diarize", "--redact", "name", "-f", "jsonl"]
     talk, name = map(json.loads, run(*command, "transcribe", *models, *inputs, **options).splitlines())
     assert words_of(talk["text"]) == words_of(SPOKEN)
-    assert {word["speaker"] for word in talk["words"]} == {0}
+    assert {word["speaker"] for word in talk["words"]} == {"speaker 0"}
     assert "name is [NAME_1]" in name["text"]
 
 
@@ -113,7 +113,7 @@ engine = voxmill.Engine("model.voxmill", speaker_model="speakers.voxmill", name_
 print(engine.transcribe("talk.mp3").text, *engine.transcribe("name.wav", diarize=True, redact="name").words)"""
     printed = run(*sealed, tmp_path / "bin/python", "-c", script, env=BARE | {"PYTHONHASHSEED": "0"})
     assert words_of(printed.split("Word(")[0]) == words_of(SPOKEN)
-    assert re.search(r"NAME_1[^)]*speaker=0", printed)
+    assert re.search(r"NAME_1[^)]*speaker='speaker 0'", printed)
     maps = run(tmp_path / "bin/python", "-c", "import voxmill; print(open('/proc/self/maps').read())")
     owners = {Path(path).parent.name for path in re.findall(r"/\S+/lib(?:av|curl|voxmill)\S+", maps)}
     assert owners == {"voxmill.libs"}

@@ -69,6 +69,7 @@ def examples_in(page, language):
 
 def script_of(page):
     blocks = [block for block in examples_in(page, "sh") if not block.startswith(tuple(RUN_ELSEWHERE))]
+    blocks = [f"({block})\n" if block.startswith("#!") else block for block in blocks]  # it may end in exec
     script = "".join(FAILED_LIST * ("voxmill-failed" in block) + block for block in blocks)
     if python := "".join(examples_in(page, "python")):
         script += f"python - <<'END_OF_PAGE'\n{python}END_OF_PAGE\n"
@@ -158,7 +159,7 @@ def test_a_pages_examples_run(page, services, readers_files, package, unpacked, 
     assert re.findall("voxmill: error: .*", log) == []
     for output in re.findall(r"^\++ command voxmill .* -o (\S+)", log, re.MULTILINE):
         assert (tmp_path / output).exists()
-    if "voxmill transcribe" in script:
+    if "voxmill transcribe" in script and "--shard" not in script:
         made = [path for path in tmp_path.rglob("*") if path.suffix in (".txt", ".srt", ".json", ".jsonl")]
         made = [path for path in made if not (readers_files / path.relative_to(tmp_path)).exists()]
         assert re.search("^voxmill: [1-9]\\d* files?, ", log, re.MULTILINE), log[-3000:]

@@ -135,7 +135,8 @@ Phrase read_measure(Place place) {
   const auto unit = number->currency == nullptr ? read_unit(place + number->length) : std::nullopt;
   if (!unit) {
     const bool is_short_decimal = !number->decimals.empty() && is_oh(place + 1);  // "one oh one point five"
-    return is_short_decimal ? Phrase{{number->length, digits_of(*number, Commas::without)}} : Phrase();
+    if (!is_short_decimal) return {};
+    return {{number->length, digits_of(*number, Commas::without)}};
   }
   if (Phrase age = read_age(place, *number); !age.empty()) return age;
   if (unit->quantity == Quantity::count) return with_unit(lone_number(place, *number), *unit, number->whole == "1");

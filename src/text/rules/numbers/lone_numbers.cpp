@@ -161,7 +161,8 @@ Phrase read_set_phrase(Place place) {
   if (!place->name) {
     const bool is_fraction = next->gap == Gap::space && (number->value == 1 || next->text.ends_with('s')) &&
                              is_denominator(next->text) && scale_at(next) == 0 && next->text != "hundreds";
-    return is_fraction ? Phrase{spelled_out(place, {.whole = place->text}), {}} : Phrase();
+    if (!is_fraction) return {};
+    return {spelled_out(place, {.whole = place->text}), {}};
   }
   if (number->form == Form::cardinal && next.is_close()) {
     const bool is_alone = !is_unit_or_currency(next + 1) && !((next + 1).is_close() && read_number(next + 1)) &&
