@@ -43,7 +43,7 @@ inline void add_model_option(CLI::App& command, ModelOptions& model) {
 inline CLI::Option* add_speaker_model_option(CLI::App& command, ModelOptions& model) {
   return command
       .add_option("--speaker-model", model.speaker_model,
-                  "A folder with CAM++, or its compiled file (default: fetch it)")
+                  "A folder with CAM++, its compiled file, or campplus (default) to fetch it")
       ->option_text("PATH")
       ->check(refuse_empty);
 }

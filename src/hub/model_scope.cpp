@@ -41,10 +41,10 @@ void download_pinned(const PinnedFile& file, const std::filesystem::path& folder
     if (stop.stop_requested()) throw Error(ErrorCode::cancelled, "cancelled");
     if (error.code() == ErrorCode::cancelled || error.code() == ErrorCode::write_failed) throw;
     const std::string_view cause = error.code() == ErrorCode::limit_exceeded ? "it is too large" : error.what();
-    throw Error(
-        ErrorCode::download_failed,
-        "cannot download the speaker model from {}: {}; put that file in a folder, and give --speaker-model FOLDER",
-        public_url(address_of(file)), cause.substr(0, cause.find("; ")));
+    throw Error(ErrorCode::download_failed,
+                "cannot download the speaker model from {}: {}; put that file in a folder to compile, or to give as "
+                "--speaker-model FOLDER",
+                public_url(address_of(file)), cause.substr(0, cause.find("; ")));
   }
   const Mapping bytes = Mapping::of_file(download.get(), file.bytes);
   AtomicFile kept(folder / file.name);

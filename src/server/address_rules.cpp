@@ -95,7 +95,7 @@ void AddressRules::check_url(const std::string& url, const std::string& paramete
     if (allows(address_of(*each->ai_addr))) return;
   }
   throw bad_parameter(parameter,
-                      "it is a private address, which the server reaches only if its operator allows that network");
+                      "it is a private address, which the server reaches only if it was started with --allow-address");
 }
 
 }  // namespace voxmill

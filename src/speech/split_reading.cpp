@@ -29,6 +29,13 @@ std::int64_t part_length(std::int64_t frames, std::int64_t readers) {
   return std::max(kShortestPart, round_up(divide_up(frames, parts), kUnit));
 }
 
+// A part is larger than the cache, and its frames are taken too slowly for the CPU to see a stream.
+void prefetch(const SoundFrame& frame) {
+  constexpr std::size_t kLineBytes = 64;
+  for (std::size_t at = 0; at < sizeof frame; at += kLineBytes)
+    __builtin_prefetch(reinterpret_cast<const char*>(&frame) + at);
+}
+
 struct PartReader {
   void read(const SampleSource& whole, int number, std::int64_t length) {
     if (!source) source = whole.open_parts();
@@ -45,7 +52,10 @@ struct PartReader {
       while (std::optional<SoundFrame> frame = meter.pop()) {
         // These depend on all that came before, and are the detector's to set.
         frame->is_sound = frame->is_speech = frame->is_voice = false;
-        if (frame->number >= first) std::construct_at(room + held++, *frame);
+        if (frame->number >= first) {
+          if (held + 4 < most_frames) prefetch(room[held + 4]);
+          std::construct_at(room + held++, *frame);
+        }
       }
     };
     const auto measure = [&](const SoundFrame& frame) {
@@ -109,7 +119,10 @@ std::optional<std::size_t> measure_in_parts(const SampleSource& source, const st
                                 return false;
                               }
                               const std::size_t own = frames.size() - (reader.is_last ? 0 : kCompared);
-                              std::ranges::for_each(frames.first(own), take);
+                              for (std::size_t at = 0; at < own; ++at) {
+                                if (at + 2 < own) prefetch(frames[at + 2]);
+                                take(frames[at]);
+                              }
                               overlap.assign(frames.begin() + static_cast<std::ptrdiff_t>(own), frames.end());
                               if (reader.is_last)
                                 total = frames.back().number * SoundFrame::kSamples + frames.back().count;

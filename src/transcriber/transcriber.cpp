@@ -55,6 +55,7 @@ Listener with_text_passes(const std::shared_ptr<TextWork>& work, Listener listen
   const Pass rewrite = pass_of([work](Transcript& transcript) {
     const TranscribeOptions& options = work->options;
     warn_of_other_languages(options.recognition, transcript);
+    if (options.channel_names.size() > 1 && !options.wants_speakers()) warn_of_one_channel(transcript);
     if (options.rules.redaction) work->heard = transcript.words;
     apply_text_rules(options.rules, options.recognition.key_terms, options.recognition.translate, transcript);
   });

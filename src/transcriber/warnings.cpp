@@ -26,6 +26,12 @@ void warn_of_other_languages(const RecognitionOptions& options, Transcript& tran
   }
 }
 
+void warn_of_one_channel(Transcript& transcript) {
+  if (transcript.channels > 1 || transcript.words.empty()) return;
+  transcript.warnings.push_back(
+      {"one_channel", "it has one channel, so its sides have no names; ask for speakers to tell them apart"});
+}
+
 void place_warnings(Transcript& transcript) {
   const auto is_placed = [](const Warning& warning) { return warning.channel && warning.start && warning.end; };
   std::ranges::stable_sort(transcript.warnings, {},

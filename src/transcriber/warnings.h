@@ -11,4 +11,7 @@ void warn_of_other_languages(const RecognitionOptions& options, Transcript& tran
 // The last step. It starts each message about a stretch of one channel with its place, and orders those by time.
 void place_warnings(Transcript& transcript);
 
+// For a job that names several channels.
+void warn_of_one_channel(Transcript& transcript);
+
 }  // namespace voxmill

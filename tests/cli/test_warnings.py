@@ -68,3 +68,9 @@ def test_another_track_is_named_and_choosing_it_makes_an_output_stale(program, t
     assert "--track 2" in warning
     assert "1 stale" in program.transcribe("a.mka", "-o", "out", "--track", "2").stderr
     assert program.transcribe("a.mka", "--track", "2").stdout == program.transcribe("b.wav").stdout
+
+
+def test_names_for_channels_that_a_file_lacks_are_not_dropped_in_silence(program, tmp_path):
+    files = [write_wav(tmp_path / f"{count}.wav", channels=count) for count in (1, 2)]
+    rows = rows_of(program.transcribe(*files, "--channel-names", "caller,agent", "-f", "jsonl"))
+    assert ["one_channel" in [each["code"] for each in row["warnings"]] for row in rows] == [True, False]

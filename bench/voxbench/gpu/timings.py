@@ -33,7 +33,8 @@ def sweep(rig: Rig, result: Result) -> None:
     ended = rig.core("sweep", rig.default_model(), *rig.clips, *flags)
     result["batches"] = [with_work(row) for row in ended.rows]
     ended.check()
-    if (result.setdefault("fallbacks", ended.rows[-1]["fallbacks"]))["failed_captures"]:
+    result["fallbacks"] = ended.rows[-1]["fallbacks"]
+    if result["fallbacks"]["failed_captures"]:
         raise BenchError("some graphs could not be captured, so these are not the engine's real speeds")
 
 
