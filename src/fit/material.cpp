@@ -114,6 +114,7 @@ Material gather_material(const std::vector<Recording>& recordings,
                 minutes, kLeastSpeechMinutes);
   }
   std::vector<Material::Side> all;
+  all.reserve(groups.size());
   for (auto& [key, group] : groups) all.push_back(std::move(group));
   Material material = divide(std::move(all));
   if (material.held_out.seconds() < 60) {

@@ -45,7 +45,7 @@ Weight RandomProgram::weight(int rows, int columns, float least, float most) {
 void RandomProgram::feed(Executor& executor, int turn) const {
   for (int id = 0; id < std::ssize(lengths_); ++id) {
     std::vector<int> lengths = lengths_[id];
-    std::ranges::rotate(lengths, lengths.begin() + turn % std::ssize(lengths));
+    std::rotate(lengths.begin(), lengths.begin() + turn % std::ssize(lengths), lengths.end());
     executor.set_lengths({id}, lengths);
   }
   for (const Value input : program.graphs[0].inputs) {

@@ -20,7 +20,8 @@ namespace {
 constexpr double kContext = 1.2;
 constexpr double kAroundVoice = 0.35;
 constexpr double kLongestRetry = 12;
-constexpr double kHair = 0.01;  // to one side of a join
+constexpr double kHair = 0.01;   // to one side of a join
+constexpr double kShift = 0.04;  // half of a row of Parakeet's, which changes all its features
 
 // So much speech without words may be in another language, which the words around it would hide.
 constexpr double kOwnLanguage = 1.5;
@@ -115,6 +116,8 @@ bool ChunkAttempts::take(Recognized result) {
     if (is_noise_taken_for_word(text_.words, chunk_)) text_.words.clear();
     if (!policy_.has_rough_times) {
       allow_time_for_figures(text_.words, seconds());
+      if (has_unsure_number_word(text_.words))
+        retries_.push_back({.heard = {kShift, seconds()}, .confirms_numbers = true});
       plan_divisions();
       hold_to_turns(text_.words, chunk_);
     }
@@ -135,7 +138,19 @@ bool ChunkAttempts::take(Recognized result) {
 bool ChunkAttempts::take_retry(std::vector<Word> found) {
   const Retry retry = retries_.front();
   retries_.pop_front();
+  for (Word& word : found) {
+    word.start += retry.heard.start;
+    word.end += retry.heard.start;
+  }
   std::vector<Word>& words = text_.words;
+  if (retry.confirms_numbers) {
+    drop_unconfirmed_number_words(words, found);
+    // A second hearing that is as unsure settles nothing.
+    if (retry.heard.start == kShift && has_unsure_number_word(found) && has_unsure_number_word(words)) {
+      retries_.push_front({.heard = {kShift / 2, seconds()}, .confirms_numbers = true});
+    }
+    return false;
+  }
   if (!retry.follows_number) {
     const bool has_added = insert(std::move(found), retry);
     if (std::vector<Word> earlier = std::exchange(undivided_, {}); !has_added && !earlier.empty())
@@ -192,7 +207,6 @@ void ChunkAttempts::plan_retries() {
 }
 
 void ChunkAttempts::plan_retry(TimeSpan heard, TimeSpan wanted, bool is_lone_turn) {
-  constexpr double kShift = 0.04;  // half of a row of Parakeet's, which changes all its features
   if (++retries_planned_ > policy_.most_retries) return;
   heard = {std::max(0.0, heard.start), std::min(seconds(), heard.end)};
   if (heard.length() == seconds()) heard.start = kShift;
@@ -200,10 +214,6 @@ void ChunkAttempts::plan_retry(TimeSpan heard, TimeSpan wanted, bool is_lone_tur
 }
 
 bool ChunkAttempts::insert(std::vector<Word> found, const Retry& retry) {
-  for (Word& word : found) {
-    word.start += retry.heard.start;
-    word.end += retry.heard.start;
-  }
   std::vector<Word>& words = text_.words;
   const auto place = std::ranges::lower_bound(words, (retry.wanted.start + retry.wanted.end) / 2, {}, &Word::middle);
   const TimeSpan room{place == words.begin() ? 0 : place[-1].end, place == words.end() ? seconds() : place->start};

@@ -41,6 +41,7 @@ class ChunkAttempts {
     TimeSpan wanted;
     bool is_lone_turn = false;
     bool follows_number = false;  // and may be its second half
+    bool confirms_numbers = false;
   };
 
   double seconds() const;

@@ -3,6 +3,7 @@
 // Numbers as a model writes them, in digits or in English words. Their times say less than other words' do.
 
 #include <span>
+#include <vector>
 
 #include "transcript/transcript.h"
 
@@ -20,6 +21,12 @@ bool is_number(const Word& word);
 
 // The same word, or what may be one number in two spellings.
 bool is_same_speech(const Word& first, const Word& second);
+
+// Whether some word goes on from a number and is as likely as not, like a "hundred" in the pause of "four, seven".
+bool has_unsure_number_word(std::span<const Word> words);
+
+// Leaves out each such word where a second hearing has its two neighbours with nothing between.
+void drop_unconfirmed_number_words(std::vector<Word>& words, std::span<const Word> again);
 
 // "$134" is written sooner than it is said, and the rest of its sound must not pass for skipped speech.
 void allow_time_for_figures(std::span<Word> words, double seconds);

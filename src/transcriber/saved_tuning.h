@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "backends/device.h"
 #include "runtime/engine_options.h"
 
 namespace voxmill {

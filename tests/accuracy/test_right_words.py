@@ -53,7 +53,7 @@ def test_no_ending_is_invented_and_no_letter_dropped(rows_for):
     cut, greek, initials = rows_for(["broken-off.flac", "greek.flac", "initials.flac"]).values()
     assert (cut["text"], codes_in(cut)) == ("We want", ["cut_off"])
     assert greek["text"].lower().startswith("ο καιρός της αθήνας είναι καλός")
-    assert [segment for segment in initials["segments"] if "Mr J. R. " in segment["text"]]
+    assert [segment for segment in initials["segments"] if re.search(r"met (Mr|mister) J\. R\. \w", segment["text"])]
 
 
 def test_a_key_term_replaces_no_right_word(rows_for):

@@ -20,7 +20,7 @@ def test_the_recipe_transcribes_a_bucket_and_resumes_on_another_machine(s3, prog
         s3.create_bucket(Bucket=bucket)
     for seed, key in enumerate(KEYS):
         s3.upload_file(write_wav(tmp_path / f"{seed}.wav", seed=seed), "recordings", key)
-    (recipe,) = re.findall(r"## Buckets\n.*?```sh\n(.*?)```", MANUAL.read_text(), re.DOTALL)
+    (recipe,) = re.findall(r"## URLs and buckets\n.*?```sh\n(.*?)```", MANUAL.read_text(), re.DOTALL)
     with_tiny_model = f'voxmill() {{ "{program.binary}" "$@" -m "{program.model}"; }}\n{recipe}'
     environment = program.environment | os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
 

@@ -108,6 +108,8 @@ def test_a_wheel_needs_only_numpy_and_an_old_glibc(package, job, build_cache, ol
     transcribe_in_new_environment(package(f"{tag}-manylinux_2_28_*.whl"), job, tmp_path, base / "bin/python")
     sealed = old_system(base, tmp_path)
     assert_command_does_everything(*sealed, tmp_path / "bin/voxmill")
+    # NumPy needs a C++ runtime, so the system gets one as old as RHEL 8's.
+    shutil.copy(build_cache / "old-libstdc++/lib/libstdc++.so.6", tmp_path.parent / "root/lib64")
     script = """import voxmill
 engine = voxmill.Engine("model.voxmill", speaker_model="speakers.voxmill", name_model="names.voxmill")
 print(engine.transcribe("talk.mp3").text, *engine.transcribe("name.wav", diarize=True, redact="name").words)"""

@@ -95,6 +95,30 @@ TEST(ChunkAttempts, TakesTheSoundOfAFigureForNoSkippedSpeech) {
   EXPECT_TRUE(finished({{"It's", 0, 3, 1}, {"$134.", 3, 3.5, 1}, {"Thanks.", 5, 9, 1}}).warnings.empty());
 }
 
+TEST(ChunkAttempts, AnUnsureWordInANumberGoesOnlyIfASecondHearingLacksJustThat) {
+  const std::vector<Word> first{{"four", 0, 4, 1}, {"hundred", 4, 5, 0.5F}, {"seven", 5, 9, 1}};
+  const std::vector<std::pair<std::vector<Word>, std::string>> cases{
+      {{{"Four,", 0, 5, 1}, {"seven", 5, 8.9, 1}}, "four seven"},
+      {{{"four", 0, 4, 1}, {"oh", 4, 5, 1}, {"seven", 5, 8.9, 1}}, "four hundred seven"},
+      {{{"for", 0, 5, 1}, {"seven", 5, 8.9, 1}}, "four hundred seven"},
+      {{{"47", 0, 8.9, 1}}, "four hundred seven"},
+      {{}, "four hundred seven"}};
+  for (const auto& [again, text] : cases) {
+    ChunkAttempts attempts = hearing_of(test::Sound(0.001F).talk(9));
+    ASSERT_TRUE(attempts.take(saying(first)));
+    EXPECT_FALSE(attempts.take(saying(again)));
+    EXPECT_EQ(text_of(std::move(attempts).finish().words), text);
+  }
+  for (const auto& [third, text] : {cases[0], {first, "four hundred seven"}}) {
+    ChunkAttempts attempts = hearing_of(test::Sound(0.001F).talk(9));
+    ASSERT_TRUE(attempts.take(saying(first)) && attempts.take(saying(first)));
+    EXPECT_FALSE(attempts.take(saying(third)));
+    EXPECT_EQ(text_of(std::move(attempts).finish().words), text);
+  }
+  EXPECT_EQ(finished({{"four", 0, 4, 1}, {"hundred", 4, 5, 0.7F}, {"seven", 5, 9, 1}}).words.size(), 3U);
+  EXPECT_EQ(finished({{"four", 0, 4, 1}, {"four", 4, 5, 0.5F}, {"seven", 5, 9, 1}}).words.size(), 3U);
+}
+
 TEST(ChunkAttempts, NamesAModelForWordsThatAreAllUnsure) {
   const ChunkText text =
       finished({{"Chong", 0, 2, 0.3F}, {"we", 2, 4, 0.6F}, {"di", 4, 6, 0.4F}, {"feng", 6, 9, 0.5F}});
