@@ -172,7 +172,7 @@ def test_a_profile_charges_the_time_that_its_trace_shows(gpu, tmp_path):
     report = json.loads(study(gpu, "profile", "a.wav", "--replicas", "1", "--json", "--trace", "trace.json").stdout)
     events = json.loads((tmp_path / "trace.json").read_text())["traceEvents"]
     in_model = sum(event["dur"] for event in events if event["name"] in ("encode", "search")) / 1e6
-    waits = ("loading the model", "queue waits", "idle replicas")
+    waits = ("loading the model", "starting replicas", "queue waits", "idle replicas")
     charged = sum(cost["seconds"] for cost in report["costs"] if cost["name"] not in waits)
     assert charged == pytest.approx(in_model, rel=0.05)
 
