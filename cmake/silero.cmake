@@ -16,9 +16,8 @@ block(PROPAGATE silero_weights)
     set(folder ${own})
     if(NOT EXISTS ${own}/${wheel})
       find_package(Python COMPONENTS Interpreter)
-      # While pip builds a wheel, its PYTHONPATH hides pip itself.
-      execute_process(COMMAND ${CMAKE_COMMAND} -E env --unset=PYTHONPATH ${Python_EXECUTABLE} -m pip download --quiet
-        --disable-pip-version-check --no-deps --only-binary :all: --dest ${own} silero-vad==6.3)
+      execute_process(COMMAND ${Python_EXECUTABLE} -m pip download --quiet --disable-pip-version-check --no-deps
+        --only-binary :all: --dest ${own} silero-vad==6.3)
     endif()
   endif()
 
