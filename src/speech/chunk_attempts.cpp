@@ -116,8 +116,7 @@ bool ChunkAttempts::take(Recognized result) {
     if (is_noise_taken_for_word(text_.words, chunk_)) text_.words.clear();
     if (!policy_.has_rough_times) {
       allow_time_for_figures(text_.words, seconds());
-      if (has_unsure_number_word(text_.words))
-        retries_.push_back({.heard = {kShift, seconds()}, .confirms_numbers = true});
+      plan_confirmations();
       plan_divisions();
       hold_to_turns(text_.words, chunk_);
     }
@@ -143,11 +142,11 @@ bool ChunkAttempts::take_retry(std::vector<Word> found) {
     word.end += retry.heard.start;
   }
   std::vector<Word>& words = text_.words;
-  if (retry.confirms_numbers) {
+  if (retry.confirmations > 0) {
     drop_unconfirmed_number_words(words, found);
     // A second hearing that is as unsure settles nothing.
-    if (retry.heard.start == kShift && has_unsure_number_word(found) && has_unsure_number_word(words)) {
-      retries_.push_front({.heard = {kShift / 2, seconds()}, .confirms_numbers = true});
+    if (retry.confirmations > 1 && !unsure_number_words(found).empty()) {
+      retries_.push_front({.heard = {retry.heard.start - kShift / 2, retry.heard.end}, .confirmations = 1});
     }
     return false;
   }
@@ -171,6 +170,13 @@ bool ChunkAttempts::take_retry(std::vector<Word> found) {
     words = std::exchange(undivided_, {});
   }
   return false;
+}
+
+void ChunkAttempts::plan_confirmations() {
+  for (const TimeSpan& span : unsure_number_words(text_.words)) {
+    const TimeSpan heard{std::max(0.0, span.start - kContext) + kShift, std::min(seconds(), span.end + kContext)};
+    retries_.push_back({.heard = heard, .confirmations = 2});
+  }
 }
 
 // With little left of the pause in "I was twenty. Five people came", the model writes 25. So each side is heard alone.

@@ -41,13 +41,14 @@ class ChunkAttempts {
     TimeSpan wanted;
     bool is_lone_turn = false;
     bool follows_number = false;  // and may be its second half
-    bool confirms_numbers = false;
+    int confirmations = 0;        // the hearings left for an unsure word in a number
   };
 
   double seconds() const;
   std::vector<WordlessSpeech> wordless_speech() const;
   bool is_all_in_doubt() const;
   std::vector<Warning> doubts() const;
+  void plan_confirmations();
   void plan_divisions();
   void plan_retries();
   void plan_retry(TimeSpan heard, TimeSpan wanted, bool is_lone_turn = false);

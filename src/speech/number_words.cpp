@@ -48,11 +48,14 @@ bool is_number(const Word& word) {
          is_among(text, "one two three four five six seven eight nine ten eleven twelve hundred thousand");
 }
 
-bool has_unsure_number_word(std::span<const Word> words) {
+std::vector<TimeSpan> unsure_number_words(std::span<const Word> words) {
+  std::vector<TimeSpan> spans;
   for (std::size_t at = 1; at + 1 < words.size(); ++at) {
-    if (is_unsure_number_word(words[at - 1], words[at], words[at + 1])) return true;
+    if (is_unsure_number_word(words[at - 1], words[at], words[at + 1])) {
+      spans.push_back({words[at - 1].start, words[at + 1].end});
+    }
   }
-  return false;
+  return spans;
 }
 
 void drop_unconfirmed_number_words(std::vector<Word>& words, std::span<const Word> again) {

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "speech/chunk.h"
 #include "transcript/transcript.h"
 
 namespace voxmill {
@@ -22,8 +23,9 @@ bool is_number(const Word& word);
 // The same word, or what may be one number in two spellings.
 bool is_same_speech(const Word& first, const Word& second);
 
-// Whether some word goes on from a number and is as likely as not, like a "hundred" in the pause of "four, seven".
-bool has_unsure_number_word(std::span<const Word> words);
+// Each word that goes on from a number and is as likely as not, like a "hundred" in the pause of "four, seven".
+// A span holds the word and its two neighbours.
+std::vector<TimeSpan> unsure_number_words(std::span<const Word> words);
 
 // Leaves out each such word where a second hearing has its two neighbours with nothing between.
 void drop_unconfirmed_number_words(std::vector<Word>& words, std::span<const Word> again);
