@@ -104,22 +104,22 @@ def test_the_extra_for_ray_asks_for_its_data_library():
 
 @pytest.mark.parametrize(("tag", "version"), [("cp311", "3.11"), ("abi3", "3.12")])
 def test_a_wheel_needs_only_numpy_and_an_old_glibc(package, job, build_cache, old_system, tag, version, tmp_path):
-    base, tmp_path = build_cache / f"python-{version}", tmp_path / "environment"
-    transcribe_in_new_environment(package(f"{tag}-manylinux_2_28_*.whl"), job, tmp_path, base / "bin/python")
-    sealed = old_system(base, tmp_path)
-    assert_command_does_everything(*sealed, tmp_path / "bin/voxmill")
+    base, environment = build_cache / f"python-{version}", tmp_path / "environment"
+    transcribe_in_new_environment(package(f"{tag}-manylinux_2_28_*.whl"), job, environment, base / "bin/python")
+    sealed = old_system(base, environment)
+    assert_command_does_everything(*sealed, environment / "bin/voxmill")
     # NumPy needs a C++ runtime, so the system gets one as old as RHEL 8's.
-    shutil.copy(build_cache / "old-libstdc++/lib/libstdc++.so.6", tmp_path.parent / "root/lib64")
+    shutil.copy(build_cache / "old-libstdc++/lib/libstdc++.so.6", tmp_path / "root/lib64")
     script = """import voxmill
 engine = voxmill.Engine("model.voxmill", speaker_model="speakers.voxmill", name_model="names.voxmill")
 print(engine.transcribe("talk.mp3").text, *engine.transcribe("name.wav", diarize=True, redact="name").words)"""
-    printed = run(*sealed, tmp_path / "bin/python", "-c", script, env=BARE | {"PYTHONHASHSEED": "0"})
+    printed = run(*sealed, environment / "bin/python", "-c", script, env=BARE | {"PYTHONHASHSEED": "0"})
     assert words_of(printed.split("Word(")[0]) == words_of(SPOKEN)
     assert re.search(r"NAME_1[^)]*speaker='speaker 0'", printed)
-    maps = run(tmp_path / "bin/python", "-c", "import voxmill; print(open('/proc/self/maps').read())")
+    maps = run(environment / "bin/python", "-c", "import voxmill; print(open('/proc/self/maps').read())")
     owners = {Path(path).parent.name for path in re.findall(r"/\S+/lib(?:av|curl|voxmill)\S+", maps)}
     assert owners == {"voxmill.libs"}
-    (terms,) = tmp_path.glob("lib/*/site-packages/voxmill-*/licenses/carried")
+    (terms,) = environment.glob("lib/*/site-packages/voxmill-*/licenses/carried")
     for name, phrase in {"ffmpeg": "LESSER", "nanobind": "Redistribution", "robin-map": "Permission"}.items():
         assert phrase in (terms / name).read_text()
 

@@ -60,6 +60,8 @@ voxmill() {
 }
 curl() { command curl --fail "$@"; }
 """
+# Slurm runs each task in a shell of its own, which the script may replace.
+EACH_ARRAY_TASK = "for SLURM_ARRAY_TASK_ID in $(seq 0 15); do ({}) done\n"
 FAILED_LIST = """mkdir -p transcripts; echo '{"audio_filepath": "../talk.mp3"}' > transcripts/voxmill-failed.jsonl\n"""
 
 
@@ -69,7 +71,7 @@ def examples_in(page, language):
 
 def script_of(page):
     blocks = [block for block in examples_in(page, "sh") if not block.startswith(tuple(RUN_ELSEWHERE))]
-    blocks = [f"({block})\n" if block.startswith("#!") else block for block in blocks]  # it may end in exec
+    blocks = [EACH_ARRAY_TASK.format(block) if "#SBATCH" in block else block for block in blocks]
     script = "".join(FAILED_LIST * ("voxmill-failed" in block) + block for block in blocks)
     if python := "".join(examples_in(page, "python")):
         script += f"python - <<'END_OF_PAGE'\n{python}END_OF_PAGE\n"
@@ -108,7 +110,6 @@ def services(checkpoint_maker, tiny_checkpoint, tmp_path_factory):
             "IMAGE": "image",
             "BUCKET": "s3://bucket",
             "ROLE": "arn:aws:iam::000000000000:role/any",
-            "SLURM_ARRAY_TASK_ID": "0",
         }
 
 
@@ -159,7 +160,7 @@ def test_a_pages_examples_run(page, services, readers_files, package, unpacked, 
     assert re.findall("voxmill: error: .*", log) == []
     for output in re.findall(r"^\++ command voxmill .* -o (\S+)", log, re.MULTILINE):
         assert (tmp_path / output).exists()
-    if "voxmill transcribe" in script and "--shard" not in script:
+    if "voxmill transcribe" in script:
         made = [path for path in tmp_path.rglob("*") if path.suffix in (".txt", ".srt", ".json", ".jsonl")]
         made = [path for path in made if not (readers_files / path.relative_to(tmp_path)).exists()]
         assert re.search("^voxmill: [1-9]\\d* files?, ", log, re.MULTILINE), log[-3000:]
